@@ -1,0 +1,9 @@
+"""Players: baselines, search and learned agents. None needs torch."""
+
+if __name__ != "meadowgym.agents":
+    raise ImportError("this folder is part of a package: write `from meadowgym import agents`")
+
+from .base import Agent
+from .loading import load
+
+__all__ = ["Agent", "load"]

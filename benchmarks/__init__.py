@@ -1,0 +1,1 @@
+"""Measurements: throughput, the arena and the difficulty study."""

@@ -1,0 +1,141 @@
+"""The batch engine: one call steps every game, and restarts those that end."""
+
+import os
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from . import kernels, registry
+from .base import Game
+from .core import Array
+from .deals import Deal
+from .recording import Recorder
+from .states import States
+from .view import View
+
+
+class StepResult:
+    """What one step did, a row a game. Its arrays describe the game that the action was played in."""
+
+    __slots__ = ("_finals", "rewards", "scores", "terminated", "truncated")
+
+    def __init__(self, states: States) -> None:
+        games, players = len(states), states.game.players
+        self.rewards: Array = np.empty((games, players), np.float32)
+        self.scores: Array = np.empty((games, players), np.int16)
+        self.terminated: Array = np.empty(games, bool)
+        self.truncated: Array = np.empty(games, bool)
+        self._finals = states._like(np.empty_like(states._records))  # written only where a game ends
+
+    @property
+    def ended(self) -> Array:
+        """The rows whose games ended on this step."""
+        return np.flatnonzero(self.terminated | self.truncated)
+
+    @property
+    def final_states(self) -> States:
+        """The last position of each game in `ended`."""
+        return self._finals[self.ended]
+
+    @property
+    def deals(self) -> list[Deal]:
+        """The deal of each game in `ended`."""
+        return self.final_states.deals
+
+    def final_observations(self, seats: Any = 0) -> Array:
+        """The last observation of each game in `ended`, for one seat, or for a seat each."""
+        return self.final_states.observe(seats)
+
+
+class Batch:
+    """Games that step together. `envs.batch` makes one.
+
+    `observations`, `masks` and `seats` have a row a game, for the seat to move.
+    """
+
+    observations: Array
+    masks: Array
+    seats: Array
+
+    def __init__(self, states: States, autoreset: bool, copy: bool, recorder: Recorder | None) -> None:
+        self.game = states.game
+        self._states, self._autoreset, self._copy, self._recorder = states, autoreset, copy, recorder
+        self._all_rows = np.arange(len(states))
+        self._result = StepResult(states)
+        self._look()
+
+    def __len__(self) -> int:
+        return len(self._states)
+
+    def _look(self) -> None:
+        states = self._states
+        self.observations, self.masks, self.seats = states.observations, states.masks, states.seats
+
+    @property
+    def done(self) -> Array:
+        """The games that are over and wait for `restart`. There are none with autoreset."""
+        return self._states.done
+
+    def states(self, rows: Any = None) -> States:
+        """Copies of the true states, hidden order and all. Agents get `view` instead."""
+        return self._states[rows]
+
+    def view(self, rows: Any = None) -> View:
+        return View(self._states, rows)
+
+    def random_actions(self, seed: int = 0) -> Array:
+        return self._states.random_actions(seed)
+
+    def step(self, actions: Any) -> StepResult:
+        """Play one action in each game. If any is illegal, raise `IllegalMoveError` and change nothing."""
+        states = self._states
+        actions = states._legal(actions, self._all_rows)
+        if self._recorder:
+            self._recorder.note(states, self._all_rows, actions)
+        if self._copy:
+            self._result = StepResult(states)
+            self.observations = np.empty((len(states), self.game.layout.size), np.int8)
+            self.masks = np.empty((len(states), self.game.num_actions), bool)
+            self.seats = np.empty(len(states), np.int64)
+        result = self._result
+        inputs = states._records, actions, self.game.template, self._autoreset
+        sights = self.observations, self.masks, self.seats
+        outcomes = result.rewards, result.scores, result.terminated, result.truncated, result._finals._records
+        states._run(kernels.step_rows, *inputs, *sights, *outcomes)
+        if self._recorder:
+            self._recorder.write(result.final_states, result.ended)
+        return result
+
+    def restart(self, rows: Any = None) -> None:
+        """Deal the next episode in these rows, or in all."""
+        self._states.restart(rows)
+        self._look()
+
+
+def batch(
+    game: str | Game,
+    games: int | Iterable[Deal],
+    /,
+    *,
+    seed: int = 0,
+    split: str = "train",
+    autoreset: bool = True,
+    copy: bool = True,
+    threads: int | None = None,
+    record: str | os.PathLike[str] | None = None,
+    **options: Any,
+) -> Batch:
+    """Start a number of games, or one for each of a list of deals.
+
+    Without `autoreset`, a finished game stays as it is and ignores its actions. With `copy=False`,
+    each step overwrites the arrays of the last. `record` names a file to which each finished game is
+    added. Other keywords are the game's options.
+    """
+    rules = registry.game(game, **options)
+    if isinstance(games, Iterable) and not isinstance(games, str):
+        states = States(rules, games, threads)
+    else:
+        states = States.lanes(rules, games, seed, split, threads)
+    recorder = None if record is None else Recorder(record, len(states))
+    return Batch(states, bool(autoreset), bool(copy), recorder)

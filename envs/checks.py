@@ -1,0 +1,47 @@
+"""Checks on what callers pass in. Each error names the cause and the valid values."""
+
+from collections.abc import Collection, Iterable
+from typing import Any
+
+import numpy as np
+
+from .core import Array
+
+MAX_SEED = 2**63 - 1
+MAX_GAMES = 2**22  # in one batch
+
+
+def listing(values: Iterable[object]) -> str:
+    return ", ".join(map(str, values))
+
+
+def whole_number(name: str, value: object, low: int, high: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, int | np.integer) or not low <= value <= high:
+        raise ValueError(f"{name} must be a whole number from {low:,} to {high:,}, not {value!r:.60}")
+    return int(value)
+
+
+def seed_number(seed: object) -> int:
+    return whole_number("seed", seed, 0, MAX_SEED)
+
+
+def one_of(name: str, value: object, valid: Collection[str]) -> str:
+    if not isinstance(value, str) or value not in valid:
+        raise ValueError(f"{name} must be one of {listing(valid)}, not {value!r:.60}")
+    return value
+
+
+def sequence(name: str, value: object, what: str) -> list[Any]:
+    if not isinstance(value, list | tuple | np.ndarray | range) or getattr(value, "ndim", 1) == 0:
+        raise ValueError(f"{name} must be a list of {what}, not {value!r:.60}")
+    return list(value)
+
+
+def integer_array(name: str, values: object, length: int) -> Array:
+    """`values` as the one array type that kernels take: contiguous, writable int64."""
+    array = np.asarray(values)
+    if array.dtype.kind not in "iu" and array.size:
+        raise TypeError(f"{name} must have an integer dtype, not {array.dtype}")
+    if array.shape != (length,):
+        raise ValueError(f"{name} must have shape ({length},), one for each game, not {array.shape}")
+    return array if array.dtype == np.int64 and array.flags.carray else array.astype(np.int64, order="C")

@@ -1,0 +1,1 @@
+"""What the kernels need from numba: decorators, a disk cache, bit sets and raw memory moves."""

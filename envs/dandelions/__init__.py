@@ -1,0 +1,1 @@
+"""Dandelions, for 2 or 3 players."""

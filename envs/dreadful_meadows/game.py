@@ -1,0 +1,217 @@
+"""Dreadful Meadows and Sour Solo for Python: options, notation and records."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from ..base import Game, Script
+from ..checks import one_of, sequence, whole_number
+from ..core import NOBODY, TERMINATED, State
+from . import observation
+from .decks import DeckSpec, deck_option, load_deck
+from .scripts import StackedTable, chance_keys
+from .state import (
+    AWARDS,
+    CARDS,
+    CONFECTIONER_NAMES,
+    DOLLARS_A_POINT,
+    GUMMY,
+    HARVESTERS,
+    KIND_NAMES,
+    LARGE,
+    PATCHES_A_PLAYER,
+    STATE_OF,
+    TREE,
+    TRIGGER_NAMES,
+    UNSET,
+    WORTHS,
+    size_for,
+)
+
+DEFAULT_ROUNDS = 200
+MAX_TARGET = 1000
+NINA_READINGS = ("any", "yours")
+
+
+def _confectioner(option: str, name: object) -> int:
+    return UNSET if name is None else CONFECTIONER_NAMES.index(one_of(option, name, CONFECTIONER_NAMES))
+
+
+def _card_set(flags: Any) -> int:
+    return sum(1 << int(card) for card in np.flatnonzero(flags))
+
+
+class Meadows(Game):
+    """What the game for several and the game for one share."""
+
+    grain = 512
+
+    def __init__(self, confectioners: list[int], cards: DeckSpec, max_rounds: int, reward: str) -> None:
+        self.players = len(confectioners)
+        self.size = size_for(self.players)
+        self.actions = self.size.actions  # the run of actions for each verb
+        self.num_actions = self.size.num_actions
+        self.layout = observation.layout(self.size, self.players)
+        self.deck = load_deck(cards)
+        self.forfeit_score = -sum(card[0] for card in self.deck) - 1
+        max_rounds = whole_number("max_rounds", max_rounds, 1, observation.MAX_ROUNDS)
+        self.options = {"cards": deck_option(self.deck), "max_rounds": max_rounds, "reward": reward}
+
+        self.template = self._new_template(STATE_OF[self.size], reward)
+        state = self.template[0]
+        state["meadows"]["confectioner"][: self.players] = confectioners
+        state["max_turns"] = max_rounds * self.players
+        state["harvesters_left"] = HARVESTERS[self.players]
+        state["focus"] = state["sour"] = state["sour_leaf_penalty"] = UNSET
+        self._fill_bag(state)
+        self._lay_out_cards(state)
+
+    def _fill_bag(self, state: State) -> None:
+        counts = state["bag_counts"]
+        counts[GUMMY:] = np.multiply(PATCHES_A_PLAYER, max(self.players, 2))
+        counts[TREE] -= self.players
+        counts[GUMMY : GUMMY + self.players] -= 1
+        state["bag_end"] = counts.sum()
+        state["bag"][: counts.sum()] = np.repeat(np.arange(len(counts)), counts)
+
+    def _lay_out_cards(self, state: State) -> None:
+        columns = np.transpose(self.deck)
+        state["card_vp"], state["card_lacks"][GUMMY:] = columns[0], columns[1:]
+        state["card_left"] = columns[1:].sum(axis=0)
+        state["unseen_cards"] = (1 << CARDS) - 1
+        state["takers"] = [_card_set(lacks) for lacks in state["card_lacks"]]
+        state["takers"][TREE] = _card_set(state["card_left"])
+
+    def move_text(self, state: State, action: int) -> str:
+        verb = next(verb for verb, run in self.actions.items() if action < run.stop)
+        target = action - self.actions[verb].start
+        if verb in ("end", "skip"):
+            return verb
+        if verb in ("buy", "card"):
+            return f"{verb} {target + 1}"
+        if verb in ("bonus", "candy"):
+            return f"{verb} {KIND_NAMES[target]}"
+        meadow = state["meadows"][state["seat"]]
+        x, y, count = ("cell_x", "cell_y", "cells") if verb == "place" else ("x", "y", "size")
+        if target >= meadow[count]:
+            return f"{verb} (empty row {target})"
+        return f"{verb} {meadow[x][target]},{meadow[y][target]}"
+
+    def confectioners(self, state: State) -> list[str]:
+        return [CONFECTIONER_NAMES[index] for index in state["meadows"]["confectioner"][: self.players]]
+
+    def details(self, state: State) -> dict[str, Any]:
+        points = [
+            {
+                "cards": int(meadow["card_points"]),
+                "harvesters": int(meadow["harvester_points"]),
+                "clusters": int(meadow["cluster_points"]),
+                "candy": int(meadow["money"]) // DOLLARS_A_POINT,
+                "penalty": -int(meadow["penalty"]),
+            }
+            for meadow in state["meadows"][: self.players]
+        ]
+        return {
+            "points": points,
+            "ended_by": TRIGGER_NAMES[state["trigger"]],
+            "turns": int(state["turns"]),
+            "confectioners": self.confectioners(state),
+        }
+
+    def record_keys(self, history: Sequence[State]) -> dict[str, Any]:
+        keys = {"confectioners": self.confectioners(history[0]), **chance_keys(history[0])}
+        if self.options["cards"] != "standard":
+            keys["cards"] = [card.copy() for card in self.deck]
+        if self.options["max_rounds"] != DEFAULT_ROUNDS:
+            keys["max_rounds"] = self.options["max_rounds"]
+        return keys
+
+    @classmethod
+    def record_options(cls, record: Mapping[str, Any]) -> dict[str, Any]:
+        names = sequence("confectioners", record.get("confectioners"), "names")
+        cards = record.get("cards")
+        return {
+            "players": len(names),
+            "confectioners": [one_of("a confectioner", name, CONFECTIONER_NAMES) for name in names],
+            # Rows only: a record must never make us open a file.
+            "cards": None if cards is None else sequence("cards", cards, "rows"),
+            "max_rounds": record.get("max_rounds"),
+        }
+
+    def script(self, record: Mapping[str, Any]) -> Script:
+        return StackedTable(self.template, record)
+
+
+class DreadfulMeadows(Meadows):
+    name = "dreadful_meadows"
+
+    def __init__(
+        self,
+        players: int | None = None,
+        confectioners: Sequence[str | None] | None = None,
+        cards: DeckSpec = "standard",
+        max_rounds: int = DEFAULT_ROUNDS,
+        reward: str = "win",
+    ) -> None:
+        names = None if confectioners is None else sequence("confectioners", confectioners, "names")
+        if players is None:
+            players = 2 if names is None else len(names)
+        players = whole_number("players", players, 2, LARGE.seats)
+        if names is not None and len(names) != players:
+            raise ValueError(f"confectioners must have {players} names, one for each seat, not {len(names)}")
+        chosen = [_confectioner("a confectioner", name) for name in names or [None] * players]
+        super().__init__(chosen, cards, max_rounds, reward)
+        self.options = {"players": players, "confectioners": names} | self.options
+
+
+class SourSolo(Meadows):
+    name = "sour_solo"
+
+    def __init__(
+        self,
+        confectioner: str | None = None,
+        sour: str | None = None,
+        cards: DeckSpec = "standard",
+        max_rounds: int = DEFAULT_ROUNDS,
+        reward: str = "score",
+        target: int = AWARDS["bronze"],
+        sour_nina_harvesters: str = "any",
+        sour_leaf_penalty: int | None = None,
+    ) -> None:
+        super().__init__([_confectioner("confectioner", confectioner)], cards, max_rounds, reward)
+        state = self.template[0]
+        state["sour"] = _confectioner("sour", sour)
+        state["target"] = target = whole_number("target", target, -MAX_TARGET, MAX_TARGET)
+        reading = one_of("sour_nina_harvesters", sour_nina_harvesters, NINA_READINGS)
+        state["sour_nina_chains"] = reading == "any"
+        if sour_leaf_penalty is not None:
+            sour_leaf_penalty = whole_number("sour_leaf_penalty", sour_leaf_penalty, 0, max(WORTHS))
+            state["sour_leaf_penalty"] = sour_leaf_penalty
+            self.forfeit_score = min(self.forfeit_score, -CARDS * sour_leaf_penalty - 1)
+        self.options = {
+            "confectioner": confectioner,
+            "sour": sour,
+            **self.options,
+            "target": target,
+            "sour_nina_harvesters": reading,
+            "sour_leaf_penalty": sour_leaf_penalty,
+        }
+
+    def details(self, state: State) -> dict[str, Any]:
+        earned = [award for award, points in AWARDS.items() if state["scores"][0] >= points]
+        award = (
+            earned[-1] if earned and state["status"] == TERMINATED and state["forfeiter"] == NOBODY else None
+        )
+        return super().details(state) | {"sour": CONFECTIONER_NAMES[state["sour"]], "award": award}
+
+    def record_keys(self, history: Sequence[State]) -> dict[str, Any]:
+        return {"sour": CONFECTIONER_NAMES[history[0]["sour"]]} | super().record_keys(history)
+
+    @classmethod
+    def record_options(cls, record: Mapping[str, Any]) -> dict[str, Any]:
+        options = super().record_options(record)
+        if options.pop("players") != 1:
+            raise ValueError("confectioners must have 1 name in Sour Solo")
+        sour = one_of("sour", record.get("sour"), CONFECTIONER_NAMES)
+        return {"confectioner": options.pop("confectioners")[0], "sour": sour} | options

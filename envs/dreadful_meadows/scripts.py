@@ -1,0 +1,70 @@
+"""The keys of a Meadows record that fix its chance: `hands`, `deck` and `bag`."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+from ..base import Script
+from ..checks import listing, one_of, sequence, whole_number
+from ..core import Array, State
+from .dealing import set_up_as_stacked
+from .state import CARDS, GUMMY, KIND_NAMES, WORTHS
+
+_DEAL_FIELDS = ("chance", "tag", "split", "seed", "lane", "episode")
+
+
+def chance_keys(opening: State) -> dict[str, Any]:
+    cards, hand = (opening["pile"] + 1).tolist(), len(WORTHS)
+    dealt = hand * int(opening["players"])
+    return {
+        "hands": [cards[top : top + hand] for top in range(0, dealt, hand)],
+        "deck": cards[dealt:],
+        "bag": [KIND_NAMES[kind - GUMMY] for kind in opening["bag"][: opening["bag_end"]]],
+    }
+
+
+def _cards(name: str, numbers: object) -> list[int]:
+    return [
+        whole_number(f"a card in {name}", n, 1, CARDS) - 1 for n in sequence(name, numbers, "card numbers")
+    ]
+
+
+def _pile(template: State, record: Mapping[str, Any]) -> list[int]:
+    hands = [_cards("hands", hand) for hand in sequence("hands", record.get("hands"), "hands")]
+    if len(hands) != template["players"]:
+        raise ValueError(f"hands must have {template['players']} hands, one for each seat, not {len(hands)}")
+    for seat, hand in enumerate(hands):
+        if sorted(template["card_vp"][hand].tolist()) != list(WORTHS):
+            raise ValueError(f"seat {seat}'s hand must be one card each of {listing(WORTHS)} VP")
+    pile = [card for hand in hands for card in hand] + _cards("deck", record.get("deck"))
+    copies = Counter(pile)
+    for card in range(CARDS):
+        if copies[card] != 1:
+            raise ValueError(f"hands and deck must hold card {card + 1} once, not {copies[card]} times")
+    return pile
+
+
+def _bag(template: State, record: Mapping[str, Any]) -> list[int]:
+    names = [
+        one_of("a Patch in bag", name, KIND_NAMES) for name in sequence("bag", record.get("bag"), "kinds")
+    ]
+    for name, needed in zip(KIND_NAMES, template["bag_counts"][GUMMY:], strict=True):
+        if names.count(name) != needed:
+            raise ValueError(f"bag must hold {needed} {name} Patches, not {names.count(name)}")
+    return [KIND_NAMES.index(name) + GUMMY for name in names]
+
+
+class StackedTable(Script):
+    """Starts the game from a record's hands, pile and Bag. The template has its Confectioners."""
+
+    def __init__(self, template: Array, record: Mapping[str, Any]) -> None:
+        self._stacked = template.copy()
+        bag = _bag(template[0], record)
+        self._stacked["pile"] = _pile(template[0], record)
+        self._stacked["bag"][0, : len(bag)] = bag
+
+    def begin(self, states: Array) -> None:
+        for field in _DEAL_FIELDS:
+            self._stacked[field] = states[field]
+        states[:] = self._stacked
+        set_up_as_stacked(states)

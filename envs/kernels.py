@@ -1,0 +1,163 @@
+"""The entry points that work on rows of states, for every game. Callers have checked all arguments."""
+
+from . import core
+from .chance import derive
+from .compiler.jit import inline, kernel
+from .core import RUNNING, TERMINATED, TRUNCATED, Array, State
+
+ALL_LEGAL = -1
+
+
+@inline
+def _restart(states: Array, i: int, template: Array) -> None:
+    """Start the next episode of a row's lane."""
+    s = states[i]
+    split, seed, lane, episode = s.split, s.seed, s.lane, s.episode + 1
+    states[i] = template[0]
+    core.start(s, split, seed, lane, episode)
+
+
+@inline
+def _play_for_rewards(s: State, action: int, rewards: Array) -> None:
+    for seat in range(len(rewards)):
+        rewards[seat] = -core.total_reward(s, seat)
+    core.play(s, action)
+    for seat in range(len(rewards)):
+        rewards[seat] += core.total_reward(s, seat)
+
+
+@kernel
+def deal_rows(start: int, stop: int, states: Array, template: Array, deals: Array) -> None:
+    for i in range(start, stop):
+        states[i] = template[0]
+        core.start(states[i], deals[i, 0], deals[i, 1], deals[i, 2], deals[i, 3])
+
+
+@kernel
+def restart_rows(states: Array, rows: Array, template: Array) -> None:
+    for i in rows:
+        _restart(states, i, template)
+
+
+@kernel
+def first_illegal(states: Array, rows: Array, actions: Array) -> int:
+    """The first position in `actions` that is illegal in its row's running game, or `ALL_LEGAL`."""
+    for i in range(len(rows)):
+        s = states[rows[i]]
+        if not core.is_legal(s, actions[i]) and s.status == RUNNING:
+            return i
+    return ALL_LEGAL
+
+
+@kernel
+def play_rows(start: int, stop: int, states: Array, rows: Array, actions: Array) -> None:
+    for i in range(start, stop):
+        if states[rows[i]].status == RUNNING:
+            core.play(states[rows[i]], actions[i])
+
+
+@kernel
+def step_rows(
+    start: int,
+    stop: int,
+    states: Array,
+    actions: Array,
+    template: Array,
+    autoreset: bool,
+    observations: Array,
+    masks: Array,
+    seats: Array,
+    rewards: Array,
+    scores: Array,
+    terminated: Array,
+    truncated: Array,
+    finals: Array,
+) -> None:
+    """A batch's whole step in one pass, while each state is in the processor's cache."""
+    for i in range(start, stop):
+        s = states[i]
+        running = s.status == RUNNING
+        if running:
+            _play_for_rewards(s, actions[i], rewards[i])
+        for seat in range(scores.shape[1]):
+            scores[i, seat] = s.scores[seat]
+            if not running:
+                rewards[i, seat] = 0
+        terminated[i] = running and s.status == TERMINATED
+        truncated[i] = running and s.status == TRUNCATED
+        if running and s.status != RUNNING:
+            finals[i] = s
+            if autoreset:
+                _restart(states, i, template)
+        seats[i] = s.seat
+        core.observe(s, s.seat, observations[i])
+        core.write_mask(s, masks[i])
+
+
+@kernel
+def observe_rows(start: int, stop: int, states: Array, seats: Array, observations: Array) -> None:
+    for i in range(start, stop):
+        core.observe(states[i], seats[i], observations[i])
+
+
+@kernel
+def mask_rows(states: Array, masks: Array) -> None:
+    for i in range(len(states)):
+        core.write_mask(states[i], masks[i])
+
+
+@kernel
+def total_reward_rows(states: Array, totals: Array) -> None:
+    for i in range(len(states)):
+        for seat in range(totals.shape[1]):
+            totals[i, seat] = core.total_reward(states[i], seat)
+
+
+@kernel
+def random_action_rows(start: int, stop: int, states: Array, seed: int, actions: Array) -> None:
+    for i in range(start, stop):
+        s = states[i]
+        actions[i] = core.random_action(s, core.move_key(s, seed)) if s.status == RUNNING else 0
+
+
+@kernel
+def move_key_rows(states: Array, seed: int, keys: Array) -> None:
+    for i in range(len(states)):
+        keys[i] = core.move_key(states[i], seed)
+
+
+@kernel
+def copy_rows(states: Array, rows: Array, copies: Array) -> None:
+    """numpy copies records field by field, which is many times slower."""
+    for i in range(len(rows)):
+        copies[i] = states[rows[i]]
+
+
+@kernel
+def conceal_rows(states: Array) -> None:
+    for i in range(len(states)):
+        core.conceal(states[i])
+
+
+@kernel
+def redraw_rows(states: Array, seed: int, samples: Array) -> None:
+    for i in range(len(states)):
+        s = states[i]
+        core.conceal(s)
+        core.imagine(s, derive(core.move_key(s, seed), samples[i]))
+
+
+@kernel
+def playout_rows(start: int, stop: int, states: Array, seed: int) -> None:
+    for i in range(start, stop):
+        core.play_randomly(states[i], derive(core.move_key(states[i], seed), i))
+
+
+@kernel
+def forfeit_rows(states: Array, rows: Array, score: int) -> None:
+    for i in rows:
+        s = states[i]
+        if s.status == RUNNING:
+            s.forfeiter = s.seat
+            s.scores[s.seat] = score
+            core.finish(s, TERMINATED)

@@ -1,0 +1,5 @@
+"""`python -m meadowgym` runs the command line."""
+
+from .cli import main
+
+main()

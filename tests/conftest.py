@@ -1,0 +1,7 @@
+import os
+
+# Set before numba is imported. Subprocesses inherit it, and so share the compiled cache.
+os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
+# The suite runs a worker on each core, so libraries must not start threads of their own.
+for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
+    os.environ.setdefault(variable, "1")

@@ -1,0 +1,1 @@
+"""Trainers, and the Stable-Baselines3 `VecEnv` that they use."""

@@ -1,0 +1,145 @@
+"""Start or resume a training run."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from .. import envs
+from ..agents.weights import load_weights
+from ..envs.base import Game
+from ..envs.checks import whole_number
+from ..envs.extras import require
+from ..envs.files import PathLike
+from . import ladder
+from .configs import new_config, resumed_config, settings_of
+from .curves import plot_curves
+from .folder import Config, RunFolder, Tally
+from .loop import Loop, Pace
+from .settings import real_number
+from .trainer import Setup, Trainer, trainer_class
+
+DEFAULT_PACE = Pace(evaluations=10, eval_games=300, checkpoint_seconds=30.0, progress_bar=True)
+
+
+@dataclass(frozen=True)
+class Run:
+    """A finished run. `agents.load(run.folder)` plays its agent."""
+
+    folder: Path
+    steps: int
+    minutes: float  # of learning alone: no compiling, evaluation or saving
+    history: list[dict[str, float]]  # the rows of progress.csv
+    minutes_to_pass_greedy: float | None  # None if the last evaluation did not
+
+
+def _trainer(config: Config, resuming: bool) -> Trainer:
+    game = envs.game(config.game, **config.options)
+    init = None if resuming or config.init is None else load_weights(config.init)
+    setup = Setup(game, config.seed, config.device, config.threads, init)
+    return trainer_class(config.algo)(setup, settings_of(config, game))
+
+
+def _refuse_existing(folder: RunFolder) -> None:
+    if files := folder.files():
+        raise FileExistsError(
+            f"{folder.path} already holds a run ({files[0].name}): "
+            "resume it (--resume), replace it (--overwrite), or choose another folder"
+        )
+
+
+def train(
+    game: str | Game,
+    /,
+    *,
+    out: PathLike,
+    algo: str | None = None,
+    minutes: float | None = None,
+    steps: int | None = None,
+    seed: int | None = None,
+    settings: Mapping[str, Any] | None = None,
+    init: PathLike | None = None,
+    device: str | None = None,
+    threads: int | None = None,
+    resume: bool = False,
+    overwrite: bool = False,
+    evaluations: int = DEFAULT_PACE.evaluations,
+    eval_games: int = DEFAULT_PACE.eval_games,
+    checkpoint_seconds: float = DEFAULT_PACE.checkpoint_seconds,
+    progress_bar: bool = True,
+    **options: Any,
+) -> Run:
+    """Train an agent into the folder `out`, for `minutes` (5) or for `steps`.
+
+    `algo` is "ppo" (the default) or "td", and `settings` changes its settings by name. `init` names
+    weights, or a run's folder, to start from. The defaults are seed 0, device "auto" and every core.
+    Other keywords are the game's options. With `resume`, what is not given comes from the saved run,
+    and only the length, `device` and `threads` may differ from it.
+    """
+    require("train")
+    if resume and overwrite:
+        raise ValueError("choose one of resume and overwrite")
+    pace = Pace(
+        whole_number("evaluations", evaluations, 0, 10_000),
+        whole_number("eval_games", eval_games, 1, 1_000_000),
+        real_number("checkpoint_seconds", checkpoint_seconds, 0, 1e6),
+        progress_bar,
+    )
+    given = {
+        "algo": algo,
+        "minutes": minutes,
+        "steps": steps,
+        "seed": seed,
+        "device": device,
+        "threads": threads,
+    }
+    given |= {"settings": dict(settings or {}), "init": None if init is None else os.fspath(init)}
+    asked = {name: value for name, value in given.items() if value is not None}
+    options = {name: value for name, value in options.items() if value is not None}
+    if isinstance(game, Game):
+        game, options = game.name, game.options | options
+
+    folder = RunFolder(out)
+    if resume:
+        config = resumed_config(folder.read_config(), game, options, asked)
+    else:
+        config = new_config(envs.game(game, **options), asked)
+    with folder.claimed():
+        if not resume and not overwrite:
+            _refuse_existing(folder)
+        trainer = _trainer(config, resume)  # it may refuse its settings, so no file is touched before this
+        if resume:
+            tally, state = folder.read_checkpoint(like=trainer.state())
+            trainer.restore(state)
+        else:
+            tally = Tally(init=trainer.setup.init.training if trainer.setup.init else {})
+            for path in folder.files():
+                path.unlink()
+        loop = Loop(trainer, config, folder, tally, pace)
+        loop.save()
+        folder.write_config(config)
+        loop.run()
+    passed = ladder.minutes_to_pass(tally.history, trainer.setup.game.players)
+    return Run(folder.path, tally.steps, tally.seconds / 60, tally.history, passed)
+
+
+def train_seeds(
+    game: str, count: int, /, *, out: PathLike, seed: int | None, resume: bool, **asked: Any
+) -> list[Run]:
+    """Train `count` seeds, each in its own folder under `out`, and plot their curves together there."""
+    first = seed or 0
+    seeds = range(first, first + whole_number("seeds", count, 1, 1000))
+    folders = {number: RunFolder(Path(out, f"seed-{number}")) for number in seeds}
+    if not resume and not asked.get("overwrite"):
+        for folder in folders.values():
+            _refuse_existing(folder)
+    runs = [
+        train(game, out=folder.path, seed=number, resume=resume and bool(folder.files()), **asked)
+        for number, folder in folders.items()
+    ]
+    config = folders[first].read_config()
+    rules = envs.game(config.game, **config.options)
+    if all(ladder.evaluated(run.history, rules.players) for run in runs):
+        plot_curves(Path(out, "curves.png"), rules, config.algo, [run.history for run in runs])
+    return runs

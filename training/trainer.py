@@ -1,0 +1,73 @@
+"""What a learning algorithm gives the run machinery, and the algorithms by name."""
+
+import importlib
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..agents.base import Agent
+from ..agents.weights import Weights
+from ..envs.base import Game
+from ..envs.checks import one_of
+from ..envs.core import Array
+
+_TRAINERS = {"ppo": (".ppo", "PpoTrainer"), "td": (".td", "TdTrainer")}
+ALGORITHMS = tuple(_TRAINERS)
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What every trainer is given, already checked."""
+
+    game: Game
+    seed: int
+    device: str  # "auto", or a torch device; a trainer refuses one that it cannot use
+    threads: int
+    init: Weights | None = None  # weights to start from; None on resuming, when `restore` follows
+
+
+@dataclass(frozen=True)
+class Slice:
+    """What one call of `advance` did."""
+
+    steps: int  # the learner's moves, at least 1
+    metrics: dict[str, float] = field(default_factory=dict)  # logged as train/NAME
+
+
+class Trainer(ABC):
+    """A learning algorithm. All its chance must come from `setup.seed`, so that a run repeats."""
+
+    def __init__(self, setup: Setup, settings: Any) -> None:
+        self.setup, self.settings = setup, settings
+
+    @classmethod
+    @abstractmethod
+    def default_settings(cls, game: Game) -> Any:
+        """A frozen dataclass whose fields are made by `settings.setting`."""
+
+    @abstractmethod
+    def advance(self, progress: float) -> Slice:
+        """Learn for a second or less. `progress` is the part of the run that is done, from 0 to 1."""
+
+    @abstractmethod
+    def weights(self) -> Weights:
+        """The agent as it stands. The run fills in `training`."""
+
+    @abstractmethod
+    def agent(self) -> Agent:
+        """The agent as it stands, for evaluation. Playing it must not change the trainer."""
+
+    @abstractmethod
+    def state(self) -> dict[str, Array]:
+        """All that `restore` needs, as numeric arrays. Their shapes must follow from the settings alone."""
+
+    @abstractmethod
+    def restore(self, state: Mapping[str, Array]) -> None:
+        """Go on from a `state`, whose names, shapes and dtypes match this trainer's own."""
+
+
+def trainer_class(algo: str) -> type[Trainer]:
+    module, name = _TRAINERS[one_of("algo", algo, ALGORITHMS)]
+    found: type[Trainer] = getattr(importlib.import_module(module, __package__), name)
+    return found

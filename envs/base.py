@@ -7,11 +7,12 @@ from typing import Any, ClassVar
 import numpy as np
 
 from .checks import listing, one_of
-from .core import NOBODY, RUNNING, TRUNCATED, Array, State
+from .core import MAX_SEATS, NOBODY, RUNNING, TRUNCATED, Array, State
 from .layout import Layout
 
 REWARDS = ("win", "score")
 _MOVES_IN_ERRORS = 40
+_SEATS_IN = [[seat for seat in range(MAX_SEATS) if seats >> seat & 1] for seats in range(1 << MAX_SEATS)]
 
 
 class IllegalMoveError(ValueError):
@@ -62,8 +63,8 @@ class Game(ABC):
         """An action in the move notation. It need not be legal, but it is below `num_actions`."""
 
     @abstractmethod
-    def details(self, state: State) -> dict[str, Any]:
-        """The game's own part of `outcome`: at least `points` (by source, for each seat) and `ended_by`."""
+    def details(self, states: Array) -> list[dict[str, Any]]:
+        """The game's own part of each `outcome`: at least `points` (by source, by seat) and `ended_by`."""
 
     @abstractmethod
     def record_keys(self, history: Sequence[State]) -> dict[str, Any]:
@@ -113,15 +114,27 @@ class Game(ABC):
 
     def outcome(self, state: State) -> dict[str, Any]:
         """Scores, winners, points by source and what ended the game (None while it runs)."""
-        outcome = {
-            "scores": state["scores"][: self.players].tolist(),
-            "winners": [seat for seat in range(self.players) if state["winners"] >> seat & 1],
-            **self.details(state),
-        }
-        if state["status"] == RUNNING:
-            outcome["ended_by"] = None
-        elif state["status"] == TRUNCATED:
-            outcome["ended_by"] = "max_rounds"
-        elif state["forfeiter"] != NOBODY:
-            outcome |= {"ended_by": "forfeit", "forfeiter": int(state["forfeiter"])}
-        return outcome
+        return self.outcomes(np.asarray(state).reshape(1))[0]
+
+    def outcomes(self, states: Array) -> list[dict[str, Any]]:
+        """The `outcome` of each state. Fields are read a column at a time, as training asks for many."""
+        outcomes = []
+        for details, scores, winners, status, forfeiter in zip(
+            self.details(states),
+            states["scores"].tolist(),
+            states["winners"].tolist(),
+            states["status"].tolist(),
+            states["forfeiter"].tolist(),
+            strict=True,
+        ):
+            outcome = {"scores": scores[: self.players], "winners": [*_SEATS_IN[winners]], **details}
+            if status == RUNNING:
+                outcome["ended_by"] = None
+            elif status == TRUNCATED:
+                outcome["ended_by"] = "max_rounds"
+            elif forfeiter != NOBODY:
+                points = outcome["points"]
+                points[forfeiter] = dict.fromkeys(points[forfeiter], 0) | {"forfeit": scores[forfeiter]}
+                outcome |= {"ended_by": "forfeit", "forfeiter": forfeiter}
+            outcomes.append(outcome)
+        return outcomes

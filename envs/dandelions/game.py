@@ -14,6 +14,7 @@ from .state import FACES, GARDEN_POINTS, GARDENS, NUM_ACTIONS, OFF_TRACK, SEATS,
 
 DEFAULT_TRACK = (5, 4, 3, 2, 1)
 _WAY_TEXT = ("", " cw", " ccw")
+_POINTS = np.array(GARDEN_POINTS)
 
 
 def _checked_track(track: object) -> list[int]:
@@ -49,13 +50,15 @@ class Dandelions(Game):
         face, way = divmod(action, WAYS)
         return f"{face + 1}{_WAY_TEXT[way]}"
 
-    def details(self, state: State) -> dict[str, Any]:
-        sprouts = (state["dice"] @ np.array(GARDEN_POINTS)).tolist()
-        scores = state["scores"].tolist()
-        points = [
-            {"sprout": sprouts[seat], "seed": scores[seat] - sprouts[seat]} for seat in range(self.players)
+    def details(self, states: Array) -> list[dict[str, Any]]:
+        seats, all_sprouts = range(self.players), (states["dice"] @ _POINTS).tolist()
+        return [
+            {
+                "points": [{"sprout": sprouts[seat], "seed": scores[seat] - sprouts[seat]} for seat in seats],
+                "ended_by": "dice",
+            }
+            for sprouts, scores in zip(all_sprouts, states["scores"].tolist(), strict=True)
         ]
-        return {"points": points, "ended_by": "dice"}
 
     def record_keys(self, history: Sequence[State]) -> dict[str, Any]:
         rolls = [hand_pips(history[0], seat) for seat in range(self.players)]

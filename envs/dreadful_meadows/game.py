@@ -7,7 +7,7 @@ import numpy as np
 
 from ..base import Game, Script
 from ..checks import one_of, sequence, whole_number
-from ..core import NOBODY, TERMINATED, State
+from ..core import NOBODY, TERMINATED, Array, State
 from . import observation
 from .decks import DeckSpec, deck_option, load_deck
 from .scripts import StackedTable, chance_keys
@@ -32,6 +32,7 @@ from .state import (
 DEFAULT_ROUNDS = 200
 MAX_TARGET = 1000
 NINA_READINGS = ("any", "yours")
+_POINT_FIELDS = ("card_points", "harvester_points", "cluster_points", "money", "penalty")
 
 
 def _confectioner(option: str, name: object) -> int:
@@ -40,6 +41,21 @@ def _confectioner(option: str, name: object) -> int:
 
 def _card_set(flags: Any) -> int:
     return sum(1 << int(card) for card in np.flatnonzero(flags))
+
+
+def _points(cards: int, harvesters: int, clusters: int, money: int, penalty: int) -> dict[str, int]:
+    return {
+        "cards": cards,
+        "harvesters": harvesters,
+        "clusters": clusters,
+        "candy": money // DOLLARS_A_POINT,
+        "penalty": -penalty,
+    }
+
+
+def _award(score: int) -> str | None:
+    earned = [award for award, points in AWARDS.items() if score >= points]
+    return earned[-1] if earned else None
 
 
 class Meadows(Game):
@@ -101,23 +117,19 @@ class Meadows(Game):
     def confectioners(self, state: State) -> list[str]:
         return [CONFECTIONER_NAMES[index] for index in state["meadows"]["confectioner"][: self.players]]
 
-    def details(self, state: State) -> dict[str, Any]:
-        points = [
+    def details(self, states: Array) -> list[dict[str, Any]]:
+        meadows = states["meadows"][:, : self.players]
+        points = zip(*[meadows[field].tolist() for field in _POINT_FIELDS], strict=True)
+        others = states["trigger"].tolist(), states["turns"].tolist(), meadows["confectioner"].tolist()
+        return [
             {
-                "cards": int(meadow["card_points"]),
-                "harvesters": int(meadow["harvester_points"]),
-                "clusters": int(meadow["cluster_points"]),
-                "candy": int(meadow["money"]) // DOLLARS_A_POINT,
-                "penalty": -int(meadow["penalty"]),
+                "points": list(map(_points, *sources)),
+                "ended_by": TRIGGER_NAMES[trigger],
+                "turns": turns,
+                "confectioners": [CONFECTIONER_NAMES[index] for index in confectioners],
             }
-            for meadow in state["meadows"][: self.players]
+            for sources, trigger, turns, confectioners in zip(points, *others, strict=True)
         ]
-        return {
-            "points": points,
-            "ended_by": TRIGGER_NAMES[state["trigger"]],
-            "turns": int(state["turns"]),
-            "confectioners": self.confectioners(state),
-        }
 
     def record_keys(self, history: Sequence[State]) -> dict[str, Any]:
         keys = {"confectioners": self.confectioners(history[0]), **chance_keys(history[0])}
@@ -198,12 +210,13 @@ class SourSolo(Meadows):
             "sour_leaf_penalty": sour_leaf_penalty,
         }
 
-    def details(self, state: State) -> dict[str, Any]:
-        earned = [award for award, points in AWARDS.items() if state["scores"][0] >= points]
-        award = (
-            earned[-1] if earned and state["status"] == TERMINATED and state["forfeiter"] == NOBODY else None
-        )
-        return super().details(state) | {"sour": CONFECTIONER_NAMES[state["sour"]], "award": award}
+    def details(self, states: Array) -> list[dict[str, Any]]:
+        played_out = (states["status"] == TERMINATED) & (states["forfeiter"] == NOBODY)
+        columns = states["sour"].tolist(), states["scores"][:, 0].tolist(), played_out.tolist()
+        return [
+            details | {"sour": CONFECTIONER_NAMES[sour], "award": _award(score) if counts else None}
+            for details, sour, score, counts in zip(super().details(states), *columns, strict=True)
+        ]
 
     def record_keys(self, history: Sequence[State]) -> dict[str, Any]:
         return {"sour": CONFECTIONER_NAMES[history[0]["sour"]]} | super().record_keys(history)

@@ -1,0 +1,181 @@
+"""Games as one learner meets them: the core of the Gymnasium and Stable-Baselines3 envs."""
+
+import warnings
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from gymnasium.error import ResetNeeded
+from gymnasium.spaces import Box
+
+from ..base import Game
+from ..checks import integer_array, one_of, whole_number
+from ..core import NOBODY, Array
+from ..files import PathLike
+from ..recording import Recorder
+from ..states import States
+from ..threads import run_rows
+from ..view import Actor, View
+from .learner_kernel import (
+    ACCOUNT,
+    LEARNER_MOVES,
+    OPENING,
+    OPPONENT_MOVES,
+    RANDOM_SEED,
+    SETTINGS,
+    advance_rows,
+)
+
+Info = dict[str, Any]
+ILLEGAL = ("forfeit", "raise")
+_FORFEIT_WARNING = (
+    "An illegal action forfeited a game. Choose among the actions of action_masks(): with Stable-Baselines3, "
+    "use sb3_contrib's MaskablePPO and MaskableEvalCallback. Pass illegal='raise' to get an error instead."
+)
+
+
+def observation_box(game: Game) -> Box:
+    return Box(game.layout.low, game.layout.high, dtype=np.int8)
+
+
+def final_info(outcome: dict[str, Any], seat: int) -> Info:
+    """A finished game's outcome, as one seat is told it."""
+    info = outcome.copy()
+    info["points"] = outcome["points"][seat]
+    info["seat"] = seat
+    info["score"] = outcome["scores"][seat]
+    info["is_success"] = seat in outcome["winners"]
+    info["forfeit"] = info.pop("forfeiter", NOBODY) == seat
+    return info
+
+
+def _checked_opponent(game: Game, opponent: object) -> None:
+    if opponent is not None and game.players == 1:
+        raise ValueError(f"{game.name} has one seat, so it takes no opponent")
+    if opponent is not None and not callable(getattr(opponent, "act", None)):
+        raise TypeError(f"opponent must be an agent, such as agents.load('greedy'), not {opponent!r:.60}")
+
+
+class LearnerGames:
+    """Games that stop only where the learner must move, or at their end.
+
+    Each `open` and `step` makes new `observations` and `masks`, and brings `accounts` up to date.
+    """
+
+    observations: Array
+    masks: Array
+
+    def __init__(
+        self,
+        states: States,
+        restart: int,
+        opponent: Actor | None,
+        seat: int | None,
+        illegal: str,
+        record: PathLike | None,
+    ) -> None:
+        self.states, self.game, self.opponent = states, states.game, opponent
+        _checked_opponent(self.game, opponent)
+        self._raises = one_of("illegal", illegal, ILLEGAL) == "raise"
+        seat = NOBODY if seat is None else whole_number("seat", seat, 0, self.game.players - 1)
+        self.recorder = None if record is None else Recorder(record, len(states))
+        self.compiled_opponent = opponent is None and record is None  # a record needs each move
+        self._settings = np.array(
+            [(self.game.forfeit_score, seat, restart, self.compiled_opponent)], SETTINGS
+        )
+        self.accounts = np.zeros(len(states), ACCOUNT)
+        self.on_moves: Callable[[Array], None] | None = None  # hears all but the compiled opponent's
+        self.ready = False  # also after an opponent's error, which leaves a step half done
+        self._finals = states.copy()
+        self._all_rows = np.arange(len(states))
+        self._warned = False
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"recorder": None}  # the games of a copy stay out of the file
+
+    def open(self, rows: Array | None = None) -> None:
+        """Seat the learner in games that were just dealt, and play up to its first move."""
+        if rows is None:
+            rows = self._all_rows
+            self._new_arrays()
+        else:
+            self.check_ready()
+            self.observations, self.masks = self.states.observe(self.accounts["seat"]), self.states.masks
+        self._play(OPENING, rows, rows)
+
+    def step(self, actions: Any) -> None:
+        self.check_ready()
+        rows = self._all_rows
+        checked = (
+            self.states._legal(actions, rows)
+            if self._raises
+            else integer_array("actions", actions, len(rows))
+        )
+        self._new_arrays()
+        self._play(LEARNER_MOVES, rows, checked)
+
+    def check_ready(self) -> None:
+        if not self.ready:
+            raise ResetNeeded("no game is waiting for a move: call reset() first")
+
+    def _new_arrays(self) -> None:
+        games = len(self._all_rows)
+        self.observations = np.empty((games, self.game.layout.size), np.int8)
+        self.masks = np.empty((games, self.game.num_actions), bool)
+
+    def _play(self, stage: int, rows: Array, actions: Array) -> None:
+        self.ready = False
+        self._advance(stage, rows, actions)
+        while not self.compiled_opponent and len(rows := self.accounts["waiting"].nonzero()[0]):
+            self._advance(OPPONENT_MOVES, rows, self._opponent_actions(rows))
+        self.ready = True
+
+    def _opponent_actions(self, rows: Array) -> Array:
+        view = View(self.states, rows, clairvoyant=getattr(self.opponent, "clairvoyant", False) is True)
+        actions = view.random_actions(RANDOM_SEED) if self.opponent is None else self.opponent.act(view)
+        try:
+            return self.states._legal(actions, rows)
+        except (TypeError, ValueError) as error:
+            raise type(error)(f"the opponent's {error}") from None
+
+    def _advance(self, stage: int, rows: Array, actions: Array) -> None:
+        states, game = self.states, self.game
+        recorder = None if stage == OPENING else self.recorder
+        if self.on_moves and stage != OPENING:
+            self.on_moves(actions)
+        if recorder:
+            recorder.note(states, rows, actions)
+            reported = self.ended() if stage == OPPONENT_MOVES else rows[:0]
+        run_rows(
+            advance_rows,
+            len(rows),
+            states.threads,
+            game.grain,
+            stage,
+            rows,
+            actions,
+            states._records,
+            self.accounts,
+            self._settings,
+            game.template,
+            self._finals._records,
+            self.observations,
+            self.masks,
+        )
+        if recorder:  # at once, since the next game's opening may follow within this step
+            ended = np.setdiff1d(self.ended(), reported)
+            recorder.write(self._finals[ended], ended)
+
+    def ended(self) -> Array:
+        """The rows whose games ended on the last step."""
+        rows: Array = (self.accounts["terminated"] | self.accounts["truncated"]).nonzero()[0]
+        return rows
+
+    def endings(self, rows: Array) -> tuple[Array, list[Info]]:
+        """The last observation and the final info of games that just ended."""
+        finals, seats = self._finals[rows], self.accounts["final_seat"][rows]
+        outcomes = self.game.outcomes(finals._records)
+        if not self._warned and (finals._records["forfeiter"] != NOBODY).any():
+            self._warned = True
+            warnings.warn(_FORFEIT_WARNING, stacklevel=3)
+        return finals.observe(seats), list(map(final_info, outcomes, seats.tolist()))

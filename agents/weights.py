@@ -1,20 +1,25 @@
 """Learned agents on disk: plain arrays in an .npz file, with a JSON header. Nothing is unpickled."""
 
-import json
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from ..envs.base import Game
-from ..envs.core import Array
-from ..envs.files import PathLike, replacing
+from ..envs.checks import sequence, whole_number
+from ..envs.core import MAX_SEATS, Array
+from ..envs.files import PathLike
+from ..envs.formats import at, json_object
+from .archives import demand_array, read_archive, write_archive
 
 FORMAT = 1
 FILE_NAME = "agent.npz"  # in a run's folder
 SHIPPED = Path(__file__).parent / "shipped"
-_HEADER = "header"
+_NAMES = ("kind", "env")
+_OBJECTS = ("options", "network", "training")
 
 
 @dataclass(frozen=True)
@@ -39,24 +44,35 @@ class Weights:
                 f"and cannot play {game.env_id} for {game.players}"
             )
 
+    def array(self, name: str, shape: Sequence[int | None], dtype: DTypeLike = np.float32) -> Array:
+        """An array that a kernel may trust. None in `shape` is any length above 0."""
+        with at(self.source):
+            return demand_array(self.arrays, name, shape, dtype)
+
 
 def save_weights(weights: Weights, path: PathLike) -> None:
-    names = ("kind", "env", "players", "options", "network", "training")
-    header = {"format": FORMAT} | {name: getattr(weights, name) for name in names}
-    arrays: dict[str, Any] = {_HEADER: np.frombuffer(json.dumps(header).encode(), np.uint8), **weights.arrays}
-    with replacing(path) as draft, draft.open("wb") as file:
-        np.savez_compressed(file, **arrays)
+    header = {name: getattr(weights, name) for name in (*_NAMES, "players", *_OBJECTS)}
+    write_archive(path, {"format": FORMAT} | header, weights.arrays)
+
+
+def _fields(header: dict[str, Any]) -> dict[str, Any]:
+    for name in _NAMES:
+        if not isinstance(header.get(name), str) or not header[name].isprintable():
+            raise ValueError(f"{name} must be a name, not {header.get(name)!r:.60}")
+    counts = sequence("players", header.get("players"), "player counts")
+    return {
+        **{name: header[name] for name in _NAMES},
+        "players": sorted({whole_number("a player count", count, 1, MAX_SEATS) for count in counts}),
+        **{name: json_object(name, header.get(name)) for name in _OBJECTS},
+    }
 
 
 def load_weights(path: PathLike) -> Weights:
     """Read a weights file, or the one in a run's folder."""
     path = Path(path) / FILE_NAME if Path(path).is_dir() else Path(path)
-    with np.load(path, allow_pickle=False) as file:
-        arrays = dict(file)
-    header = json.loads(arrays.pop(_HEADER).tobytes())
-    if header.pop("format") != FORMAT:
-        raise ValueError(f"{path}: not weights of format {FORMAT}")
-    return Weights(arrays=arrays, source=str(path), **header)
+    header, arrays = read_archive(path, "weights file", FORMAT)
+    with at(f"{path}: not the header of a weights file"):
+        return Weights(arrays=arrays, source=str(path), **_fields(header))
 
 
 def shipped_weights(kind: str, game: Game) -> Weights:

@@ -1,39 +1,122 @@
 """Write files so that a crash or a full disk never spoils what was there."""
 
 import contextlib
+import errno
 import os
 import secrets
+import shutil
+import sys
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TypeAlias
+from typing import BinaryIO, TypeAlias
 
 PathLike: TypeAlias = str | os.PathLike[str]
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_STEM_IN_DRAFTS = 40  # so that a draft's name is never too long where the file's is not
+
+
+def _failure(code: int, path: PathLike) -> OSError:
+    return OSError(code, os.strerror(code), str(path))
+
+
+@contextlib.contextmanager
+def _naming(path: PathLike, draft: Path | None = None) -> Iterator[None]:
+    """Make an error that names no file, or the draft, name the user's file."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno is None or error.filename not in (None, str(draft)):
+            raise
+        raise _failure(error.errno, path) from None
+
+
+def _is_stream(path: Path) -> bool:
+    """A pipe or a device, such as /dev/stdout: it can be written to, but must never be replaced."""
+    return path.exists() and not path.is_file() and not path.is_dir()
+
+
+def _refuse_unwritable(path: Path) -> None:
+    if path.is_dir():
+        raise _failure(errno.EISDIR, path)
+    if path.exists() and not os.access(path, os.W_OK):
+        raise _failure(errno.EACCES, path)
 
 
 @contextlib.contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
     """Yield a draft to write, with the same suffix. It takes `path`'s place only once it is whole."""
     path = Path(path)
-    draft = path.with_name(f".{path.stem}-{secrets.token_hex(4)}{path.suffix}")
+    _refuse_unwritable(path)
+    if _is_stream(path):
+        with _naming(path):
+            yield path
+        return
+    target = Path(os.path.realpath(path))  # a link stays a link
+    draft = target.with_name(f".{path.stem[:_STEM_IN_DRAFTS]}-{secrets.token_hex(4)}{path.suffix}")
     try:
-        yield draft
-        with draft.open("rb+") as file:
-            os.fsync(file.fileno())
-        draft.replace(path)
-    except OSError as error:
-        if error.errno is None or error.filename not in (None, str(draft)):
-            raise
-        raise OSError(error.errno, error.strerror, str(path)) from None  # name the user's file
+        with _naming(path, draft):
+            yield draft
+            with draft.open("rb+") as file:
+                os.fsync(file.fileno())
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
     finally:
-        draft.unlink(missing_ok=True)
+        with contextlib.suppress(OSError):
+            draft.unlink()
+
+
+def _lock(file: BinaryIO) -> None:
+    """Keep other processes' appends out until the file is closed, where the system can."""
+    if sys.platform != "win32":
+        import fcntl
+
+        with contextlib.suppress(OSError):
+            fcntl.flock(file, fcntl.LOCK_EX)
+
+
+def append(path: PathLike, data: bytes, separator: bytes = b"") -> None:
+    """Add all of `data` to a file, or none of it. `separator` goes first if the file does not end in it."""
+    path = Path(path)
+    with _naming(path):
+        if _is_stream(path):
+            path.write_bytes(data)
+            return
+        with path.open("ab+", buffering=0) as file:
+            _lock(file)
+            size = file.seek(0, os.SEEK_END)
+            file.seek(max(size - len(separator), 0))
+            rest = memoryview(data if file.read() in (b"", separator) else separator + data)
+            try:
+                while rest:
+                    rest = rest[file.write(rest) :]
+            except BaseException:
+                file.truncate(size)
+                raise
 
 
 def check_writable(folder: PathLike) -> None:
     """Make a folder if need be, and fail now, before long work, if it takes no data."""
+    if Path(folder).exists() and not Path(folder).is_dir():
+        raise _failure(errno.ENOTDIR, folder)
     try:
         Path(folder).mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryFile(dir=folder, buffering=0) as probe:
             probe.write(b"probe")
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(folder)) from None
+
+
+def check_writable_file(path: PathLike) -> None:
+    """The same for a file that will be written later. One that exists is left as it is."""
+    path = Path(path)
+    _refuse_unwritable(path)
+    if not _is_stream(path):
+        check_writable(path.parent)
+
+
+def csv_text(value: object) -> object:
+    """A value for a CSV cell. Text that a spreadsheet would run as a formula gets a leading quote."""
+    return f"'{value}" if isinstance(value, str) and value.lstrip(" ").startswith(_FORMULA_STARTS) else value

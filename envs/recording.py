@@ -1,29 +1,41 @@
 """Keep the actions of running games, and add each finished game to a file of records."""
 
-import json
-import os
+from collections.abc import Iterator
 from pathlib import Path
 
-from .core import Array
-from .records import make_record
+import numpy as np
+
+from .core import NOBODY, Array
+from .files import PathLike, check_writable_file
+from .record_files import append_records
+from .records import Record, make_record
 from .states import States
+
+_FIRST_ROOM = 64  # moves a game; it doubles when a game needs more
 
 
 class Recorder:
-    def __init__(self, path: str | os.PathLike[str], games: int) -> None:
-        self._path = Path(path)
-        self._path.open("a").close()  # report an unwritable place before any game is played
-        self._actions: list[list[int]] = [[] for _ in range(games)]
+    """It must be told every move of every seat. It needs no word of a restart."""
+
+    def __init__(self, path: PathLike, games: int) -> None:
+        check_writable_file(path)  # before any game is played
+        append_records(path, [])
+        self._path = Path(path).absolute()
+        self._actions = np.zeros((games, _FIRST_ROOM), np.int16)
 
     def note(self, states: States, rows: Array, actions: Array) -> None:
         """Call this just before `actions` are played in `rows`."""
-        for row, action, played in zip(rows, actions.tolist(), states.moves[rows], strict=True):
-            self._actions[row][played:] = [action]  # also drops an earlier game's actions
+        played = states._records["moves"][rows]
+        while played.max(initial=0) >= self._actions.shape[1]:
+            self._actions = np.hstack([self._actions, np.zeros_like(self._actions)])
+        self._actions[rows, played] = actions
 
     def write(self, finals: States, rows: Array) -> None:
         """Add the games that ended in `rows`, given their last positions."""
-        for i, (row, deal, played) in enumerate(zip(rows, finals.deals, finals.moves, strict=True)):
-            forfeit = "forfeiter" in finals.outcome(i)
-            record = make_record(finals.game, deal, self._actions[row][:played], forfeit=forfeit)
-            with self._path.open("a", encoding="utf-8") as file:
-                file.write(json.dumps(record, separators=(",", ":")) + "\n")
+        if len(rows):
+            append_records(self._path, self._records(finals, rows))
+
+    def _records(self, finals: States, rows: Array) -> Iterator[Record]:
+        for row, deal, last in zip(rows, finals.deals, finals._records, strict=True):
+            actions = self._actions[row, : last["moves"]]
+            yield make_record(finals.game, deal, actions, forfeit=last["forfeiter"] != NOBODY)

@@ -8,7 +8,7 @@ from ..base import Script
 from ..checks import listing, one_of, sequence, whole_number
 from ..core import Array, State
 from .dealing import set_up_as_stacked
-from .state import CARDS, GUMMY, KIND_NAMES, WORTHS
+from .state import CARDS, GUMMY, KIND_NAMES, MARKET_SPACES, WORTHS
 
 _DEAL_FIELDS = ("chance", "tag", "split", "seed", "lane", "episode")
 
@@ -62,6 +62,14 @@ class StackedTable(Script):
         bag = _bag(template[0], record)
         self._stacked["pile"] = _pile(template[0], record)
         self._stacked["bag"][0, : len(bag)] = bag
+        hands = chance_keys(self._stacked[0])["hands"]
+        confectioners = template["meadows"]["confectioner"][0].tolist()
+        self.in_sight = [
+            list(map(sorted, hands)),
+            bag[:MARKET_SPACES],
+            confectioners,
+            int(template["sour"][0]),
+        ]
 
     def begin(self, states: Array) -> None:
         for field in _DEAL_FIELDS:

@@ -4,6 +4,7 @@ if __name__ != "meadowgym.agents":
     raise ImportError("this folder is part of a package: write `from meadowgym import agents`")
 
 from .base import Agent
+from .custom import Turn
 from .loading import load
 
-__all__ = ["Agent", "load"]
+__all__ = ["Agent", "Turn", "load"]

@@ -1,15 +1,131 @@
-"""Turn an agent's name into an agent."""
+"""Turn an agent's spec into an agent."""
 
-from ..envs.checks import one_of
+import contextlib
+import inspect
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from ..envs.checks import listing, one_of, seed_number
 from . import builtin
 from .base import Agent
+from .custom import CustomAgent, find_class
+from .weights import load_weights
+
+AgentSpec: TypeAlias = str | os.PathLike[str] | Agent | Any  # or any object with `act` or `choose`
+
+_OPTIONS_START = re.compile(r":(?=\s*\w+\s*=)")
+_WORDS = {"true": True, "false": False, "none": None}
+_PATH_OPTION = "weights"  # stays text, even for a run's folder called 2
 
 
-def load(spec: str, seed: int = 0) -> Agent:
-    """A built-in agent, with any options after a colon: `mcts:simulations=2000`."""
-    name, _, listed = spec.partition(":")
-    pairs = [option.split("=", 1) for option in listed.split(",") if option]
-    options = {key: int(value) if value.isdigit() else value for key, value in pairs}
-    agent = builtin.factory(one_of("agent", name, builtin.NAMES))(seed=seed, **options)
-    agent.name = spec
+class Spec(NamedTuple):
+    kind: Literal["built-in", "weights", "class"]
+    place: str  # a built-in agent's name, the path of weights, or a module or Python file
+    options: dict[str, Any]
+    class_name: str = ""
+
+
+def _value(text: str) -> Any:
+    for number in (int, float):
+        with contextlib.suppress(ValueError):
+            return number(text)
+    return _WORDS.get(text.lower(), text)
+
+
+def _options(listed: str) -> dict[str, Any]:
+    options: dict[str, Any] = {}
+    for option in listed.split(","):
+        name, _, text = (part.strip() for part in option.partition("="))
+        if not name.isidentifier() or not text:
+            raise ValueError(f"an agent's options are written NAME=VALUE,NAME=VALUE, not {listed!r:.60}")
+        if name in options:
+            raise ValueError(f"the option {name} is given twice")
+        options[name] = text if name == _PATH_OPTION else _value(text)
+    return options
+
+
+def parse(text: str) -> Spec:
+    """Tell what a spec names. A built-in name wins over a folder of that name: write `./ppo` for the folder."""
+    name, colon, listed = text.partition(":")
+    if name in builtin.NAMES:
+        return Spec("built-in", name, _options(listed) if colon else {})
+    head, *rest = _OPTIONS_START.split(text, maxsplit=1)
+    options = _options(rest[0]) if rest else {}
+    place, _, class_name = head.rpartition(":")
+    if place and class_name.isidentifier():
+        return Spec("class", place, options, class_name)
+    if head.endswith(".py"):
+        raise ValueError(f"name the agent's class too: {head}:ClassName")
+    if head and Path(head).exists():
+        return Spec("weights", head, options)
+    raise ValueError(
+        f"there is no agent {head!r:.200}; give one of {listing(builtin.NAMES)}, "
+        "a run's folder or weights file, module:Class or file.py:Class"
+    )
+
+
+def _arguments(
+    name: str, make: Callable[..., Any], options: dict[str, Any], offered: dict[str, Any]
+) -> dict[str, Any]:
+    """The spec's options, checked, with those of `offered` that `make` has a parameter for."""
+    try:
+        parameters = inspect.signature(make).parameters
+    except ValueError:  # a compiled class may have no signature
+        return options
+    if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values()):
+        for option in options:
+            if option not in parameters:
+                valid = f"its options are {listing(parameters)}" if parameters else "it has none"
+                raise ValueError(f"{name} has no option {option!r:.60}; {valid}")
+    return {key: value for key, value in offered.items() if key in parameters} | options
+
+
+def _from_class(spec: Spec, seed: int) -> Agent:
+    make = find_class(spec.place, spec.class_name)
+    arguments = _arguments(spec.class_name, make, spec.options, {"seed": seed})
+    try:
+        player = make(**arguments)
+    except (Exception, SystemExit) as error:
+        raise ValueError(f"cannot make {spec.class_name}: {type(error).__name__}: {error}") from error
+    return player if isinstance(player, Agent) else CustomAgent(player, seed)
+
+
+def _built_in(spec: Spec, seed: int, threads: int | None) -> Agent:
+    name, options = spec.place, spec.options
+    if spec.kind == "weights":
+        name = one_of(f"the kind of {spec.place}", load_weights(spec.place).kind, builtin.NAMES)
+        options = options | {_PATH_OPTION: spec.place}
+    make = builtin.factory(name)
+    return make(**{"seed": seed} | _arguments(name, make, options, {"threads": threads}))
+
+
+def load(spec: AgentSpec, seed: int = 0, *, threads: int | None = None) -> Agent:
+    """An agent, from any of:
+
+    - a built-in agent's name, with any options after a colon: `mcts:simulations=2000`
+    - a training run's folder, or a weights file
+    - `module:Class` or `file.py:Class`, with any options after another colon. This runs that code.
+    - an object with `act(view)` or `choose(turn)`. An `Agent` is returned as it is.
+
+    `threads` limits the built-in agents, which use every core by default.
+    """
+    seed = seed_number(seed)
+    if isinstance(spec, Agent):
+        return spec
+    if isinstance(spec, type):
+        raise ValueError(f"give an object, {spec.__name__}(), rather than its class")
+    if not isinstance(spec, str | os.PathLike):
+        return CustomAgent(spec, seed)
+    parsed = parse(spec_text(spec))
+    agent = _from_class(parsed, seed) if parsed.kind == "class" else _built_in(parsed, seed, threads)
+    agent.name = os.fspath(spec)
     return agent
+
+
+def spec_text(spec: str | os.PathLike[str]) -> str:
+    """A spec as text. A path stays a path, even if it is spelled like a built-in agent."""
+    text = os.fspath(spec)
+    return f"./{text}" if text in builtin.NAMES and not isinstance(spec, str) else text

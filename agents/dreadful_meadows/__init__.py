@@ -1,0 +1,1 @@
+"""What the agents know about Dreadful Meadows and Sour Solo."""

@@ -1,0 +1,72 @@
+"""What a game supplies to be told and drawn: the modules `words` and `picture`, beside its `game`.
+
+Every function takes a `position`, which is a `States` of one row, and shows only what is public.
+"""
+
+import importlib
+from collections.abc import Sequence
+from types import ModuleType
+from typing import NamedTuple, Protocol, TypeAlias, cast
+
+from ..base import Game
+from ..core import NOBODY
+from ..states import States
+from .scene import Panel
+
+Names: TypeAlias = Sequence[str]  # what to call each seat
+
+
+class Event(NamedTuple):
+    """A sentence about something that happened."""
+
+    text: str
+    seat: int = NOBODY  # who did it, if a player did
+
+
+class Words(Protocol):
+    ENDINGS: dict[str, str]  # each of the game's own `ended_by`, as a clause
+    SOURCES: dict[str, str]  # the title of each source of points
+
+    def describe(self, position: States, names: Names) -> list[str]:
+        """The position, in lines of plain text."""
+
+    def status(self, position: States, names: Names) -> str:
+        """Who is to move in a running game, and what is asked."""
+
+    def tell(self, before: States, move: str, after: States, names: Names) -> list[Event]:
+        """What a move did, and what followed from it."""
+
+
+class Picture(Protocol):
+    THEME: str  # "day" or "night": the page behind the panels
+
+    def panels(self, position: States, names: Names) -> list[Panel]:
+        """The parts of the picture, for a page to lay out."""
+
+    def frame(self, position: States, names: Names, caption: str) -> Panel:
+        """The whole picture, at a size that never changes."""
+
+
+def _module(game: Game, name: str) -> ModuleType:
+    return importlib.import_module(f"{type(game).__module__.rpartition('.')[0]}.{name}")
+
+
+def words_of(game: Game) -> Words:
+    return cast(Words, _module(game, "words"))
+
+
+def picture_of(game: Game) -> Picture:
+    return cast(Picture, _module(game, "picture"))
+
+
+def seat_names(game: Game) -> list[str]:
+    return [f"Seat {seat}" for seat in range(game.players)]
+
+
+def counted(number: int, thing: str, things: str = "") -> str:
+    return f"{number} {thing if number == 1 else things or thing + 's'}"
+
+
+def joined(parts: Sequence[str], word: str = "and") -> str:
+    """`a, b and c`."""
+    return "".join(parts) if len(parts) < 2 else f"{', '.join(parts[:-1])} {word} {parts[-1]}"

@@ -7,6 +7,7 @@ if __name__ != "meadowgym.envs":
 from .base import Game, IllegalMoveError
 from .batches import Batch, StepResult, batch
 from .deals import Deal
+from .record_files import read_records, write_records
 from .records import make_record, replay
 from .registry import GAMES, game
 from .states import States
@@ -24,5 +25,7 @@ __all__ = [
     "batch",
     "game",
     "make_record",
+    "read_records",
     "replay",
+    "write_records",
 ]

@@ -1,7 +1,7 @@
 """What Python knows about a game: its options, sizes, notation and records."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any, ClassVar
 
 import numpy as np
@@ -22,6 +22,8 @@ class IllegalMoveError(ValueError):
 class Script:
     """Makes a game follow the chance that a record kept. Each method takes an array of one state."""
 
+    in_sight: object  # plain values: the part of the record's chance that is public at the start
+
     def begin(self, states: Array) -> None:
         """Replace the opening position of a game that was just dealt."""
 
@@ -34,6 +36,7 @@ class Game(ABC):
 
     name: ClassVar[str]
     version: ClassVar[int] = 0
+    awards: ClassVar[Mapping[str, int]] = {}  # the least score for each, in rising order
     grain: ClassVar[int]  # the fewest rows whose step repays waking a thread
 
     players: int
@@ -67,7 +70,7 @@ class Game(ABC):
         """The game's own part of each `outcome`: at least `points` (by source, by seat) and `ended_by`."""
 
     @abstractmethod
-    def record_keys(self, history: Sequence[State]) -> dict[str, Any]:
+    def record_keys(self, history: Array) -> dict[str, Any]:
         """The keys of a record that give the setup and the chance, from the state after each move."""
 
     @classmethod

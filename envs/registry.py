@@ -22,7 +22,7 @@ def game_class(name: str) -> type[Game]:
 
 
 def game(name: str | Game, /, **options: Any) -> Game:
-    """A game with these options. An option given as None takes its default."""
+    """A game with these options. An option given as None counts as not given."""
     options = {option: value for option, value in options.items() if value is not None}
     if isinstance(name, Game):
         return game(name.name, **name.options | options) if options else name

@@ -55,7 +55,12 @@ class States:
     def _rows(self, rows: Any) -> Array:
         """Row numbers from a number, a slice, a boolean mask or a list; None means all."""
         everything = np.arange(len(self))
-        chosen: Array = everything if rows is None else everything[rows]
+        try:
+            chosen: Array = everything if rows is None else everything[rows]
+        except IndexError:
+            raise IndexError(
+                f"rows must be numbers below {len(self)}, a slice or {len(self)} booleans, not {rows!r:.60}"
+            ) from None
         if chosen.ndim > 1:
             raise ValueError(f"rows must have one dimension, not shape {chosen.shape}")
         return np.ascontiguousarray(chosen)
@@ -68,6 +73,16 @@ class States:
 
     def __repr__(self) -> str:
         return f"<{len(self)} states of {self.game!r}>"
+
+    def _repr_svg_(self) -> str | None:
+        """A notebook shows a lone position as a picture."""
+        from . import drawing
+
+        return drawing.svg(self) if len(self) == 1 else None
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Pickle may hand back a read-only or unaligned buffer, as Ray does.
+        self.__dict__ = state | {"_records": np.require(state["_records"], requirements="CAW")}
 
     def __getitem__(self, rows: Any) -> "States":
         rows = self._rows(rows)
@@ -136,13 +151,16 @@ class States:
     @property
     def observations(self) -> Array:
         """(games, size), int8: what the seat to move sees."""
-        return self.observe(self.seats)
+        return self._observe(self.seats)
 
     def observe(self, seats: Any) -> Array:
         """What these seats see: one seat for all games, or one for each."""
         seats = integer_array("seats", np.full(len(self), seats) if np.ndim(seats) == 0 else seats, len(self))
         for seat in (seats.min(initial=0), seats.max(initial=0)):
             whole_number("a seat", int(seat), 0, self.game.players - 1)
+        return self._observe(seats)
+
+    def _observe(self, seats: Array) -> Array:
         observations = np.empty((len(self), self.game.layout.size), np.int8)
         self._run(kernels.observe_rows, self._records, seats, observations)
         return observations

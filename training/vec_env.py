@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from typing import Any
 
 import gymnasium
-import numpy as np
 from stable_baselines3.common.monitor import Monitor
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
 from ..envs import registry
 from ..envs.adapters import display
-from ..envs.adapters.learner import Info, LearnerGames, observation_box
+from ..envs.adapters.common import Info, fresh_seed, observation_box
+from ..envs.adapters.learner import LearnerGames
 from ..envs.adapters.learner_kernel import SAME_STEP
 from ..envs.base import Game
-from ..envs.checks import MAX_SEED, seed_number
+from ..envs.checks import seed_number
 from ..envs.core import Array
 from ..envs.files import PathLike
 from ..envs.states import States
@@ -61,9 +61,7 @@ class MeadowVecEnv(VecEnv):
 
     def seed(self, seed: int | None = None) -> Sequence[int]:
         """Choose the deals of the next `reset`. The games are lanes of one seed, so seeds share none."""
-        self._next_seed = (
-            int(np.random.default_rng().integers(MAX_SEED)) if seed is None else seed_number(seed)
-        )
+        self._next_seed = fresh_seed() if seed is None else seed_number(seed)
         return [self._next_seed] * self.num_envs
 
     def reset(self) -> Array:
@@ -93,10 +91,12 @@ class MeadowVecEnv(VecEnv):
         return games.observations, games.accounts["reward"].copy(), dones, infos
 
     def _report(self, ended: Array, infos: list[Info]) -> None:
-        accounts, seconds = self._games.accounts, time.time() - self._started
-        columns = [accounts[name][ended].tolist() for name in ("truncated", "final_paid", "final_steps")]
+        games, seconds = self._games, time.time() - self._started
+        columns = [
+            games.accounts[name][ended].tolist() for name in ("truncated", "final_paid", "final_steps")
+        ]
         for row, observation, info, truncated, paid, steps in zip(
-            ended.tolist(), *self._games.endings(ended), *columns, strict=True
+            ended.tolist(), games.final_observations(ended), games.final_infos(ended), *columns, strict=True
         ):
             info["terminal_observation"] = observation
             info["TimeLimit.truncated"] = truncated

@@ -1,12 +1,10 @@
 """Games as one learner meets them: the core of the Gymnasium and Stable-Baselines3 envs."""
 
 import warnings
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from gymnasium.error import ResetNeeded
-from gymnasium.spaces import Box
 
 from ..base import Game
 from ..checks import integer_array, one_of, whole_number
@@ -16,6 +14,7 @@ from ..recording import Recorder
 from ..states import States
 from ..threads import run_rows
 from ..view import Actor, View
+from .common import NO_GAME, Info, final_info
 from .learner_kernel import (
     ACCOUNT,
     LEARNER_MOVES,
@@ -26,27 +25,11 @@ from .learner_kernel import (
     advance_rows,
 )
 
-Info = dict[str, Any]
 ILLEGAL = ("forfeit", "raise")
 _FORFEIT_WARNING = (
     "An illegal action forfeited a game. Choose among the actions of action_masks(): with Stable-Baselines3, "
     "use sb3_contrib's MaskablePPO and MaskableEvalCallback. Pass illegal='raise' to get an error instead."
 )
-
-
-def observation_box(game: Game) -> Box:
-    return Box(game.layout.low, game.layout.high, dtype=np.int8)
-
-
-def final_info(outcome: dict[str, Any], seat: int) -> Info:
-    """A finished game's outcome, as one seat is told it."""
-    info = outcome.copy()
-    info["points"] = outcome["points"][seat]
-    info["seat"] = seat
-    info["score"] = outcome["scores"][seat]
-    info["is_success"] = seat in outcome["winners"]
-    info["forfeit"] = info.pop("forfeiter", NOBODY) == seat
-    return info
 
 
 def _checked_opponent(game: Game, opponent: object) -> None:
@@ -76,7 +59,7 @@ class LearnerGames:
     ) -> None:
         self.states, self.game, self.opponent = states, states.game, opponent
         _checked_opponent(self.game, opponent)
-        self._raises = one_of("illegal", illegal, ILLEGAL) == "raise"
+        self.raises = one_of("illegal", illegal, ILLEGAL) == "raise"
         seat = NOBODY if seat is None else whole_number("seat", seat, 0, self.game.players - 1)
         self.recorder = None if record is None else Recorder(record, len(states))
         self.compiled_opponent = opponent is None and record is None  # a record needs each move
@@ -84,7 +67,7 @@ class LearnerGames:
             [(self.game.forfeit_score, seat, restart, self.compiled_opponent)], SETTINGS
         )
         self.accounts = np.zeros(len(states), ACCOUNT)
-        self.on_moves: Callable[[Array], None] | None = None  # hears all but the compiled opponent's
+        self.log: list[int] | None = None  # if set, it gets every action but the compiled opponent's
         self.ready = False  # also after an opponent's error, which leaves a step half done
         self._finals = states.copy()
         self._all_rows = np.arange(len(states))
@@ -105,18 +88,22 @@ class LearnerGames:
 
     def step(self, actions: Any) -> None:
         self.check_ready()
-        rows = self._all_rows
-        checked = (
-            self.states._legal(actions, rows)
-            if self._raises
-            else integer_array("actions", actions, len(rows))
-        )
+        checked = integer_array("actions", actions, len(self._all_rows))
+        if self.raises:
+            self.states._legal(actions, self._all_rows)
+        elif (unsigned := checked.view(np.uint64)).max() >= self.game.num_actions:
+            strays = np.flatnonzero(unsigned >= self.game.num_actions)  # not actions at all, so no forfeit
+            self.states._legal(np.asarray(actions)[strays], strays)
+        self.play(checked)
+
+    def play(self, actions: Array) -> None:
+        """`step`, for a caller that has checked the actions."""
         self._new_arrays()
-        self._play(LEARNER_MOVES, rows, checked)
+        self._play(LEARNER_MOVES, self._all_rows, actions)
 
     def check_ready(self) -> None:
         if not self.ready:
-            raise ResetNeeded("no game is waiting for a move: call reset() first")
+            raise ResetNeeded(NO_GAME)
 
     def _new_arrays(self) -> None:
         games = len(self._all_rows)
@@ -141,8 +128,8 @@ class LearnerGames:
     def _advance(self, stage: int, rows: Array, actions: Array) -> None:
         states, game = self.states, self.game
         recorder = None if stage == OPENING else self.recorder
-        if self.on_moves and stage != OPENING:
-            self.on_moves(actions)
+        if self.log is not None and stage != OPENING:
+            self.log += actions.tolist()
         if recorder:
             recorder.note(states, rows, actions)
             reported = self.ended() if stage == OPPONENT_MOVES else rows[:0]
@@ -171,11 +158,14 @@ class LearnerGames:
         rows: Array = (self.accounts["terminated"] | self.accounts["truncated"]).nonzero()[0]
         return rows
 
-    def endings(self, rows: Array) -> tuple[Array, list[Info]]:
-        """The last observation and the final info of games that just ended."""
-        finals, seats = self._finals[rows], self.accounts["final_seat"][rows]
-        outcomes = self.game.outcomes(finals._records)
-        if not self._warned and (finals._records["forfeiter"] != NOBODY).any():
+    def final_observations(self, rows: Array) -> Array:
+        """The learner's last observation in games that just ended."""
+        return self._finals[rows].observe(self.accounts["final_seat"][rows])
+
+    def final_infos(self, rows: Array) -> list[Info]:
+        outcomes = self.game.outcomes(self._finals._records.take(rows))
+        infos = list(map(final_info, outcomes, self.accounts["final_seat"][rows].tolist()))
+        if not self._warned and any(info["forfeit"] for info in infos):
             self._warned = True
             warnings.warn(_FORFEIT_WARNING, stacklevel=3)
-        return finals.observe(seats), list(map(final_info, outcomes, seats.tolist()))
+        return infos

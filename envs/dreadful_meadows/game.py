@@ -131,7 +131,7 @@ class Meadows(Game):
             for sources, trigger, turns, confectioners in zip(points, *others, strict=True)
         ]
 
-    def record_keys(self, history: Sequence[State]) -> dict[str, Any]:
+    def record_keys(self, history: Array) -> dict[str, Any]:
         keys = {"confectioners": self.confectioners(history[0]), **chance_keys(history[0])}
         if self.options["cards"] != "standard":
             keys["cards"] = [card.copy() for card in self.deck]
@@ -179,6 +179,7 @@ class DreadfulMeadows(Meadows):
 
 class SourSolo(Meadows):
     name = "sour_solo"
+    awards = AWARDS
 
     def __init__(
         self,
@@ -218,7 +219,7 @@ class SourSolo(Meadows):
             for details, sour, score, counts in zip(super().details(states), *columns, strict=True)
         ]
 
-    def record_keys(self, history: Sequence[State]) -> dict[str, Any]:
+    def record_keys(self, history: Array) -> dict[str, Any]:
         return {"sour": CONFECTIONER_NAMES[history[0]["sour"]]} | super().record_keys(history)
 
     @classmethod

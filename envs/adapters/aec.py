@@ -1,0 +1,158 @@
+"""One game behind PettingZoo's turn-by-turn interface.
+
+The stock wrappers would cost many times a step, so the env checks order and legality itself.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from gymnasium.error import ResetNeeded
+from pettingzoo import AECEnv
+
+from .. import registry
+from ..base import Game
+from ..checks import one_of
+from ..core import MAX_SEATS, TERMINATED, TRUNCATED, Array
+from ..files import PathLike
+from ..recording import Recorder
+from . import display
+from .aec_kernel import ILLEGAL, OVER, PAID, look, take_move
+from .common import NO_GAME, Info, final_info, observation_box
+from .single import ONLY_ROW, SingleGame, action_number
+
+Observation = dict[str, Array]
+_INT8 = np.dtype(np.int8)
+
+
+class MeadowAECEnv(SingleGame, AECEnv):  # type: ignore[misc]
+    """Every seat of a game, as the agents `player_0` onward. An illegal action raises and changes nothing.
+
+    `record` names a file to which each finished game is added. Other keywords are the game's options.
+    """
+
+    metadata = display.render_metadata() | {"is_parallelizable": False}
+
+    def __init__(
+        self,
+        game: str | Game,
+        *,
+        split: str = "train",
+        record: PathLike | None = None,
+        render_mode: str | None = None,
+        **options: Any,
+    ) -> None:
+        super().__init__(registry.game(game, **options), split, render_mode)
+        self.metadata = self.metadata | {"name": self.game.env_id}
+        self._size, self._num_actions = self.game.layout.size, self.game.num_actions
+        self.possible_agents = [f"player_{seat}" for seat in range(self.game.players)]
+        self.observation_spaces = {agent: self._observation_space() for agent in self.possible_agents}
+        self.action_spaces = {agent: spaces.Discrete(self._num_actions) for agent in self.possible_agents}
+        self.state_space = observation_box(self.game)
+        self.agents: list[str] = []
+        self._recorder = None if record is None else Recorder(record, 1)
+        self._running = False
+        self._payments = np.zeros(self.game.players)
+        self._paying = False  # `rewards` is not all zeros
+        self._unread: Observation | None = None  # what the seat to move sees, until it is handed out
+
+    def __getstate__(self) -> dict[str, Any]:
+        return self.__dict__ | {"_recorder": None}  # the games of a copy stay out of the file
+
+    def _observation_space(self) -> spaces.Dict:
+        mask = spaces.Box(0, 1, (self._num_actions,), np.int8)
+        return spaces.Dict({"observation": observation_box(self.game), "action_mask": mask})
+
+    def observation_space(self, agent: str) -> spaces.Dict:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        return self.action_spaces[agent]
+
+    def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        self._deal(seed, options)
+        self.agents = agents = self.possible_agents.copy()
+        self.agent_selection = agents[self._states._records["seat"][0]]
+        self.rewards = dict.fromkeys(agents, 0.0)
+        self._cumulative_rewards = dict.fromkeys(agents, 0.0)
+        self.terminations = dict.fromkeys(agents, False)
+        self.truncations = dict.fromkeys(agents, False)
+        self.infos: dict[str, Info] = {agent: {} for agent in agents}
+        self._running, self._paying, self._unread = True, False, None
+        if self.render_mode == "human":
+            self.render()
+
+    def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:
+        self._live()
+        while self.agents and max_iter > 0:
+            max_iter -= 1
+            yield self.agent_selection
+
+    def observe(self, agent: str) -> Observation:
+        """What an agent sees. Its mask is all zeros unless it is to move."""
+        unread = self._unread
+        if unread and agent == self.agent_selection:
+            self._unread = None
+            return unread
+        seat = self.possible_agents.index(one_of("agent", agent, self.possible_agents))
+        observation, mask = np.empty(self._size, _INT8), np.empty(self._num_actions, _INT8)
+        look(self._live()._records, seat, observation, mask)
+        return {"observation": observation, "action_mask": mask}
+
+    def state(self) -> Array:
+        """Every public fact, laid out as `player_0` sees it."""
+        return self.observe(self.possible_agents[0])["observation"]
+
+    def step(self, action: Any) -> None:
+        if not self._running:
+            self._retire(action)
+            return
+        if type(action) is not int:
+            action = action_number(action)
+        if not 0 <= action < self._num_actions:
+            raise self.game.illegal_action(self._states._state(0), action)
+        if self._recorder:
+            self._recorder.note(self._states, ONLY_ROW, np.array([action]))
+        observation, mask = np.empty(self._size, _INT8), np.empty(self._num_actions, _INT8)
+        result = take_move(self._states._records, action, observation, mask, self._payments)
+        if result == ILLEGAL:
+            raise self.game.illegal_action(self._states._state(0), action)
+        self._actions.append(action)
+        self._unread = {"observation": observation, "action_mask": mask}
+        self._cumulative_rewards[self.agent_selection] = 0.0
+        self.agent_selection = self.possible_agents[result % MAX_SEATS]
+        if result & PAID or self._paying:
+            self._pay(result & PAID != 0)
+        if result & OVER:
+            self._finish()
+        if self.render_mode == "human":
+            self.render()
+
+    def _pay(self, paid: bool) -> None:
+        self._paying, self.rewards = paid, {}
+        for seat, reward in enumerate(self._payments.tolist()):
+            agent = self.possible_agents[seat]
+            self.rewards[agent] = reward
+            self._cumulative_rewards[agent] += reward
+
+    def _finish(self) -> None:
+        records = self._states._records
+        status = records["status"].item()
+        self._running, self._unread = False, None
+        self.terminations = dict.fromkeys(self.agents, status == TERMINATED)
+        self.truncations = dict.fromkeys(self.agents, status == TRUNCATED)
+        (outcome,) = self.game.outcomes(records)
+        self.infos = {agent: final_info(outcome, seat) for seat, agent in enumerate(self.agents)}
+        if self._recorder:
+            self._recorder.write(self._states, ONLY_ROW)
+
+    def _retire(self, action: Any) -> None:
+        if not self.agents:
+            raise ResetNeeded(NO_GAME)
+        if action is not None:
+            raise ValueError(f"the game is over, so the only valid action is None, not {action!r:.60}")
+        self._was_dead_step(None)
+
+    def close(self) -> None:
+        """Nothing is held open."""

@@ -1,0 +1,97 @@
+"""One game behind Gymnasium's interface."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.error import ResetNeeded
+
+from .. import registry
+from ..base import Game
+from ..checks import seed_number
+from ..core import Array
+from ..files import PathLike
+from ..states import States
+from ..view import Actor
+from . import display
+from .common import Info, observation_box
+from .learner import LearnerGames
+from .learner_kernel import NEVER, RANDOM_SEED
+from .single import ONLY_ROW, SingleGame, action_number
+
+
+class MeadowEnv(SingleGame, gymnasium.Env[Array, Any]):
+    """One seat of a game. `opponent` plays the others, at random by default.
+
+    The learner's seat rotates, unless `seat` fixes it. An illegal action forfeits, unless `illegal` is
+    "raise". `record` names a file to which each finished game is added.
+    Other keywords are the game's options.
+    """
+
+    metadata = display.render_metadata()
+
+    def __init__(
+        self,
+        game: str | Game,
+        *,
+        split: str = "train",
+        opponent: Actor | None = None,
+        seat: int | None = None,
+        illegal: str = "forfeit",
+        record: PathLike | None = None,
+        render_mode: str | None = None,
+        **options: Any,
+    ) -> None:
+        super().__init__(registry.game(game, **options), split, render_mode)
+        self.observation_space = observation_box(self.game)
+        self.action_space = gymnasium.spaces.Discrete(self.game.num_actions)
+        self._games = LearnerGames(self._states, NEVER, opponent, seat, illegal, record)
+        self._games.log = self._actions
+        self._action = np.zeros(1, np.int64)
+        self._over = False
+
+    def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Array, Info]:
+        super().reset(seed=None if seed is None else seed_number(seed))
+        self._deal(seed, options, self.np_random)
+        games = self._games
+        games.states, self._over = self._states, False
+        games.open()
+        if self.render_mode == "human":
+            self.render()
+        info = {"action_mask": games.masks[0].view(np.int8), "seat": int(games.accounts["seat"][0])}
+        return games.observations[0], info
+
+    def step(self, action: Any) -> tuple[Array, float, bool, bool, Info]:
+        games = self._games
+        games.check_ready()
+        if self._over:
+            raise ResetNeeded("the game is over: call reset() to start the next")
+        action = action_number(action)
+        if not 0 <= action < self.game.num_actions or (games.raises and not self.action_masks()[action]):
+            raise self.game.illegal_action(self._states._state(0), action)
+        self._action[0] = action
+        games.play(self._action)
+        reward, terminated, truncated, seat, *_ = games.accounts.item()
+        info = {"action_mask": games.masks[0].view(np.int8), "seat": seat}
+        if terminated or truncated:
+            self._over = True
+            info |= games.final_infos(ONLY_ROW)[0]
+        if self.render_mode == "human":
+            self.render()
+        return games.observations[0], reward, terminated, truncated, info
+
+    def action_masks(self) -> Array:
+        """(actions,), bool: the learner's legal actions."""
+        mask: Array = self._live().masks[0]
+        return mask
+
+    def _all_actions(self) -> Iterator[int]:
+        """The log lacks the compiled opponent's moves, which follow from the deal, and has any forfeit."""
+        seat, logged = self._games.accounts["seat"][0], iter(self._actions)
+        states = States(self.game, self._states.deals, threads=1)
+        for _ in range(self._states.moves[0]):
+            unlogged = self._games.compiled_opponent and states.seats[0] != seat
+            action = int(states.random_actions(RANDOM_SEED)[0]) if unlogged else next(logged)
+            states.step([action])
+            yield action

@@ -109,7 +109,7 @@ def record_game(record: Mapping[str, Any]) -> Game:
                 raise ValueError(f"options has {name}={options[name]!r:.60}, unlike the record's own keys")
         if record.get("env") not in (None, game.env_id):
             raise ValueError(
-                f"env must be {game.env_id}, not {record['env']!r:.60}; for a later version, upgrade MeadowGym"
+                f"env must be {game.env_id}, not {record['env']!r:.60}; a later version needs an upgrade"
             )
         return game
 

@@ -1,0 +1,61 @@
+"""What must hold in every state, checked in compiled code. The soak and the property tests use this.
+
+Each game's folder has an `invariants.py` that implements the hook. It is imported only when needed.
+"""
+
+import importlib
+
+import numpy as np
+
+from . import core
+from .base import Game
+from .compiler.jit import Hook, kernel, rule
+from .core import NOBODY, RUNNING, TERMINATED, TRUNCATED, Array, State
+from .states import States
+
+if not __debug__:
+    raise ImportError("the invariants are `assert` statements, so they cannot run under python -O")
+
+
+@Hook
+def check_game(s: State, template: State, thorough: bool) -> None:
+    """Assert that components are conserved, and that derived fields agree with what they derive from.
+
+    Checks that cost many times a move are made only if `thorough`.
+    """
+
+
+@rule
+def check_state(s: State, template: State, thorough: bool) -> None:
+    assert s.players == template.players and s.pays_score == template.pays_score, "the options never change"
+    assert 0 <= s.seat < s.players, "the seat to move is at the table"
+    assert RUNNING <= s.status <= TRUNCATED, "the status is a known one"
+    assert (core.count_legal(s) > 0) == (s.status == RUNNING), "just the running games have a legal move"
+    assert 0 <= s.winners < 1 << s.players, "the winners are at the table"
+    if s.status != TERMINATED:
+        assert s.winners == 0 and s.forfeiter == NOBODY, "only a terminated game has winners or a forfeit"
+    elif s.players > 1:
+        assert s.winners != 0, "a terminated game for several has a winner"
+    check_game(s, template, thorough)
+
+
+@kernel
+def _check_rows(states: Array, template: Array, reached: Array) -> None:
+    for row in range(len(states)):
+        reached[0] = row
+        check_state(states[row], template[0], True)
+
+
+def load_invariants(game: Game) -> None:
+    """Make a game's checks known to compiled code."""
+    importlib.import_module("..invariants", type(game).__module__)
+
+
+def check_invariants(states: States) -> None:
+    """Raise an AssertionError that says what does not hold, and in which row."""
+    load_invariants(states.game)
+    reached = np.zeros(1, np.int64)
+    try:
+        _check_rows(states._records, states.game.template, reached)
+    except AssertionError as error:
+        raise AssertionError(f"in row {reached[0]} it does not hold that {error}") from None

@@ -17,6 +17,7 @@ from .weights import load_weights
 AgentSpec: TypeAlias = str | os.PathLike[str] | Agent | Any  # or any object with `act` or `choose`
 
 _OPTIONS_START = re.compile(r":(?=\s*\w+\s*=)")
+_NEXT_OPTION = re.compile(r",(?=\s*\w+\s*=)")  # any other comma belongs to a value, such as a path
 _WORDS = {"true": True, "false": False, "none": None}
 _PATH_OPTION = "weights"  # stays text, even for a run's folder called 2
 
@@ -37,7 +38,7 @@ def _value(text: str) -> Any:
 
 def _options(listed: str) -> dict[str, Any]:
     options: dict[str, Any] = {}
-    for option in listed.split(","):
+    for option in _NEXT_OPTION.split(listed):
         name, _, text = (part.strip() for part in option.partition("="))
         if not name.isidentifier() or not text:
             raise ValueError(f"an agent's options are written NAME=VALUE,NAME=VALUE, not {listed!r:.60}")
@@ -48,7 +49,7 @@ def _options(listed: str) -> dict[str, Any]:
 
 
 def parse(text: str) -> Spec:
-    """Tell what a spec names. A built-in name wins over a folder of that name: write `./ppo` for the folder."""
+    """Tell what a spec names. A built-in name wins over a folder of that name, which is written `./ppo`."""
     name, colon, listed = text.partition(":")
     if name in builtin.NAMES:
         return Spec("built-in", name, _options(listed) if colon else {})

@@ -30,6 +30,11 @@ class Entrant:
         _rehearse(agent, game)
         return agent
 
+    def check_files(self, game: envs.Game) -> None:
+        """Refuse to play with other weights or code than were entered, as another machine might have."""
+        if isinstance(self.source, str) and _digest(self.source, game) != self.digest:
+            raise ValueError(f"the files of {self.name} here are not those that the run began with")
+
 
 def _rehearse(agent: Agent, game: envs.Game) -> None:
     """Have a built-in agent make one move, which reads its weights and refuses those for another game."""

@@ -29,6 +29,7 @@ class Match:
     split: str
     seed: int
     lanes: Sequence[int]
+    piece_deals: int | None = None  # by default, this follows from the number of deals
 
     @property
     def entrants(self) -> list[Entrant]:

@@ -6,20 +6,19 @@ serve any number of runs and never hands one the games of another.
 
 import hashlib
 import json
-import zipfile
-import zlib
-from dataclasses import asdict, fields, replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
 
 from .. import __version__
-from ..envs.files import PathLike, check_writable, replacing
+from ..agents.archives import read_archive, write_archive
+from ..envs.files import PathLike, check_writable
 from .matches import Match, Played
 
 FORMAT = 1
 _PIECES_A_MATCH = 8  # enough to keep a laptop's cores busy
-_FEWEST_GAMES, _MOST_DEALS = 16, 1024
+_FEWEST_GAMES, _MOST_DEALS = 16, 512
 
 
 def is_portable(match: Match) -> bool:
@@ -31,7 +30,7 @@ def cut(match: Match) -> list[Match]:
     """The pieces of a match. They depend on the match alone, never on who runs them."""
     deals = len(match.lanes)
     size = max(-(-deals // _PIECES_A_MATCH), _FEWEST_GAMES // len(match.seatings))
-    size = min(size, _MOST_DEALS) if is_portable(match) else _MOST_DEALS
+    size = min(match.piece_deals or size, _MOST_DEALS) if is_portable(match) else _MOST_DEALS
     return [replace(match, lanes=match.lanes[start : start + size]) for start in range(0, deals, size)]
 
 
@@ -43,18 +42,16 @@ def key(piece: Match) -> str:
 
 
 def write_piece(path: Path, played: Played) -> None:
-    with replacing(path) as draft, draft.open("wb") as file:
-        np.savez_compressed(file, format=FORMAT, **asdict(played))
+    arrays = asdict(played)
+    write_archive(path, {"format": FORMAT, "reasons": arrays.pop("reasons").tolist()}, arrays)
 
 
 def read_piece(path: Path) -> Played | None:
     """A saved piece, or None if it is missing or damaged and must be played again."""
     try:
-        with path.open("rb") as raw, np.load(raw, allow_pickle=False) as file:
-            return (
-                Played(*(file[field.name] for field in fields(Played))) if file["format"] == FORMAT else None
-            )
-    except (FileNotFoundError, EOFError, KeyError, TypeError, ValueError, zipfile.BadZipFile, zlib.error):
+        header, arrays = read_archive(path, "piece", FORMAT)
+        return Played(reasons=np.array(header["reasons"], str), **arrays)
+    except (FileNotFoundError, KeyError, TypeError, ValueError):
         return None
 
 

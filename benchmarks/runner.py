@@ -33,7 +33,7 @@ def _on_threads(pieces: Sequence[Match], threads: int) -> Finished:
 
 
 @contextlib.contextmanager
-def _progress_bar(games: int, done: int, shown: bool) -> Iterator[Callable[[int], None]]:
+def _progress_bar(games: int, done: int, shown: bool, title: str) -> Iterator[Callable[[int], None]]:
     if not shown:
         yield lambda _: None
         return
@@ -41,7 +41,7 @@ def _progress_bar(games: int, done: int, shown: bool) -> Iterator[Callable[[int]
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
     console = Console(stderr=True)
-    columns = "Games", BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
+    columns = title, BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("", total=games, completed=done)
         yield lambda more: bar.advance(task, more)
@@ -62,6 +62,14 @@ class Runner:
             require("ray")
         self._store = None if pieces is None else Store(pieces)
 
+    def connected(self) -> contextlib.AbstractContextManager[None]:
+        """Keep one connection to Ray, if it is used, for several runs."""
+        if self._ray is None:
+            return contextlib.nullcontext()
+        from .cluster import connected
+
+        return connected(self._ray, self.threads)
+
     def _play(self, pieces: Sequence[Match]) -> Finished:
         if self._ray is not None and pieces:
             from .cluster import on_ray
@@ -72,7 +80,7 @@ class Runner:
             return _in_turn(pieces)
         return _on_threads(pieces, self.threads)
 
-    def run(self, matches: Sequence[Match]) -> list[Played]:
+    def run(self, matches: Sequence[Match], title: str = "Games") -> list[Played]:
         if (self._store or self._ray is not None) and not all(map(is_portable, matches)):
             raise ValueError("to save pieces or use Ray, give each agent as a spec, such as file.py:Class")
         cuts = [cut(match) for match in matches]
@@ -82,7 +90,7 @@ class Runner:
         missing = [number for number in range(len(pieces)) if number not in results]
         games, done = sum(match.games for match in matches), sum(pieces[number].games for number in results)
         with (
-            _progress_bar(games, done, self._progress) as advance,
+            _progress_bar(games, done, self._progress, title) as advance,
             contextlib.closing(self._play([pieces[number] for number in missing])) as finished,
         ):
             for position, played in finished:

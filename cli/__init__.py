@@ -1,5 +1,9 @@
 """The command line. Each command is a thin module with a click command named `command`."""
 
+if __name__ != "meadowgym.cli":
+    raise ImportError("this folder is part of a package: write `from meadowgym import cli`")
+
+import difflib
 import importlib
 import os
 import sys
@@ -11,8 +15,21 @@ from ..envs.extras import MissingExtraError
 
 __all__ = ["main"]
 
-_COMMANDS = ("train", "eval", "arena", "hint", "replay", "play", "deck", "bench", "study", "soak")
+_COMMANDS = (
+    *("train", "eval", "arena", "leaderboard", "hint", "replay"),
+    *("play", "deck", "bench", "study", "soak"),
+)
 DEBUG_VARIABLE = "MEADOWGYM_DEBUG"
+
+
+def _one_line(error: Exception) -> str:
+    """Messages quote files, so they may hold line ends and a terminal's control codes."""
+    text = str(error)
+    if isinstance(error, MemoryError):
+        text = f"out of memory: ask for fewer games or a smaller budget ({text or 'no details'})"
+    elif isinstance(error, OSError) and error.strerror:
+        text = f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return "".join(sign if sign.isprintable() else repr(sign)[1:-1] for sign in " ".join(text.splitlines()))
 
 
 class _Commands(click.Group):
@@ -22,20 +39,20 @@ class _Commands(click.Group):
         return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _COMMANDS:
-            return None
-        command: click.Command = importlib.import_module(f".{cmd_name}", __name__).command
-        return command
+        if cmd_name in _COMMANDS:
+            command: click.Command = importlib.import_module(f".{cmd_name}", __name__).command
+            return command
+        if not ctx.resilient_parsing and (close := difflib.get_close_matches(cmd_name, _COMMANDS, 1)):
+            ctx.fail(f"No such command {cmd_name!r}. Did you mean {close[0]!r}?")
+        return None
 
     def invoke(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)
-        except (ValueError, OSError, MissingExtraError) as error:
+        except (ValueError, OSError, MemoryError, MissingExtraError) as error:
             if isinstance(error, BrokenPipeError) or os.environ.get(DEBUG_VARIABLE):
                 raise
-            named = isinstance(error, OSError) and error.filename and error.strerror
-            message = f"{error.filename}: {error.strerror}" if named and isinstance(error, OSError) else error
-            raise click.ClickException(str(message)) from None
+            raise click.ClickException(_one_line(error)) from None
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
@@ -45,4 +62,7 @@ def meadowgym() -> None:
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):  # a name that the terminal cannot show must not stop a command
+            stream.reconfigure(errors="backslashreplace")
     meadowgym(sys.argv[1:], prog_name="meadowgym")

@@ -11,11 +11,11 @@ from ..envs.base import REWARDS
 
 
 def _names(text: str) -> list[str]:
-    return [name.strip() for name in text.split(",")]
+    return [name.strip().lower() for name in text.split(",")]
 
 
 def _counts(text: str) -> list[int]:
-    if not all(name.isdigit() for name in _names(text)):
+    if not all(name.isdecimal() for name in _names(text)):
         raise ValueError(f"expected whole numbers with commas between them, not {text!r}")
     return [int(name) for name in _names(text)]
 
@@ -24,9 +24,9 @@ _GAME_OPTIONS: dict[str, tuple[Any, str, str]] = {
     "players": (int, "N", "Players at the table (2 by default)."),
     "track": (_counts, "A,B,C,D,E", "Dandelions: spaces in each garden."),
     "confectioners": (_names, "A,B,...", "Dreadful Meadows: one for each seat (drawn by default)."),
-    "confectioner": (str, "NAME", "Sour Solo: yours (drawn by default)."),
-    "sour": (str, "NAME", "Sour Solo: the opponent (drawn by default)."),
-    "cards": (str, "DECK", "Meadows: standard, cheap, dear, blank, or a file."),
+    "confectioner": (str.lower, "NAME", "Sour Solo: yours (drawn by default)."),
+    "sour": (str.lower, "NAME", "Sour Solo: the opponent (drawn by default)."),
+    "cards": (str, "DECK", "Meadows: standard, cheap, dear, blank, or a CSV, TSV or xlsx file."),
     "max_rounds": (int, "N", "Meadows: turns each before a game is truncated (200 by default)."),
     "reward": (click.Choice(REWARDS), "win|score", "What is paid."),
     "target": (int, "N", "Sour Solo: the score that wins (40 by default)."),

@@ -1,27 +1,29 @@
 """Decks of Concoction cards."""
 
 import csv
+import functools
 import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib import resources
+from pathlib import Path
 from typing import TypeAlias
 
 from ..checks import listing, sequence, whole_number
+from ..formats import at
+from .deck_files import COLUMNS, Rows, read_deck
 from .state import CARDS, KIND_NAMES, LARGE, MAX_PIECES, WORTHS
 
-# A row a card: its VP, then the Candy that it asks for, by kind.
-Rows: TypeAlias = list[list[int]]
 DeckSpec: TypeAlias = str | os.PathLike[str] | Sequence[Sequence[int]]
 
-COLUMNS = ("vp", *KIND_NAMES)
 BUILT_IN = ("standard", "cheap", "dear", "blank")
 _BLANK = [[vp] + [0] * len(KIND_NAMES) for vp in WORTHS for _ in range(CARDS // len(WORTHS))]
 
 
+@functools.cache
 def _built_in(name: str) -> Rows:
     if name == "blank":
-        return [row.copy() for row in _BLANK]
+        return _BLANK
     text = (resources.files(__package__) / "recipes" / f"{name}.csv").read_text(encoding="utf-8")
     return [[int(card[column]) for column in COLUMNS] for card in csv.DictReader(text.splitlines())]
 
@@ -56,12 +58,24 @@ def _checked(cards: object) -> Rows:
 
 
 def load_deck(cards: DeckSpec) -> Rows:
-    """The rows of a deck, from a built-in deck's name or from rows."""
-    if isinstance(cards, str | os.PathLike):
-        if cards not in BUILT_IN:
-            raise ValueError(f"cards must be one of {listing(BUILT_IN)}, not {cards!r:.60}")
-        return _built_in(str(cards))
-    return _checked(cards)
+    """The rows of a deck, from a built-in deck's name, a CSV, TSV or xlsx file, or rows."""
+    if not isinstance(cards, str | os.PathLike):
+        return _checked(cards)
+    if cards in BUILT_IN:
+        return [row.copy() for row in _built_in(str(cards))]
+    if not Path(cards).exists() or Path(cards).is_dir():
+        raise ValueError(
+            f"cards must be one of {listing(BUILT_IN)}, or a file, not {os.fspath(cards)!r:.200}"
+        )
+    with at(cards):
+        return _checked(read_deck(cards))
+
+
+def refuse_deck_file(options: Mapping[str, object]) -> None:
+    """Call this on options that came from a file or a request, which must never make us open another file."""
+    cards = options.get("cards")
+    if isinstance(cards, str) and cards not in BUILT_IN:
+        raise ValueError(f"cards must be one of {listing(BUILT_IN)}, or rows, not {cards!r:.60}")
 
 
 def deck_option(rows: Rows) -> str | Rows:

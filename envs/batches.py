@@ -8,11 +8,15 @@ import numpy as np
 
 from . import kernels, registry
 from .base import Game
+from .checks import integer_array
 from .core import Array
 from .deals import Deal
 from .recording import Recorder
 from .states import States
+from .threads import run_rows
 from .view import View
+
+_CHECKS_A_STEP = 8  # about how many legality checks take as long as one step
 
 
 class StepResult:
@@ -20,13 +24,17 @@ class StepResult:
 
     __slots__ = ("_finals", "rewards", "scores", "terminated", "truncated")
 
-    def __init__(self, states: States) -> None:
-        games, players = len(states), states.game.players
+    def __init__(self, finals: States) -> None:
+        games, players = len(finals), finals.game.players
         self.rewards: Array = np.empty((games, players), np.float32)
         self.scores: Array = np.empty((games, players), np.int16)
         self.terminated: Array = np.empty(games, bool)
         self.truncated: Array = np.empty(games, bool)
-        self._finals = states._like(np.empty_like(states._records))  # written only where a game ends
+        self._finals = finals  # a row for each game, or after `_keep` for each that ended
+
+    def _keep(self) -> None:
+        """Stop sharing the last positions with later steps."""
+        self._finals = self.final_states
 
     @property
     def ended(self) -> Array:
@@ -36,7 +44,8 @@ class StepResult:
     @property
     def final_states(self) -> States:
         """The last position of each game in `ended`."""
-        return self._finals[self.ended]
+        kept = len(self._finals) < len(self.terminated)
+        return self._finals.copy() if kept else self._finals[self.ended]
 
     @property
     def deals(self) -> list[Deal]:
@@ -62,7 +71,8 @@ class Batch:
         self.game = states.game
         self._states, self._autoreset, self._copy, self._recorder = states, autoreset, copy, recorder
         self._all_rows = np.arange(len(states))
-        self._result = StepResult(states)
+        self._finals = states._like(np.empty_like(states._records))  # written only where a game ends
+        self._result = StepResult(self._finals)
         self._look()
 
     def __len__(self) -> int:
@@ -87,22 +97,32 @@ class Batch:
     def random_actions(self, seed: int = 0) -> Array:
         return self._states.random_actions(seed)
 
+    def _legal(self, actions: Any) -> Array:
+        states = self._states
+        checked = integer_array("actions", actions, len(states))
+        grain = _CHECKS_A_STEP * self.game.grain
+        if all(run_rows(kernels.all_legal, len(states), states.threads, grain, states._records, checked)):
+            return checked
+        return states._legal(actions, self._all_rows)  # raises, and names the first illegal action
+
     def step(self, actions: Any) -> StepResult:
         """Play one action in each game. If any is illegal, raise `IllegalMoveError` and change nothing."""
         states = self._states
-        actions = states._legal(actions, self._all_rows)
+        actions = self._legal(actions)
         if self._recorder:
             self._recorder.note(states, self._all_rows, actions)
         if self._copy:
-            self._result = StepResult(states)
+            self._result = StepResult(self._finals)
             self.observations = np.empty((len(states), self.game.layout.size), np.int8)
             self.masks = np.empty((len(states), self.game.num_actions), bool)
             self.seats = np.empty(len(states), np.int64)
         result = self._result
         inputs = states._records, actions, self.game.template, self._autoreset
         sights = self.observations, self.masks, self.seats
-        outcomes = result.rewards, result.scores, result.terminated, result.truncated, result._finals._records
+        outcomes = result.rewards, result.scores, result.terminated, result.truncated, self._finals._records
         states._run(kernels.step_rows, *inputs, *sights, *outcomes)
+        if self._copy:
+            result._keep()
         if self._recorder:
             self._recorder.write(result.final_states, result.ended)
         return result

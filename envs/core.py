@@ -21,24 +21,24 @@ MAX_SEATS = 4
 NOBODY = -1
 RUNNING, TERMINATED, TRUNCATED = range(3)
 WORD = 64
-_CHANCE_STREAM, _TAG_STREAM = range(2)
+_CHANCE_STREAM, _TAG_STREAM, _VEIL_STREAM = range(3)
 
 
 def common_fields(num_actions: int) -> list[Any]:
     return [
         ("legal", np.int64, (-(-num_actions // WORD),)),  # one bit an action
-        ("chance", np.int64),  # hidden: the key of all that the deal fixes
         ("tag", np.int64),  # public: tells games apart, and keys the agents' own chance
-        ("seed", np.int64),  # hidden, with lane, episode and split: the deal
-        ("lane", np.int32),
-        ("episode", np.int32),
         ("moves", np.int32),
-        ("scores", np.int16, (MAX_SEATS,)),
-        ("target", np.int16),  # the score that wins a game for one
         ("split", np.int8),
         ("players", np.int8),
         ("seat", np.int8),
         ("status", np.int8),
+        ("chance", np.int64),  # hidden: the key of all that the deal fixes
+        ("seed", np.int64),  # hidden, with lane, episode and split: the deal
+        ("lane", np.int32),
+        ("episode", np.int32),
+        ("scores", np.int16, (MAX_SEATS,)),
+        ("target", np.int16),  # the score that wins a game for one
         ("winners", np.int8),  # one bit a seat
         ("forfeiter", np.int8),
         ("pays_score", np.bool_),  # reward="score"
@@ -61,6 +61,11 @@ def observe(s: State, seat: int, row: Array) -> None:
 
 
 @Hook
+def warm(s: State, players: int) -> None:
+    """Prefetch the parts of `s` that a step will use. Read none of it, as that would wait for memory."""
+
+
+@Hook
 def sort_unseen(s: State) -> None:
     """Put whatever has a hidden order into one fixed order."""
 
@@ -79,7 +84,7 @@ def standing(s: State, seat: int) -> int:
 @inline
 def _rekey(s: State, key: int) -> None:
     s.chance = derive(key, _CHANCE_STREAM)
-    s.tag = derive(key, _TAG_STREAM)
+    s.tag = derive(key, _TAG_STREAM) ^ derive(key, _VEIL_STREAM)  # one alone could be run backwards to `key`
 
 
 @inline
@@ -88,6 +93,15 @@ def start(s: State, split: int, seed: int, lane: int, episode: int) -> None:
     s.split, s.seed, s.lane, s.episode = split, seed, lane, episode
     _rekey(s, derive(derive(derive(derive(0, split), seed), lane), episode))
     deal(s)
+
+
+@inline
+def restart(states: Array, row: int, template: Array) -> None:
+    """Start the next episode of a row's lane."""
+    s = states[row]
+    split, seed, lane, episode = s.split, s.seed, s.lane, s.episode + 1
+    states[row] = template[0]
+    start(s, split, seed, lane, episode)
 
 
 @inline
@@ -134,6 +148,14 @@ def finish(s: State, status: int) -> None:
 
 
 @inline
+def forfeit(s: State, score: int) -> None:
+    """End the game against the seat to move."""
+    s.forfeiter = s.seat
+    s.scores[s.seat] = score
+    finish(s, TERMINATED)
+
+
+@inline
 def win_share(s: State, seat: int) -> float:
     return 1.0 / count(s.winners) if has(s.winners, seat) else 0.0
 
@@ -153,6 +175,14 @@ def total_reward(s: State, seat: int) -> float:
     if s.pays_score:
         return float(s.scores[seat]) if s.moves > 0 or s.status != RUNNING else 0.0
     return win_reward(s, seat)
+
+
+@inline
+def total_rewards(s: State) -> tuple[float, float, float, float]:
+    """`total_reward` of all `MAX_SEATS` seats. Those beyond the players mean nothing."""
+    if s.status == RUNNING and not s.pays_score:
+        return 0.0, 0.0, 0.0, 0.0
+    return total_reward(s, 0), total_reward(s, 1), total_reward(s, 2), total_reward(s, 3)
 
 
 @inline

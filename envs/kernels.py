@@ -3,27 +3,27 @@
 from . import core
 from .chance import derive
 from .compiler.jit import inline, kernel
-from .core import RUNNING, TERMINATED, TRUNCATED, Array, State
+from .compiler.memory import clear, prefetch
+from .core import MAX_SEATS, RUNNING, TERMINATED, TRUNCATED, Array, State
 
 ALL_LEGAL = -1
-
-
-@inline
-def _restart(states: Array, i: int, template: Array) -> None:
-    """Start the next episode of a row's lane."""
-    s = states[i]
-    split, seed, lane, episode = s.split, s.seed, s.lane, s.episode + 1
-    states[i] = template[0]
-    core.start(s, split, seed, lane, episode)
+_HEADS_AHEAD = 8  # rows that a light loop takes while one cache line arrives
 
 
 @inline
 def _play_for_rewards(s: State, action: int, rewards: Array) -> None:
-    for seat in range(len(rewards)):
-        rewards[seat] = -core.total_reward(s, seat)
+    paid = core.total_rewards(s)
     core.play(s, action)
-    for seat in range(len(rewards)):
-        rewards[seat] += core.total_reward(s, seat)
+    totals = core.total_rewards(s)
+    for seat in range(MAX_SEATS):
+        if seat < len(rewards):
+            rewards[seat] = totals[seat] - paid[seat]
+
+
+@inline
+def _warm_head(s: State) -> None:
+    """Prefetch what choosing and checking an action read."""
+    prefetch(s, s.scores[:0])
 
 
 @kernel
@@ -36,7 +36,7 @@ def deal_rows(start: int, stop: int, states: Array, template: Array, deals: Arra
 @kernel
 def restart_rows(states: Array, rows: Array, template: Array) -> None:
     for i in rows:
-        _restart(states, i, template)
+        core.restart(states, i, template)
 
 
 @kernel
@@ -47,6 +47,16 @@ def first_illegal(states: Array, rows: Array, actions: Array) -> int:
         if not core.is_legal(s, actions[i]) and s.status == RUNNING:
             return i
     return ALL_LEGAL
+
+
+@kernel
+def all_legal(start: int, stop: int, states: Array, actions: Array) -> bool:
+    """`first_illegal` for a whole batch, which threads can share."""
+    legal = True
+    for i in range(start, stop):
+        _warm_head(states[min(i + _HEADS_AHEAD, stop - 1)])
+        legal &= core.is_legal(states[i], actions[i]) | (states[i].status != RUNNING)
+    return legal
 
 
 @kernel
@@ -73,25 +83,35 @@ def step_rows(
     truncated: Array,
     finals: Array,
 ) -> None:
-    """A batch's whole step in one pass, while each state is in the processor's cache."""
-    for i in range(start, stop):
-        s = states[i]
-        running = s.status == RUNNING
-        if running:
-            _play_for_rewards(s, actions[i], rewards[i])
-        for seat in range(scores.shape[1]):
-            scores[i, seat] = s.scores[seat]
-            if not running:
-                rewards[i, seat] = 0
-        terminated[i] = running and s.status == TERMINATED
-        truncated[i] = running and s.status == TRUNCATED
-        if running and s.status != RUNNING:
-            finals[i] = s
-            if autoreset:
-                _restart(states, i, template)
-        seats[i] = s.seat
-        core.observe(s, s.seat, observations[i])
-        core.write_mask(s, masks[i])
+    """A batch's whole step in one pass, while each state is in the processor's cache.
+
+    Each row is observed one round after it is played: wide reads of bytes that were just written stall.
+    """
+    players = scores.shape[1]
+    for i in range(start, stop + 1):
+        if i + 1 < stop:
+            core.warm(states[i + 1], players)
+        if i < stop:
+            s = states[i]
+            running = s.status == RUNNING
+            if running:
+                _play_for_rewards(s, actions[i], rewards[i])
+            else:
+                clear(rewards[i])
+            for seat in range(MAX_SEATS):  # a constant count makes straight code
+                if seat < players:
+                    scores[i, seat] = s.scores[seat]
+            terminated[i] = running and s.status == TERMINATED
+            truncated[i] = running and s.status == TRUNCATED
+            if running and s.status != RUNNING:
+                finals[i] = s
+                if autoreset:
+                    core.restart(states, i, template)
+        if i > start:
+            s = states[i - 1]
+            seats[i - 1] = s.seat
+            core.observe(s, s.seat, observations[i - 1])
+            core.write_mask(s, masks[i - 1])
 
 
 @kernel
@@ -116,6 +136,7 @@ def total_reward_rows(states: Array, totals: Array) -> None:
 @kernel
 def random_action_rows(start: int, stop: int, states: Array, seed: int, actions: Array) -> None:
     for i in range(start, stop):
+        _warm_head(states[min(i + _HEADS_AHEAD, stop - 1)])
         s = states[i]
         actions[i] = core.random_action(s, core.move_key(s, seed)) if s.status == RUNNING else 0
 
@@ -158,6 +179,4 @@ def forfeit_rows(states: Array, rows: Array, score: int) -> None:
     for i in rows:
         s = states[i]
         if s.status == RUNNING:
-            s.forfeiter = s.seat
-            s.scores[s.seat] = score
-            core.finish(s, TERMINATED)
+            core.forfeit(s, score)

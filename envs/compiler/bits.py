@@ -105,6 +105,17 @@ def shift_down(_: Any, word: Any, places: Any) -> Any:
 
 
 @intrinsic  # type: ignore[untyped-decorator]
+def divide(_: Any, number: Any, divisor: Any) -> Any:
+    """`divmod` of numbers that are not negative, which spares the work on signs."""
+    result = types.UniTuple(types.int64, 2)
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return context.make_tuple(builder, result, [builder.udiv(*args), builder.urem(*args)])
+
+    return result(types.int64, types.int64), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
 def nth(_: Any, word: Any, rank: Any) -> Any:
     """The member of a narrow set that has `rank` smaller members."""
 

@@ -21,9 +21,12 @@ import numba
 import numpy as np
 import platformdirs
 from numba.core import serialize
-from numba.core.compiler import CompileResult
+from numba.core.compiler import CompileResult, compile_result
+
+from .pipeline import RuleLibrary
 
 KEPT_VERSIONS = 3  # of each function, so that switching between installs does not recompile
+_CHECKSUM_BYTES = hashlib.sha256().digest_size
 _RELATIVE_IMPORT = re.compile(r"^from (\.+)([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 
 
@@ -33,6 +36,10 @@ def cache_folder() -> Path:
 
 def _digest(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:20]
+
+
+def _checksum(payload: bytes) -> bytes:
+    return hashlib.sha256(payload).digest()
 
 
 def _imports(module: Any, source: str) -> Iterator[str]:
@@ -63,10 +70,11 @@ def sources(name: str) -> dict[str, str]:
     return found
 
 
-class DiskCache:
+class KernelCache:
     """Stands in for a dispatcher's cache. Without a usable folder, the function runs uncached."""
 
-    def __init__(self, function: Any, modules_for: Callable[[Any], Iterable[str]]) -> None:
+    def __init__(self, function: Any, modules_for: Callable[[str, Any], Iterable[str]]) -> None:
+        self._module = function.__module__
         self._name = f"{function.__module__}.{function.__qualname__}"
         self._modules_for = modules_for
         sources(function.__module__)  # hash the text that was imported, not a later edit
@@ -78,31 +86,55 @@ class DiskCache:
     def _path(self, signature: Any, codegen: Any) -> Path:
         toolchain = sys.version, numba.__version__, np.__version__, codegen.magic_tuple()
         variant = _digest(str(signature), toolchain, numba.config.BOUNDSCHECK)
-        version = _digest([sorted(sources(name).items()) for name in sorted(self._modules_for(signature))])
+        modules = sorted(self._modules_for(self._module, signature))
+        version = _digest([sorted(sources(name).items()) for name in modules])
         return cache_folder() / f"{self._name}-{variant}-{version}.nbc"
 
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
-        try:
-            payload = pickle.loads(self._path(signature, context.codegen()).read_bytes())
-        except Exception:  # a missing or damaged entry only costs a compile
-            return None
+    def _pack(self, compiled: Any) -> Any:
+        return compiled._reduce()
+
+    def _unpack(self, context: Any, payload: Any) -> Any:
         return CompileResult._rebuild(context, *payload)
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            entry = self._path(signature, context.codegen()).read_bytes()
+        except OSError:
+            return None
+        checksum, payload = entry[:_CHECKSUM_BYTES], entry[_CHECKSUM_BYTES:]
+        # Damaged machine code would load without complaint, and then crash or break a rule.
+        return self._unpack(context, pickle.loads(payload)) if checksum == _checksum(payload) else None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         if compiled.library.has_dynamic_globals:  # its addresses hold in this process only
             return
         path = self._path(signature, compiled.codegen)
+        payload = serialize.dumps(self._pack(compiled))
         with contextlib.suppress(OSError):
             path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
             with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
                 draft = Path(scratch, "entry")
-                draft.write_bytes(serialize.dumps(compiled._reduce()))
+                draft.write_bytes(_checksum(payload) + payload)
                 draft.replace(path)
             _prune(path)
 
     def flush(self) -> None:
         """numba calls this to force a recompile. Entries are named by content, so none is stale."""
+
+
+class RuleCache(KernelCache):
+    """Keeps a rule's LLVM code, so that a new kernel need not translate the rules again."""
+
+    def _pack(self, compiled: Any) -> Any:
+        compiled.fndesc.typemap = compiled.fndesc.calltypes = None  # large, and not always picklable
+        return compiled.library.bitcode(), compiled.fndesc, compiled.signature
+
+    def _unpack(self, context: Any, payload: Any) -> Any:
+        bitcode, description, signature = payload
+        library = RuleLibrary.from_bitcode(context.codegen(), bitcode)
+        return compile_result(
+            target_context=context, library=library, fndesc=description, signature=signature
+        )
 
 
 def _prune(newest: Path) -> None:

@@ -3,6 +3,7 @@
 `@kernel` is an entry point that Python calls. `@rule` and `@inline` are called from compiled code
 only. A `Hook` is a function that each game implements for its own state record, which lets generic
 code be written once. None of them may allocate: Python owns every array, so nothing counts references.
+A computed index into a record's field must not be negative.
 """
 
 import functools
@@ -19,7 +20,8 @@ from numba.core.registry import CPUDispatcher
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin
 
-from .cache import DiskCache, sources
+from .cache import KernelCache, RuleCache, sources
+from .pipeline import KernelCompiler, RuleCompiler
 
 F = TypeVar("F", bound=Callable[..., Any])
 P = ParamSpec("P")
@@ -37,7 +39,7 @@ def _announce_compile() -> None:
     print("meadowgym: compiling for this machine (once; up to a minute)...", file=sys.stderr, flush=True)
 
 
-class _Cache(DiskCache):
+class _AnnouncingCache(KernelCache):
     def load_overload(self, signature: Any, context: Any) -> Any:
         compiled = super().load_overload(signature, context)
         if compiled is None:
@@ -53,6 +55,12 @@ class _Rule(CPUDispatcher):  # type: ignore[misc]
         # One compile serves every integer width and literal, which halves the time to compile.
         widened = [types.int64 if isinstance(arg, types.Integer) else types.unliteral(arg) for arg in args]
         return super().get_call_template(widened, kws)
+
+    def add_overload(self, compiled: Any) -> None:
+        # numba finds a callee's code by its entry point. A rule has none, so any new object will do.
+        compiled = compiled._replace(entry_point=object())
+        self.targetctx.insert_user_function(compiled.entry_point, compiled.fndesc, [compiled.library])
+        self.overloads[tuple(compiled.signature.args)] = compiled
 
 
 def _records(signature: Any) -> Iterator[Any]:
@@ -76,25 +84,30 @@ def _modules_behind(module: str, signature: Any) -> set[str]:
     return found
 
 
-def _compiled(function: F, dispatcher: Any, **options: Any) -> F:
-    compiled = dispatcher(function, targetoptions=_OPTIONS | options)
-    compiled._cache = _Cache(function, functools.partial(_modules_behind, function.__module__))
+def kernel(function: F) -> F:
+    """An entry point for Python. It releases the GIL, so threads can share a batch."""
+    compiled = CPUDispatcher(
+        function, targetoptions=_OPTIONS | {"nogil": True}, pipeline_class=KernelCompiler
+    )
+    compiled._cache = _AnnouncingCache(function, _modules_behind)
     return cast(F, compiled)
 
 
-def kernel(function: F) -> F:
-    """An entry point for Python. It releases the GIL, so threads can share a batch."""
-    return _compiled(function, CPUDispatcher, nogil=True)
+def _rule(function: F, *, forceinline: bool) -> F:
+    options = _OPTIONS | {"no_cpython_wrapper": True, "forceinline": forceinline}
+    compiled = _Rule(function, targetoptions=options, pipeline_class=RuleCompiler)
+    compiled._cache = RuleCache(function, _modules_behind)
+    return cast(F, compiled)
 
 
 def rule(function: F) -> F:
     """A function for compiled callers. Its integer arguments are int64."""
-    return _compiled(function, _Rule, no_cpython_wrapper=True)
+    return _rule(function, forceinline=False)
 
 
 def inline(function: F) -> F:
     """A `rule` that is always inlined: for small, hot functions."""
-    return _compiled(function, _Rule, no_cpython_wrapper=True, forceinline=True)
+    return _rule(function, forceinline=True)
 
 
 class Hook(Generic[P, R]):

@@ -14,7 +14,9 @@ from numba.extending import intrinsic
 
 from .bits import Bits, set_type, to_integer
 
+CACHE_LINE = 64  # bytes
 _BYTE = ir.IntType(8)
+_READ_AND_KEEP_DATA = 0, 3, 1  # the arguments of llvm.prefetch
 
 
 def record(*fields: Any) -> np.dtype[Any]:
@@ -22,12 +24,14 @@ def record(*fields: Any) -> np.dtype[Any]:
     return np.dtype(list(fields), align=True)
 
 
-def _is_block(kind: Any) -> bool:
+def is_block(kind: Any) -> bool:
     return isinstance(kind, types.Array) and kind.layout == "C"
 
 
 def _span(context: Any, builder: Any, kind: Any, value: Any) -> tuple[Any, Any]:
-    """The address of a contiguous array, and its length in bytes."""
+    """The address of a record or a contiguous array, and its length in bytes."""
+    if isinstance(kind, types.Record):
+        return builder.bitcast(value, _BYTE.as_pointer()), cgutils.intp_t(kind.size)
     array = context.make_array(kind)(context, builder, value)
     width = array.nitems.type(context.get_abi_sizeof(context.get_data_type(kind.dtype)))
     return builder.bitcast(array.data, _BYTE.as_pointer()), builder.mul(array.nitems, width)
@@ -46,7 +50,7 @@ def _copy(_: Any, target: Any, source: Any) -> Any:
         _check_room(context, builder, size, available)
         cgutils.raw_memcpy(builder, to, origin, size, 1)
 
-    fits = _is_block(target) and _is_block(source) and target.dtype == source.dtype
+    fits = is_block(target) and is_block(source) and target.dtype == source.dtype
     return (types.none(target, source), generate) if fits else None
 
 
@@ -54,20 +58,48 @@ def _clear(_: Any, target: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
         cgutils.memset(builder, *_span(context, builder, target, args[0]), 0)
 
-    return (types.none(target), generate) if _is_block(target) else None
+    return (types.none(target), generate) if is_block(target) else None
+
+
+def fill(context: Any, builder: Any, kind: Any, array: Any, vector: Any) -> None:
+    """Fill an array from the start of an LLVM vector of bytes."""
+    to, size = _span(context, builder, kind, array)
+    _check_room(context, builder, size, size.type(vector.type.count))
+    scratch = cgutils.alloca_once_value(builder, vector)
+    cgutils.raw_memcpy(builder, to, builder.bitcast(scratch, to.type), size, 1)
+
+
+def bytes_of(context: Any, builder: Any, kind: Any, array: Any, width: int) -> Any:
+    """An array's bytes, then zeros, as an LLVM integer of `width` bytes."""
+    origin, size = _span(context, builder, kind, array)
+    _check_room(context, builder, size, size.type(width))
+    scratch = cgutils.alloca_once_value(builder, ir.IntType(width * _BYTE.width)(0))
+    cgutils.raw_memcpy(builder, builder.bitcast(scratch, origin.type), origin, size, 1)
+    return builder.load(scratch)
 
 
 def _spread(_: Any, target: Any, bits: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        to, size = _span(context, builder, target, args[0])
         value = to_integer(builder, args[1])
-        width = value.type.width
-        flags = builder.bitcast(value, ir.VectorType(ir.IntType(1), width))
-        scratch = cgutils.alloca_once_value(builder, builder.zext(flags, ir.VectorType(_BYTE, width)))
-        _check_room(context, builder, size, size.type(width))
-        cgutils.raw_memcpy(builder, to, builder.bitcast(scratch, to.type), size, 1)
+        flags = builder.bitcast(value, ir.VectorType(ir.IntType(1), value.type.width))
+        fill(context, builder, target, args[0], builder.zext(flags, ir.VectorType(_BYTE, value.type.width)))
 
-    return (types.none(target, set_type(bits)), generate) if _is_block(target) else None
+    return (types.none(target, set_type(bits)), generate) if is_block(target) else None
+
+
+def _prefetch(_: Any, first: Any, last: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        start = builder.ptrtoint(_span(context, builder, first, args[0])[0], cgutils.intp_t)
+        tail, size = _span(context, builder, last, args[1])
+        length = builder.add(builder.sub(builder.ptrtoint(tail, size.type), start), size)
+        hints = [cgutils.int32_t(hint) for hint in _READ_AND_KEEP_DATA]
+        kind = ir.FunctionType(ir.VoidType(), [tail.type, *(hint.type for hint in hints)])
+        fetch = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        with cgutils.for_range_slice(builder, size.type(0), length, size.type(CACHE_LINE)) as (offset, _):
+            builder.call(fetch, [builder.inttoptr(builder.add(start, offset), tail.type), *hints])
+
+    fits = all(is_block(kind) or isinstance(kind, types.Record) for kind in (first, last))
+    return (types.none(first, last), generate) if fits else None
 
 
 def _size_of(_: Any, value: Any) -> Any:
@@ -78,6 +110,8 @@ size_of: Callable[[Any], int] = intrinsic(_size_of)  # a record's bytes
 copy: Callable[[Any, Any], None] = intrinsic(_copy)  # fill the first array from the start of the second
 clear: Callable[[Any], None] = intrinsic(_clear)  # zero an array
 spread: Callable[[Any, Bits], None] = intrinsic(_spread)  # a byte for each possible member: 1 if it is in
+# Start loading into the processor's cache all from the start of one array or record to the end of another.
+prefetch: Callable[[Any, Any], None] = intrinsic(_prefetch)
 
 
 def overlay(layouts: dict[np.dtype[Any], np.dtype[Any]]) -> Callable[[Any, Any, int], Any]:
@@ -94,7 +128,7 @@ def overlay(layouts: dict[np.dtype[Any], np.dtype[Any]]) -> Callable[[Any, Any, 
             _check_room(context, builder, builder.add(skipped, room.type(records[state].size)), room)
             return builder.bitcast(builder.gep(start, [skipped]), context.get_value_type(records[state]))
 
-        return (records[state](state, buffer, types.int64), generate) if _is_block(buffer) else None
+        return (records[state](state, buffer, types.int64), generate) if is_block(buffer) else None
 
     view: Callable[[Any, Any, int], Any] = intrinsic(typer)
     return view

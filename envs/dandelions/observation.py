@@ -2,10 +2,11 @@
 
 from .. import core
 from ..compiler.jit import inline, rule
-from ..compiler.memory import copy, overlay, size_of
+from ..compiler.lanes import load, store, where
+from ..compiler.memory import copy, overlay, prefetch, size_of
 from ..core import Array, State
 from ..layout import Field, Layout, as_record, prefixed
-from .rules import garden_at, gusted_dice, landing
+from .rules import gardens_at, gusts_at, landings
 from .state import DICE, FACES, GARDEN_POINTS, GARDENS, SEATS, START_SPACE, STATE
 
 MAX_SPACES = 120
@@ -28,7 +29,7 @@ SEAT_FIELDS = (
     Field(
         "score",
         (),
-        -SCORE_OFFSET,
+        -SCORE_OFFSET - 1,  # a forfeit
         _MAX_SCORE - SCORE_OFFSET,
         f"The score now, less {SCORE_OFFSET}.",
         typical=30,
@@ -65,15 +66,24 @@ def observe(s: State, seat: int, row: Array) -> None:
     out.seat = seat
     out.mover = s.seat - seat if s.seat >= seat else s.seat - seat + s.players
     copy(out.track, s.track)
-    for face in range(FACES):
-        space = s.landings[face] if seat == s.seat else landing(s, seat, face)
-        garden = garden_at(s, space)
-        out.landing_garden[face] = garden
-        out.landing_gust[face] = gusted_dice(s, seat, garden, face)
-        out.landing_puff[face] = space == START_SPACE
+    if seat == s.seat:
+        spaces, gardens, gusts = load(s.landings), load(s.gardens), load(s.gusts)
+    else:
+        spaces = landings(s, seat)
+        gardens = gardens_at(s, spaces)
+        gusts = gusts_at(s, seat, gardens)
+    store(out.landing_garden, gardens)
+    store(out.landing_gust, gusts)
+    store(out.landing_puff, where(spaces == START_SPACE, 1, 0))
     offset = size_of(out)
     for place in range(s.players):
         owner = seat + place if seat + place < s.players else seat + place - s.players
         pieces = _seat_at(s, row, offset)
         _observe_seat(s, owner, pieces)
         offset += size_of(pieces)
+
+
+@core.warm.implement(STATE)
+@inline
+def warm(s: State, players: int) -> None:
+    prefetch(s, s)

@@ -1,12 +1,12 @@
-"""The rules of Dandelions."""
+"""The rules of Dandelions. Where a rule has `Lanes`, it runs for all six faces at once, a lane each."""
 
 import numpy as np
 
 from .. import core
 from ..chance import derive
-from ..compiler.bits import shift_down
+from ..compiler.bits import divide, shift_down
 from ..compiler.jit import inline, kernel, rule
-from ..compiler.memory import clear
+from ..compiler.lanes import Lanes, counting, each, flagged, lane, load, store, where
 from ..core import TERMINATED, Array, State
 from .state import (
     CALM,
@@ -23,6 +23,10 @@ from .state import (
 )
 
 POINTS = np.array(GARDEN_POINTS)
+# For each set of faces, the set of their first actions.
+_ACTIONS_OF = np.array(
+    [sum((faces >> face & 1) << face * WAYS for face in range(FACES)) for faces in range(1 << FACES)]
+)
 _FRACTION_BITS = 60  # eleven dice use 29 of them, so the bias is below 2**-31
 _ALL_PIPS = 128  # more than eleven dice can show
 
@@ -32,11 +36,12 @@ def roll(s: State, seat: int, dice: int) -> None:
     """Each seat has its own stream, so one seat's Puff never changes another's rolls."""
     fraction = shift_down(derive(derive(s.chance, seat), s.rolls[seat]), 64 - _FRACTION_BITS)
     s.rolls[seat] += 1
-    clear(s.hands[seat])
+    hand = each(0)
     for _ in range(dice):
         fraction *= FACES
-        s.hands[seat, fraction >> _FRACTION_BITS] += 1
+        hand += where(counting() == fraction >> _FRACTION_BITS, 1, 0)
         fraction &= (1 << _FRACTION_BITS) - 1
+    store(s.hands[seat], hand)
 
 
 @inline
@@ -48,39 +53,66 @@ def dice_in_hand(s: State, seat: int) -> int:
 
 
 @inline
-def garden_at(s: State, space: int) -> int:
-    garden = 0
-    for before in range(GARDENS - 1):
-        garden += space >= s.ends[before]
-    return garden
+def _rivals(seat: int) -> tuple[int, int]:
+    """The other two seats. An empty one has no dice, and its pawn is off the track."""
+    return int(seat == 0), 2 - (seat == 2)
 
 
 @inline
-def _advance(space: int, pips: int, length: int) -> int:
-    space += pips
-    space = space - length if space >= length else space
-    return space - length if space >= length else space  # a six can lap the shortest track
+def gardens_at(s: State, spaces: Lanes) -> Lanes:
+    gardens = each(0)
+    for before in range(GARDENS - 1):
+        gardens += where(spaces >= s.ends[before], 1, 0)
+    return gardens
+
+
+@inline
+def garden_at(s: State, space: int) -> int:
+    return lane(gardens_at(s, each(space)), 0)
+
+
+@inline
+def _advance(spaces: Lanes, length: int) -> Lanes:
+    spaces += counting() + 1
+    spaces = where(spaces >= length, spaces - length, spaces)
+    if length < FACES:  # a six can lap the shortest track
+        spaces = where(spaces >= length, spaces - length, spaces)
+    return spaces
+
+
+@inline
+def landings(s: State, seat: int) -> Lanes:
+    """Move, then Float while the space holds another pawn."""
+    length = s.ends[GARDENS - 1]
+    one, other = _rivals(seat)
+    spaces = _advance(each(s.pawns[seat]), length)
+    for rival in range(1, SEATS):
+        if rival < s.players:  # each rival's pawn is met at most once before the space that was left
+            taken = (spaces == s.pawns[one]) | (spaces == s.pawns[other])
+            spaces = where(taken, _advance(spaces, length), spaces)
+    return spaces
 
 
 @inline
 def landing(s: State, seat: int, face: int) -> int:
-    """Move, then Float while the space holds another pawn."""
-    length = s.ends[GARDENS - 1]
-    one, other = s.pawns[1 if seat == 0 else 0], s.pawns[1 if seat == 2 else 2]
-    space = _advance(s.pawns[seat], face + 1, length)
-    for _ in range(SEATS - 1):  # a pawn is met at most once before the space that was left
-        onward = _advance(space, face + 1, length)
-        space = onward if (space == one) | (space == other) else space
-    return space
+    return lane(landings(s, seat), face)
+
+
+@inline
+def gusts_at(s: State, seat: int, gardens: Lanes) -> Lanes:
+    """How many dice of other players a Gust would move."""
+    one, other = _rivals(seat)
+    dice = each(0)
+    for garden in range(GARDENS):
+        dice += where(gardens == garden, load(s.planted[one, garden]) + load(s.planted[other, garden]), 0)
+    return dice
 
 
 @inline
 def gusted_dice(s: State, seat: int, garden: int, face: int) -> int:
-    """How many dice of other players a Gust would move."""
-    total = -s.planted[seat, garden, face]
-    for owner in range(SEATS):
-        total += s.planted[owner, garden, face]
-    return int(total)
+    """`gusts_at` for one face."""
+    one, other = _rivals(seat)
+    return int(s.planted[one, garden, face] + s.planted[other, garden, face])
 
 
 @inline
@@ -104,11 +136,16 @@ def seed_score(s: State, seat: int, garden: int) -> int:
 
 
 @inline
-def _count_seeds(s: State, garden: int, sign: int) -> None:
-    """Take a garden's Seed scores out of the totals before it changes (-1), and put them back (+1)."""
-    seeds = seed_score(s, 0, garden), seed_score(s, 1, garden), seed_score(s, 2, garden)
+def _seed_scores(s: State, garden: int) -> tuple[int, int, int]:
+    return seed_score(s, 0, garden), seed_score(s, 1, garden), seed_score(s, 2, garden)
+
+
+@inline
+def _rescore_seeds(s: State, garden: int, before: tuple[int, int, int]) -> None:
+    """Bring the totals up to date with a garden whose Seed scores were `before`."""
+    after = _seed_scores(s, garden)
     for seat in range(SEATS):
-        s.scores[seat] += sign * seeds[seat]
+        s.scores[seat] += after[seat] - before[seat]
 
 
 @inline
@@ -121,41 +158,41 @@ def neighbour(garden: int, way: int) -> int:
 @inline
 def _gust(s: State, garden: int, face: int, way: int) -> None:
     target = neighbour(garden, way)
-    _count_seeds(s, target, -1)
-    for owner in range(SEATS):
-        moved = s.planted[owner, garden, face] * (owner != s.seat)
+    seeds = _seed_scores(s, target)
+    for owner in _rivals(s.seat):
+        moved = s.planted[owner, garden, face]
         _add_dice(s, owner, garden, face, -moved)
         _add_dice(s, owner, target, face, moved)
-    _count_seeds(s, target, +1)
+    _rescore_seeds(s, target, seeds)
 
 
 @inline
 def offer_moves(s: State) -> None:
-    seat, legal = s.seat, 0
-    for face in range(FACES):
-        space = landing(s, seat, face)
-        s.landings[face] = space
-        gusts = gusted_dice(s, seat, garden_at(s, space), face) > 0
-        ways = (1 << CLOCKWISE | 1 << COUNTERCLOCKWISE) if gusts else 1 << CALM
-        legal |= (ways * (s.hands[seat, face] > 0)) << (face * WAYS)
-    s.legal[0] = legal
+    spaces = landings(s, s.seat)
+    gardens = gardens_at(s, spaces)
+    gusts = gusts_at(s, s.seat, gardens)
+    held = load(s.hands[s.seat]) > 0
+    calm, gusty = _ACTIONS_OF[flagged(held & (gusts == 0))], _ACTIONS_OF[flagged(held & (gusts > 0))]
+    s.legal[0] = calm << CALM | gusty << CLOCKWISE | gusty << COUNTERCLOCKWISE
+    store(s.landings, spaces)
+    store(s.gardens, gardens)
+    store(s.gusts, gusts)
 
 
 @core.apply.implement(STATE)
 @rule
 def apply(s: State, action: int) -> None:
     seat = s.seat
-    face, way = divmod(action, WAYS)
-    space = s.landings[face]
-    garden = garden_at(s, space)
+    face, way = divide(action, WAYS)
+    space, garden = s.landings[face], s.gardens[face]
     s.pawns[seat] = space
     s.hands[seat, face] -= 1
 
-    _count_seeds(s, garden, -1)
+    seeds = _seed_scores(s, garden)
     _add_dice(s, seat, garden, face, 1)
     if way != CALM:
         _gust(s, garden, face, way)
-    _count_seeds(s, garden, +1)
+    _rescore_seeds(s, garden, seeds)
 
     if space == START_SPACE and dice_in_hand(s, seat) > 0:  # Puff
         roll(s, seat, dice_in_hand(s, seat))

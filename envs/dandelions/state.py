@@ -30,4 +30,6 @@ STATE = record(
     ("dice", np.int8, (SEATS, GARDENS)),
     ("pips", np.int8, (SEATS, GARDENS)),
     ("landings", np.int8, (FACES,)),  # the space that each face takes the seat to move to
+    ("gardens", np.int8, (FACES,)),  # the garden of that space
+    ("gusts", np.int8, (FACES,)),  # the dice that it Gusts there
 )

@@ -1,6 +1,6 @@
 """Which moves are legal, and how actions are numbered."""
 
-from ..compiler.bits import Bits, high_word, low_word, members, minus, nothing, plus, shift_down, some
+from ..compiler.bits import Bits, divide, high_word, low_word, members, minus, nothing, plus, shift_down, some
 from ..compiler.jit import inline, rule
 from ..compiler.memory import clear
 from ..core import WORD, State, allow
@@ -51,7 +51,7 @@ def first_action(s: State, verb: int) -> int:
 def decode(s: State, action: int) -> tuple[int, int]:
     """An action's verb, and the Patch, cell, card, kind or Market space that it names."""
     if action >= FIRST_FEED:
-        verb = min(FEED + (action - FIRST_FEED) // len(s.settled), PLACE)
+        verb = min(FEED + divide(action - FIRST_FEED, len(s.settled))[0], PLACE)
         return verb, action - first_action(s, verb)
     if action >= FIRST_CARD:
         return CARD, action - FIRST_CARD

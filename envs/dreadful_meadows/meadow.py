@@ -35,8 +35,11 @@ def add_sprites(m: Meadow, patch: int, sprites: int) -> None:
 def worth(m: Meadow, patches: Bits) -> int:
     """The value of one Candy from each of these Patches."""
     total = 0
-    for kind in range(GUMMY, TREE + 1):
-        total += kind * count(patches & m.of_kind[kind])
+    for dollars in (1, 2, 4):  # three counts, one for each bit of a value, instead of five
+        kinds = nothing(patches)
+        for kind in range(GUMMY, TREE + 1):
+            kinds |= m.of_kind[kind] if kind & dollars else nothing(patches)
+        total += dollars * count(patches & kinds)
     return total
 
 
@@ -65,12 +68,10 @@ def sprite_room(m: Meadow) -> Bits:
 @inline
 def growth(m: Meadow, patch: int) -> Bits:
     """The Patches that gain Candy if a Sprite is placed on `patch`."""
-    activated, harvested = connected(m, m.near[patch], m.harvesters)
     occupied = m.with_candy | m.with_sprite | m.harvesters
-    grown = minus((m.near[patch] | harvested) & ~occupied, patch)
     if m.confectioner == IGOR:
-        grown = plus(grown | (activated & ~m.with_candy), patch)
-    return grown
+        return plus(m.reach[patch] & (~occupied | (m.harvesters & ~m.with_candy)), patch)
+    return minus(m.reach[patch] & ~occupied, patch)
 
 
 @inline
@@ -113,7 +114,7 @@ def joining(m: Meadow, neighbours: Bits, kind: int) -> tuple[int, int]:
     joined_all, points = nothing(neighbours), 0
     for plain in range(GUMMY, TREE) if kind == TREE else range(kind, kind + 1):
         joined = nothing(neighbours)
-        for patch in members(neighbours):
+        for patch in members(neighbours & (m.of_kind[plain] | m.of_kind[TREE])):
             cluster = cluster_of(m, only(neighbours, patch) & ~joined, plain)
             points -= cluster_points(m, cluster)
             joined |= cluster
@@ -159,10 +160,19 @@ def _drop_cell(m: Meadow, cell: int) -> None:
 @inline
 def _link(m: Meadow, patch: int, neighbour: int) -> None:
     m.near[patch] = plus(m.near[patch], neighbour)
+    m.reach[patch] = plus(m.reach[patch], neighbour)
     m.sides[patch] += 1
     m.around[patch] += m.kind[neighbour]
     if m.sides[patch] == SIDES:
         m.enclosed = plus(m.enclosed, patch)
+
+
+@rule
+def _extend_reach(m: Meadow, harvester: int) -> None:
+    """Each Patch next to this Harvester's chain reaches all the others."""
+    border = connected(m, only(m.patches, harvester), m.harvesters)[1]
+    for patch in members(border):
+        m.reach[patch] |= border
 
 
 @rule
@@ -184,6 +194,8 @@ def add_patch(m: Meadow, cell: int, kind: int) -> int:
         else:
             _link(m, patch, neighbours[side])
             _link(m, neighbours[side], patch)
+    for harvester in members(m.near[patch] & m.harvesters):
+        _extend_reach(m, harvester)
     recount_clusters(m)
     return patch
 
@@ -193,6 +205,7 @@ def add_harvester(m: Meadow, patch: int) -> None:
     add_sprites(m, patch, -m.sprites[patch])
     m.harvesters = plus(m.harvesters, patch)
     m.harvester_points += m.kind[patch]
+    _extend_reach(m, patch)
     recount_clusters(m)
 
 

@@ -5,9 +5,9 @@ Rows past the last Patch or cell hold zeros.
 """
 
 from .. import core
-from ..compiler.bits import count, members, nothing, only
+from ..compiler.bits import count, divide, members, nothing, only
 from ..compiler.jit import inline, rule
-from ..compiler.memory import clear, copy, overlay, size_of, spread
+from ..compiler.memory import clear, copy, overlay, prefetch, size_of, spread
 from ..core import MAX_SEATS, Array, State
 from ..layout import INT8_MAX, Field, Layout, as_record, prefixed
 from .meadow import Meadow, cell_neighbours, growth, harvester_gain, harvester_sites, joining, worth
@@ -35,6 +35,7 @@ from .state import (
 from .table import bag_left, pile_left, price
 
 MAX_ROUNDS = 10_000
+_USUAL_PATCHES = 12
 _MAX_CANDY = 6
 _MAX_PRICE = TREE + MARKET_SPACES - 1
 _MAX_HARVESTERS = max(HARVESTERS.values())
@@ -209,7 +210,8 @@ def _observe_table(s: State, m: Meadow, out: State) -> None:
     copy(out.bag, s.bag_counts[GUMMY:])
     out.bag_left, out.pile_left = bag_left(s), pile_left(s)
     out.harvesters_left, out.final_turns = s.harvesters_left, s.final_turns
-    out.rounds_left[0], out.rounds_left[1] = divmod((s.max_turns - s.turns + s.players - 1) // s.players, 100)
+    rounds_left = divide(s.max_turns - s.turns + s.players - 1, s.players)[0]
+    out.rounds_left[0], out.rounds_left[1] = divide(rounds_left, 100)
     out.sour = s.sour + 1
     copy(out.sour_stacks, s.sour_stacks[GUMMY:])
 
@@ -221,10 +223,7 @@ def _observe_cards(s: State, m: Meadow, out: State) -> None:
     copy(out.card_left, s.card_left)
     for kind in range(GUMMY, TREE + 1):
         copy(out.card_lacks[kind - GUMMY], s.card_lacks[kind])
-    clear(out.wanted)
-    for card in members(m.open_cards):
-        for kind in range(GUMMY, TREE + 1):
-            out.wanted[kind - GUMMY] = min(out.wanted[kind - GUMMY] + s.card_lacks[kind, card], INT8_MAX)
+        out.wanted[kind - GUMMY] = min(m.wanted[kind], INT8_MAX)
 
 
 @inline
@@ -300,3 +299,12 @@ def observe(s: State, seat: int, row: Array) -> None:
         out = _seat_at(s, row, offset)
         _observe_seat(s.meadows[owner], s.scores[owner], out)
         offset += size_of(out)
+
+
+@core.warm.implement(*STATES)
+@inline
+def warm(s: State, players: int) -> None:
+    prefetch(s, s.bag)
+    for seat in range(players):
+        m = s.meadows[seat]
+        prefetch(m, m.reach[:_USUAL_PATCHES])

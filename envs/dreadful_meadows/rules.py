@@ -234,7 +234,8 @@ def _carry_on(s: State, m: Meadow, ending: bool) -> None:
 
 
 @inline
-def _handle(s: State, m: Meadow, verb: int, target: int) -> None:
+def handle(s: State, m: Meadow, verb: int, target: int) -> None:
+    """What a move itself does, before the turn carries on."""
     if verb == FEED:
         _feed(s, m, target)
     elif verb == CARD:
@@ -265,7 +266,7 @@ def apply(s: State, action: int) -> None:
     m = s.meadows[s.seat]
     verb, target = decode(s, action)
     s.phase = TURN
-    _handle(s, m, verb, target)
+    handle(s, m, verb, target)
     s.scores[s.seat] = score(m)
     if s.phase == TURN:
         _carry_on(s, m, verb == END)

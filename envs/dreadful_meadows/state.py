@@ -94,6 +94,7 @@ def _meadow(size: Size) -> np.dtype[Any]:
         ("penalty", np.int16),  # what Sour Leaf charges for the open cards
         ("harvester_points", np.int16),
         ("cluster_points", np.int16),
+        ("wanted", np.int16, (KIND_SLOTS,)),  # the Candy that the open cards lack, by kind
         ("cells", np.int16),  # how many free cells there are
         ("size", np.int8),  # how many Patches there are
         ("supply", np.int8),  # Sprites that are not in the Meadow
@@ -105,9 +106,10 @@ def _meadow(size: Size) -> np.dtype[Any]:
         ("sprites", np.int8, patches),
         ("sides", np.int8, patches),  # how many neighbours
         ("around", np.int8, patches),  # the neighbours' total value: a Harvester's price
-        ("near", patch_set, patches),
         ("cell_x", np.int8, cells),
         ("cell_y", np.int8, cells),
+        ("reach", patch_set, patches),  # the neighbours, and those of each Harvester chain among them
+        ("near", patch_set, patches),
         ("cell_near", np.int8, (size.cells, SIDES)),  # the Patch on each side, or UNSET
     )
 

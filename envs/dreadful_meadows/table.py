@@ -84,10 +84,17 @@ def card_penalty(s: State, card: int) -> int:
 
 
 @inline
+def _count_wanted(s: State, m: Meadow, card: int, sign: int) -> None:
+    for kind in range(GUMMY, TREE + 1):
+        m.wanted[kind] += sign * s.card_lacks[kind, card]
+
+
+@inline
 def take_card(s: State, m: Meadow) -> None:
     card = draw_card(s)
     m.open_cards = plus(m.open_cards, card)
     m.penalty += card_penalty(s, card)
+    _count_wanted(s, m, card, +1)
 
 
 @inline
@@ -115,7 +122,9 @@ def feedable(s: State, m: Meadow) -> Bits:
 
 @inline
 def fill_card(s: State, m: Meadow, card: int, kind: int) -> None:
-    s.card_lacks[kind, card] = max(s.card_lacks[kind, card] - 1, 0)
+    asked_for = s.card_lacks[kind, card] > 0
+    s.card_lacks[kind, card] -= asked_for
+    m.wanted[kind] -= asked_for
     if kind != TREE and s.card_lacks[kind, card] == 0:
         s.takers[kind] = minus(s.takers[kind], card)
     s.card_left[card] -= 1
@@ -124,3 +133,4 @@ def fill_card(s: State, m: Meadow, card: int, kind: int) -> None:
         m.done_cards = plus(m.done_cards, card)
         m.card_points += s.card_vp[card]
         m.penalty -= card_penalty(s, card)
+        _count_wanted(s, m, card, -1)

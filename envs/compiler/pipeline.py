@@ -1,0 +1,74 @@
+"""Two changes to numba's compiler: one for the speed of the code, and one for the speed of compiling."""
+
+from typing import Any
+
+import llvmlite.binding as llvm
+from numba.core import ir, types
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
+from numba.core.compiler_machinery import LoweringPass, register_pass
+from numba.core.typed_passes import IRLegalization
+
+
+def _unsigned(index: Any) -> Any:
+    if isinstance(index, types.BaseTuple):
+        return types.BaseTuple.from_types([_unsigned(part) for part in index])
+    return types.uint64 if isinstance(index, types.Integer) else index
+
+
+@register_pass(mutates_CFG=False, analysis_only=False)
+class _IndexFieldsFromZero(LoweringPass):  # type: ignore[misc]
+    """A computed index into a record's field never counts from the end, which saves a test on each one.
+
+    With bounds checks on, a negative one raises IndexError.
+    """
+
+    _name = "meadowgym_index_fields_from_zero"
+
+    def __init__(self) -> None:
+        super().__init__()
+
+    def run_pass(self, state: Any) -> bool:
+        for node, call in list(state.calltypes.items()):
+            indexes = isinstance(node, ir.SetItem) or getattr(node, "op", None) == "getitem"
+            if indexes and isinstance(call.args[0], types.NestedArray):
+                field, index, *value = call.args
+                del state.calltypes[node]
+                state.calltypes[node] = call.replace(args=(field, _unsigned(index), *value))
+        return True
+
+
+class KernelCompiler(Compiler):  # type: ignore[misc]
+    def define_pipelines(self) -> Any:
+        (passes,) = super().define_pipelines()
+        passes.add_pass_after(_IndexFieldsFromZero, IRLegalization)
+        passes.finalize()
+        return [passes]
+
+
+class RuleLibrary(JITCodeLibrary):  # type: ignore[misc]
+    """LLVM code that waits to be linked into kernels. Only they are optimised and made into machine code."""
+
+    @classmethod
+    def from_bitcode(cls, codegen: Any, bitcode: bytes) -> "RuleLibrary":
+        library = cls(codegen, "rule")
+        library._final_module = llvm.parse_bitcode(bitcode)
+        library._finalize_final_module()
+        return library
+
+    def bitcode(self) -> bytes:
+        return bytes(self._get_module_for_linking().as_bitcode())
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalize_dynamic_globals()
+        self._finalized = True
+
+
+class RuleCompiler(KernelCompiler):
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        self.state.library = RuleLibrary(self.state.targetctx.codegen(), "rule")
+        self.state.flags.no_compile = True

@@ -47,7 +47,7 @@ class MeadowVecEnv(VecEnv):
         **options: Any,
     ) -> None:
         self.game = registry.game(game, **options)
-        self.render_mode = display.checked_render_mode(render_mode)
+        self._display, self.render_mode = display.Display(render_mode), render_mode
         states = States.lanes(self.game, num_envs, seed, split, threads)
         self._games = LearnerGames(states, SAME_STEP, opponent, seat, illegal, record)
         self._split = split
@@ -57,7 +57,7 @@ class MeadowVecEnv(VecEnv):
         self.num_envs = len(states)
         actions = gymnasium.spaces.Discrete(self.game.num_actions)
         super().__init__(self.num_envs, observation_box(self.game), actions)
-        self.metadata["render_fps"] = display.render_metadata()["render_fps"]
+        self.metadata["render_fps"] = display.FRAMES_A_SECOND
 
     def seed(self, seed: int | None = None) -> Sequence[int]:
         """Choose the deals of the next `reset`. The games are lanes of one seed, so seeds share none."""
@@ -113,10 +113,11 @@ class MeadowVecEnv(VecEnv):
         return self._games.states[rows]
 
     def get_images(self) -> Sequence[Array]:
-        return [display.render(self._games.states, "rgb_array", row) for row in range(self.num_envs)]
+        camera = display.Display("rgb_array")
+        return [camera.render(self._games.states, row) for row in range(self.num_envs)]
 
     def close(self) -> None:
-        """Nothing is held open."""
+        self._display.close()
 
     def _rows(self, indices: VecEnvIndices) -> list[int]:
         every = range(self.num_envs)
@@ -137,7 +138,8 @@ class MeadowVecEnv(VecEnv):
         if method_name == "action_masks":
             return self.action_masks() if indices is None else self.action_masks()[self._rows(indices)]
         if method_name == "render":
-            return [display.render(self._games.states, self.render_mode, row) for row in self._rows(indices)]
+            rows = self._rows(indices)[: 1 if self.render_mode == "human" else None]  # there is one window
+            return [self._display.render(self._games.states, row) for row in rows]
         raise AttributeError(f"the games have the methods action_masks and render, not {method_name!r}")
 
     def env_is_wrapped(

@@ -100,6 +100,14 @@ class MeadowAECEnv(SingleGame, AECEnv):  # type: ignore[misc]
         look(self._live()._records, seat, observation, mask)
         return {"observation": observation, "action_mask": mask}
 
+    def last(self, observe: bool = True) -> tuple[Observation | None, float, bool, bool, Info]:
+        if not self.agents:
+            raise ResetNeeded(NO_GAME)
+        agent = self.agent_selection
+        seen = self.observe(agent) if observe else None
+        reward = self._cumulative_rewards[agent]
+        return seen, reward, self.terminations[agent], self.truncations[agent], self.infos[agent]
+
     def state(self) -> Array:
         """Every public fact, laid out as `player_0` sees it."""
         return self.observe(self.possible_agents[0])["observation"]
@@ -153,6 +161,3 @@ class MeadowAECEnv(SingleGame, AECEnv):  # type: ignore[misc]
         if action is not None:
             raise ValueError(f"the game is over, so the only valid action is None, not {action!r:.60}")
         self._was_dead_step(None)
-
-    def close(self) -> None:
-        """Nothing is held open."""

@@ -75,7 +75,7 @@ class MeadowVectorEnv(VectorEnv[Array, Array, Array]):
         self.game = registry.game(game, **options)
         self.autoreset_mode = _autoreset_mode(autoreset_mode)
         self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
-        self.render_mode = display.checked_render_mode(render_mode)
+        self._display, self.render_mode = display.Display(render_mode), render_mode
         states = States.lanes(self.game, num_envs, 0, split, threads)
         self._games = LearnerGames(states, _RESTARTS[self.autoreset_mode], opponent, seat, illegal, record)
         self._split, self._dealt = split, False
@@ -179,8 +179,11 @@ class MeadowVectorEnv(VectorEnv[Array, Array, Array]):
     def render(self) -> Any:
         """A frame or a text for each game. A person is shown the first game alone."""
         if self.render_mode == "human":
-            return display.render(self._live(), self.render_mode)
-        return tuple(display.render(self._live(), self.render_mode, row) for row in range(self.num_envs))
+            return self._display.render(self._live())
+        return tuple(self._display.render(self._live(), row) for row in range(self.num_envs))
+
+    def close_extras(self, **kwargs: Any) -> None:
+        self._display.close()
 
     def _live(self) -> States:
         self._games.check_ready()

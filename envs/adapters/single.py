@@ -36,7 +36,7 @@ class SingleGame:
 
     def __init__(self, game: Game, split: str, render_mode: str | None) -> None:
         self.game = game
-        self.render_mode = display.checked_render_mode(render_mode)
+        self._display, self.render_mode = display.Display(render_mode), render_mode
         self._split = one_of("split", split, SPLITS)
         self._states = States(game, [Deal(split, 0)], threads=1)
         self._dealt = False
@@ -77,7 +77,10 @@ class SingleGame:
         return make_record(self.game, states.deals[0], self._all_actions(), forfeit=forfeit)
 
     def render(self) -> Any:
-        return display.render(self._live(), self.render_mode)
+        return self._display.render(self._live())
+
+    def close(self) -> None:
+        self._display.close()
 
     def _repr_svg_(self) -> str | None:
         return self._states._repr_svg_() if self._dealt else None

@@ -1,1 +1,3 @@
-"""The browser table."""
+"""The browser table. `meadowgym play` starts it; its modules and its HTTP routes are not public."""
+
+__all__: list[str] = []

@@ -205,3 +205,11 @@ def frame(position: States, names: Names, caption: str) -> Panel:
     pen.box((0, _FRAME.height - 36, _FRAME.width, 36), INK)
     pen.text((_FRAME.width / 2, _FRAME.height - 18), clipped(caption, 140), 16, PAPER, "middle")
     return whole
+
+
+def badge() -> Panel:
+    """A small picture that stands for the game."""
+    panel = Panel(54, 54)
+    panel.pen.circle((27, 27), 26, STEM)
+    _seed_head(panel.pen.at(27, 27, 2.1), WHITE, 16)
+    return panel

@@ -54,6 +54,7 @@ class Facts(NamedTuple):
     round: int
     phase: str
     acted: bool
+    retrieved: bool
     owed: int
     in_hand: int  # the kind of Candy on its way to a card
     waiting: list[int]  # Patches to place, the next one first
@@ -131,6 +132,7 @@ def facts(position: States) -> Facts:
         round=max(int(state["turns"]) - over, 0) // players + 1,
         phase=PHASE_NAMES[state["phase"]],
         acted=bool(state["acted"]),
+        retrieved=bool(state["retrieved"]),
         owed=int(state["owed"]),
         in_hand=int(state["in_hand"]),
         waiting=[kind for kind in state["waiting"].tolist() if kind != EMPTY],

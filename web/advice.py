@@ -1,0 +1,70 @@
+"""Hints, and the review of where a player lost most, both by the adviser's values."""
+
+import math
+import time
+from typing import Any
+
+from .catalogue import PERSON, Catalogue
+from .guides import guide_of
+from .matches import Match, Refusal
+
+_LOSSES_SHOWN = 8
+_REVIEW_SECONDS = 1.0  # of one request, so that the page can show progress
+_SHARES = ("win share", "probability")  # units that read best as percentages
+
+
+def _figure(value: float, unit: str) -> str:
+    return f"{value:.0%}" if unit in _SHARES else f"{value:.1f}"
+
+
+def _weighed(match: Match, number: int, catalogue: Catalogue) -> tuple[dict[str, float], str]:
+    """The value of each legal move that the adviser weighed after `number` moves, and their unit."""
+    position = match.positions[number]
+    values, unit = catalogue.values(position)
+    legal = {} if values is None else {move: values[0, i] for move, i in position.legal_moves().items()}
+    return {move: float(value) for move, value in legal.items() if math.isfinite(value)}, unit
+
+
+def hint(match: Match, catalogue: Catalogue) -> dict[str, Any]:
+    match.demand_person()
+    values, unit = _weighed(match, len(match.steps), catalogue)
+    best = match.position.move_text(catalogue.action(catalogue.adviser, match.position))
+    match.assistance.hints += 1
+    ranked = sorted(values, key=lambda move: (move != best, -values[move]))
+    figures = [[move, _figure(values[move], unit)] for move in ranked]
+    return {"adviser": catalogue.adviser, "unit": unit, "best": best, "figures": figures}
+
+
+def _loss(match: Match, number: int, catalogue: Catalogue) -> dict[str, Any] | None:
+    step, position = match.steps[number], match.positions[number]
+    if len(position.legal_moves()) == 1:
+        return None
+    values, unit = _weighed(match, number, catalogue)
+    if not values:
+        raise Refusal(409, f"{catalogue.adviser} gives no values, so it cannot review a game.")
+    best = max(values, key=values.__getitem__)
+    loss = values[best] - values.get(step.move, values[best])
+    if _figure(loss, unit) == _figure(0, unit):
+        return None
+    choices = {choice.move: choice for choice in guide_of(match.game.name).prompt(position).choices}
+    sides = {
+        side: {"move": move, "label": choices[move].label, "spots": list(choices[move].spots)}
+        for side, move in (("played", step.move), ("better", best))
+    }
+    size = f"{_figure(loss, unit)} {unit}"
+    return {"at": number, "name": match.names[step.seat], "loss": loss, "size": size, **sides}
+
+
+def review(match: Match, catalogue: Catalogue) -> dict[str, Any]:
+    """Review some more of the people's moves, or of all moves if only agents play. Call until it is done."""
+    seats = [seat for seat, player in enumerate(match.players) if player == PERSON]
+    numbers = [number for number, step in enumerate(match.steps) if step.seat in seats or not seats]
+    deadline = time.monotonic() + _REVIEW_SECONDS
+    for number in numbers:
+        if number not in match.losses:
+            match.losses[number] = _loss(match, number, catalogue)
+            if time.monotonic() > deadline:
+                break
+    losses = sorted(filter(None, match.losses.values()), key=lambda loss: -loss["loss"])
+    progress = {"done": len(match.losses), "total": len(numbers)}
+    return {"adviser": catalogue.adviser, **progress, "losses": losses[:_LOSSES_SHOWN]}

@@ -1,0 +1,59 @@
+"""The guide to Dandelions."""
+
+from ..envs import States
+from ..envs.dandelions.facts import Facts, facts
+from ..envs.dandelions.game import DEFAULT_TRACK
+from ..envs.dandelions.picture import badge, die_spot, garden_spot, space_spot
+from ..envs.dandelions.words import flight
+from ..envs.drawing.games import counted, joined
+from ..envs.drawing.vector import to_svg
+from .guides import Choice, Field, Form, Prompt, reward_field, tried
+
+FORMS = {
+    "dandelions": Form(
+        "Dandelions",
+        "Plant eleven dice around five gardens.",
+        (2, 3),
+        [
+            Field("track", "Spaces in each garden", "numbers", ", ".join(map(str, DEFAULT_TRACK)), rare=True),
+            reward_field("win"),
+        ],
+        to_svg(badge()),
+    )
+}
+
+
+def _choice(old: Facts, seat: int, move: str, new: Facts) -> Choice:
+    path = flight(old, move, new)
+    gains = [after.score - before.score for before, after in zip(old.seats, new.seats, strict=True)]
+    own = gains.pop(seat)
+    label = f"Plant the {path.pips} in garden {old.gardens[path.garden].points}"
+    preview = [space_spot(path.space), garden_spot(path.garden)]
+    if path.gusted:
+        label += (
+            f", Gust {counted(path.gusted, 'die', 'dice')} to garden {old.gardens[path.gusted_to].points}"
+        )
+        preview.append(garden_spot(path.gusted_to))
+    notes = [f"You {own:+}, {'rival' if len(gains) == 1 else 'rivals'} {joined([f'{n:+}' for n in gains])}."]
+    notes += ["You Float past a pawn."] * path.floated + ["Puff: you reroll your hand."] * path.puffed
+    spots = {die_spot(seat, path.pips): f"{own:+}", space_spot(path.space): str(path.pips)}
+    return Choice(move, label, " ".join(notes), spots, preview)
+
+
+def prompt(position: States) -> Prompt:
+    table, seat = facts(position), int(position.seats[0])
+    trials = tried(position, list(position.legal_moves()))
+    return Prompt(
+        "Choose a die",
+        "Each die shows the points that it gains now. Its number is lit on the space where it lands.",
+        [_choice(table, seat, move, facts(after)) for move, after in trials.items()],
+    )
+
+
+def touched(before: States, move: str, after: States) -> list[str]:
+    path = flight(facts(before), move, facts(after))
+    return [garden_spot(path.garden), garden_spot(path.gusted_to)]
+
+
+def revealed(position: States) -> int:
+    return sum(seat.rolls for seat in facts(position).seats)

@@ -1,0 +1,94 @@
+"""What the page is told about a game, so that it needs no rules. Each game has a module here: its guide."""
+
+import importlib
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, Protocol, cast
+
+from ..envs import States, View, registry
+from ..envs.base import REWARDS
+
+
+@dataclass
+class Choice:
+    """A legal move. It is a button unless it has spots, which are pieces in the picture."""
+
+    move: str
+    label: str
+    detail: str = ""  # its price and yield, in a sentence
+    spots: dict[str, str] = field(default_factory=dict)  # with the few characters to show on each
+    preview: list[str] = field(default_factory=list)  # the spots that it would change
+    group: str = ""
+    icon: str = ""  # SVG, for a button
+
+
+@dataclass
+class Group:
+    """A kind of move, offered as a tab where one piece can be used in several ways."""
+
+    name: str
+    label: str
+    detail: str  # how it works, or why it cannot be done now
+    icon: str = ""
+
+
+@dataclass
+class Prompt:
+    question: str
+    detail: str
+    choices: list[Choice]
+    groups: list[Group] = field(default_factory=list)
+    turn: int = 0  # the page keeps its tab until this changes
+
+
+@dataclass
+class Field:
+    """An option in the form that starts a game. Left empty, it takes its default."""
+
+    option: str
+    label: str
+    kind: Literal["choice", "choice_a_seat", "deck", "number", "numbers"]
+    default: str = ""  # in words
+    values: Sequence[str] = ()
+    rare: bool = False  # kept under "More options"
+
+
+@dataclass
+class Form:
+    title: str
+    blurb: str
+    players: Sequence[int]
+    fields: list[Field]
+    icon: str
+
+
+def reward_field(default: str) -> Field:
+    return Field("reward", "Reward", "choice", default, [name for name in REWARDS if name != default], True)
+
+
+class Guide(Protocol):
+    FORMS: dict[str, Form]  # by the name of the game
+
+    def prompt(self, position: States) -> Prompt:
+        """What the seat to move is asked, with every legal move."""
+
+    def touched(self, before: States, move: str, after: States) -> list[str]:
+        """The spots that show where a move was made."""
+
+    def revealed(self, position: States) -> Hashable:
+        """A value that changes whenever something hidden comes to light."""
+
+
+def guide_of(game: str) -> Guide:
+    """A guide is named after the game's folder in `envs`."""
+    folder = registry.game_class(game).__module__.split(".")[-2]
+    return cast(Guide, importlib.import_module(f".{folder}", __package__))
+
+
+def tried(position: States, moves: Sequence[str]) -> dict[str, States]:
+    """The position after each move, in an imagined future, so that no preview can show the true one."""
+    if not moves:
+        return {}
+    legal, trials = position.legal_moves(), View(position).sample(0, len(moves))
+    trials.step([legal[move] for move in moves])
+    return {move: trials[[row]] for row, move in enumerate(moves)}

@@ -1,0 +1,20 @@
+// Small helpers for building the page. Text is only ever added as text, never as markup.
+
+export const $ = (id) => document.getElementById(id);
+
+export function make(tag, properties = {}, ...children) {
+  const { dataset = {}, ...rest } = properties;
+  const element = Object.assign(document.createElement(tag), rest);
+  Object.assign(element.dataset, dataset);
+  element.append(...children.filter((child) => child || child === 0));
+  return element;
+}
+
+/** One of the server's drawings, as an element. */
+export function drawing(svg) {
+  if (!svg) return null;
+  const element = new DOMParser().parseFromString(svg, "image/svg+xml").documentElement;
+  return document.adoptNode(element);
+}
+
+export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);

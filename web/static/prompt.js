@@ -1,0 +1,136 @@
+// What a person is asked: the question, the lit pieces, the tabs and buttons, and a hint's figures.
+
+import { clear, cover, mark } from "./board.js";
+import { $, drawing, make } from "./dom.js";
+
+const touchScreen = matchMedia("(hover: none)");
+const MARGIN = 8; // between the menu and its piece, or the window's edge
+
+let prompt, hint, play;
+let tab = null; // the chosen group's name
+let tabTurn = null; // the turn in which it was chosen
+
+const sentence = (choice) => `${choice.label}. ${choice.detail}`.trim();
+const inGroup = (name) => prompt.choices.filter((choice) => choice.group === name);
+const openTab = () => prompt.groups.find((group) => group.name === tab && inGroup(tab).length);
+
+/** The hint's figure for the best of these choices. The figures come best first. */
+function figure(choices) {
+  const moves = choices.map((choice) => choice.move);
+  const star = moves.includes(hint.best) ? "★ " : "";
+  return (star + (hint.figures.find(([move]) => moves.includes(move))?.[1] ?? "")).trim();
+}
+
+function usualDetail() {
+  if (!hint) return openTab()?.detail ?? prompt.detail;
+  const best = prompt.choices.find((choice) => choice.move === hint.best);
+  const key = hint.figures.length ? ` The figures are its estimates (${hint.unit}); higher is better.` : "";
+  return `${hint.adviser} suggests: ★ ${best.label}.${key}`;
+}
+
+function preview(choices) {
+  clear(".preview");
+  for (const name of new Set(choices.flatMap((choice) => choice.preview))) mark(name, "preview");
+  $("detail").textContent = choices.length ? choices.map(sentence).join(" Or: ") : usualDetail();
+}
+
+function previewing(element, choices) {
+  element.onpointerenter = element.onfocus = () => touchScreen.matches || preview(choices);
+  element.onpointerleave = element.onblur = () => prompt && $("menu").hidden && preview([]);
+  return element;
+}
+
+function moveButton(choice, ...children) {
+  const value = hint && figure([choice]);
+  const button = make("button", { dataset: { move: choice.move }, onclick: () => play(choice.move) });
+  button.append(...children.filter(Boolean), ...(value ? [make("b", { className: "figure" }, value)] : []));
+  return previewing(button, [choice]);
+}
+
+export function closeMenu() {
+  if ($("menu").hidden) return;
+  $("menu").hidden = true;
+  if (prompt) preview([]);
+}
+
+function openMenu(anchor, choices) {
+  const menu = $("menu");
+  const words = (choice) => make("span", {}, make("strong", {}, choice.label), make("small", {}, choice.detail));
+  menu.replaceChildren(...choices.map((choice) => moveButton(choice, words(choice))));
+  for (const item of menu.children) item.role = "menuitem";
+  menu.hidden = false;
+  const [piece, box] = [anchor.getBoundingClientRect(), menu.getBoundingClientRect()];
+  const fitsBelow = piece.bottom + box.height + 2 * MARGIN < innerHeight;
+  const left = Math.min(piece.left + piece.width / 2 - box.width / 2, innerWidth - box.width - MARGIN);
+  menu.style.left = `${Math.max(left, MARGIN)}px`;
+  menu.style.top = `${fitsBelow ? piece.bottom + MARGIN : Math.max(piece.top - box.height - MARGIN, MARGIN)}px`;
+  menu.firstChild.focus({ preventScroll: true });
+  preview(choices);
+}
+
+function lightPiece(name, all) {
+  // With tabs, a click plays at once only a move of the open tab. Otherwise it lists what the piece can do.
+  const direct = prompt.groups.length ? all.filter((choice) => choice.group === openTab()?.name) : all;
+  const choices = direct.length ? direct : all;
+  const text = hint ? figure(choices) : [...new Set(direct.map((choice) => choice.spots[name]))].join("/");
+  const piece = make("button", { ariaLabel: choices.map(sentence).join(" Or: ") });
+  piece.className = direct.length || !openTab() ? "choice lit" : "choice";
+  if (text) piece.append(make("span", { className: text.startsWith("★") ? "badge best" : "badge" }, text));
+  piece.onclick = (event) => {
+    event.stopPropagation();
+    const unseen = touchScreen.matches && choices[0].preview.length; // a finger cannot hover to see the yield
+    if (direct.length === 1 && !unseen) play(direct[0].move);
+    else openMenu(piece, choices);
+  };
+  cover(name, previewing(piece, choices));
+}
+
+function tabButton(group) {
+  const choices = inGroup(group.name);
+  const value = hint && figure(choices);
+  const button = make("button", { className: "tab", dataset: { group: group.name } });
+  button.append(drawing(group.icon), group.label, ...(value ? [make("b", { className: "figure" }, value)] : []));
+  button.ariaPressed = String(group === openTab());
+  button.ariaDisabled = String(!choices.length); // not `disabled`, so that it can still say why
+  button.onpointerenter = button.onfocus = () => ($("detail").textContent = group.detail);
+  button.onpointerleave = () => prompt && preview([]);
+  button.onclick = () => {
+    if (!choices.length) return void ($("detail").textContent = group.detail);
+    tab = group === openTab() ? null : group.name;
+    draw();
+    document.querySelector(".choice.lit")?.focus({ preventScroll: true, focusVisible: false });
+    preview([]);
+  };
+  return button;
+}
+
+function draw() {
+  clear(".choice");
+  const pieces = new Map();
+  for (const choice of prompt.choices) {
+    for (const name of Object.keys(choice.spots)) pieces.set(name, [...(pieces.get(name) ?? []), choice]);
+  }
+  pieces.forEach((choices, name) => lightPiece(name, choices));
+  const loose = prompt.choices.filter((choice) => !Object.keys(choice.spots).length);
+  const buttons = loose.map((choice) => moveButton(choice, drawing(choice.icon), choice.label));
+  if (buttons.length === 1) buttons[0].classList.add("primary");
+  $("buttons").replaceChildren(...prompt.groups.map(tabButton), ...buttons);
+  preview([]);
+}
+
+/** Ask what the view asks, if anything. `onMove` gets the text of the chosen move. */
+export function showPrompt(view, onMove) {
+  [prompt, hint, play] = [view.prompt, null, onMove];
+  closeMenu();
+  if (!prompt) return;
+  const turn = `${view.id} ${prompt.turn}`;
+  if (turn !== tabTurn) [tab, tabTurn] = [null, turn];
+  $("question").textContent = view.mover === "You" ? prompt.question : `${view.mover}: ${prompt.question}`;
+  draw();
+}
+
+export function showHint(advice) {
+  hint = advice;
+  tab = prompt.choices.find((choice) => choice.move === hint.best).group;
+  draw();
+}

@@ -1,0 +1,86 @@
+// The form that starts a game. The server describes every field.
+
+import { $, capital, drawing, make } from "./dom.js";
+
+const PERSON = "person";
+const USUAL_OPPONENT = "medium";
+
+let offer; // the games, agents and decks
+let chosen; // a game's name
+
+function select(name, entries, value = entries[0][0]) {
+  const options = entries.map(([key, text]) => make("option", { value: key, selected: key === value }, text));
+  return make("select", { name }, ...options);
+}
+
+function control(field) {
+  if (field.kind === "deck") return select(field.option, offer.decks.map((deck) => [deck, deck]));
+  if (field.kind.startsWith("choice")) {
+    const entries = field.values.map((value) => [value, capital(value)]);
+    return select(field.option, [["", capital(field.default)], ...entries]);
+  }
+  const type = field.kind === "number" ? "number" : "text";
+  return make("input", { name: field.option, type, placeholder: field.default });
+}
+
+const labelled = (text, input) => make("label", {}, make("span", {}, text), input);
+
+function seatRow(seat, fields) {
+  const players = [[PERSON, "A person"], ...offer.agents.map((agent) => [agent, `Agent: ${agent}`])];
+  const player = labelled(`Seat ${seat + 1}`, select("seat", players, seat ? USUAL_OPPONENT : PERSON));
+  return make("div", { className: "fields" }, player, ...fields.map((f) => labelled(f.label, control(f))));
+}
+
+function showSeats(count) {
+  const fields = offer.games[chosen].fields.filter((field) => field.kind === "choice_a_seat");
+  const rows = [...$("seats").querySelectorAll(".fields")];
+  rows.slice(count).forEach((row) => row.remove());
+  for (let seat = rows.length; seat < count; seat++) $("seats").append(seatRow(seat, fields));
+}
+
+function showGame(name) {
+  chosen = name;
+  const { players, fields } = offer.games[name];
+  const count = select("players", players.map((number) => [String(number), `${number} players`]));
+  count.onchange = () => showSeats(Number(count.value));
+  $("seats").replaceChildren(...(players.length > 1 ? [labelled("Table", count)] : []));
+  showSeats(players[0]);
+  const plain = fields.filter((field) => field.kind !== "choice_a_seat");
+  const controls = (rare) => plain.filter((f) => f.rare === rare).map((f) => labelled(f.label, control(f)));
+  const seed = make("input", { name: "seed", inputMode: "numeric", pattern: "[0-9]*", placeholder: "random" });
+  $("fields").replaceChildren(...controls(false), labelled("Seed", seed));
+  $("rare-fields").replaceChildren(...controls(true));
+}
+
+function gameCard([name, game]) {
+  const radio = make("input", { type: "radio", name: "game", value: name, className: "unseen" });
+  radio.checked = name === chosen;
+  radio.onchange = () => showGame(name);
+  const words = make("span", {}, make("strong", {}, game.title), make("small", {}, game.blurb));
+  return make("label", { className: "plate", dataset: { game: name } }, radio, drawing(game.icon), words);
+}
+
+export function buildForm(setup) {
+  offer = setup;
+  showGame(Object.keys(offer.games)[0]);
+  $("games").replaceChildren(...Object.entries(offer.games).map(gameCard));
+}
+
+// Anything that is not a whole number goes to the server as typed, to be refused by name.
+const number = (text) => (/^-?\d+$/.test(text) ? Number(text) : text);
+
+function optionValue(field, data) {
+  if (field.kind === "choice_a_seat") return data.getAll(field.option).map((value) => value || null);
+  const text = data.get(field.option).trim();
+  if (!text) return null;
+  if (field.kind === "numbers") return text.split(/[\s,]+/).map(number);
+  return field.kind === "number" ? number(text) : text;
+}
+
+export function readForm() {
+  const data = new FormData($("new-game"));
+  const options = Object.fromEntries(offer.games[chosen].fields.map((f) => [f.option, optionValue(f, data)]));
+  if (data.has("players")) options.players = Number(data.get("players"));
+  // The seed stays text, since it may be too long for a JavaScript number.
+  return { game: chosen, options, seats: data.getAll("seat"), seed: data.get("seed") || null };
+}

@@ -1,0 +1,93 @@
+"""All that the page is sent about a match: pictures, sentences and choices, and never a state."""
+
+import itertools
+from dataclasses import asdict
+from typing import Any
+
+from .. import envs
+from ..envs.drawing import story
+from ..envs.drawing.games import picture_of
+from ..envs.drawing.scene import Panel
+from ..envs.drawing.vector import to_svg
+from .catalogue import PERSON, Catalogue
+from .guides import guide_of
+from .matches import Match
+
+_LOGGED_MOVES = 80
+
+
+def setup(catalogue: Catalogue) -> dict[str, Any]:
+    return {
+        "games": {name: asdict(guide_of(name).FORMS[name]) for name in envs.GAMES},
+        "agents": catalogue.agent_names,
+        "decks": catalogue.deck_names,
+    }
+
+
+def _panel(panel: Panel) -> dict[str, Any]:
+    size = {"width": panel.width, "height": panel.height}
+    return {"role": panel.role, "seat": panel.seat, **size, "svg": to_svg(panel), "spots": panel.spots}
+
+
+def _focus(match: Match, at: int) -> int:
+    """The seat whose pieces are shown large: the next person to move, or the mover if only agents play."""
+    mover, players = int(match.positions[at].seats[0]), match.game.players
+    order = [(mover + later) % players for later in range(players)]
+    return next((seat for seat in order if match.players[seat] == PERSON), mover)
+
+
+def _log(match: Match, at: int, focus: int) -> tuple[list[dict[str, Any]], list[str]]:
+    """The latest events, and the spots of those that are news: all since the seat in focus last acted."""
+    steps = list(enumerate(match.steps[:at], 1))[-_LOGGED_MOVES:]
+    events = [(number, event) for number, step in steps for event in step.events]
+    own = max((place for place, (_, event) in enumerate(events) if event.seat == focus), default=-1)
+    log = [
+        {"at": number, "text": event.text, "own": event.seat == focus, "news": place > own}
+        for place, (number, event) in enumerate(events)
+    ]
+    latest = itertools.takewhile(lambda step: step.seat != focus, reversed(match.steps[:at]))
+    shown = latest if at == len(match.steps) else match.steps[:at][-1:]
+    return log, [spot for step in shown for spot in step.spots]
+
+
+def _result(match: Match) -> dict[str, Any]:
+    position = match.position
+    outcome = position.outcome()
+    return {
+        "verdict": story.verdict(position, match.names),
+        "ending": story.ending(position),
+        "names": match.names,
+        "points": story.points_table(position),
+        "scores": outcome["scores"],
+        "winners": outcome["winners"],
+        "award": outcome.get("award"),
+        "seed": None if match.seed is None else str(match.seed),  # too long for a JavaScript number
+    }
+
+
+def view(key: str, match: Match, at: int | None = None) -> dict[str, Any]:
+    """The table after `at` moves, or as it stands."""
+    at = len(match.steps) if at is None else min(at, len(match.steps))
+    position, picture, guide = match.positions[at], picture_of(match.game), guide_of(match.game.name)
+    mover = match.mover if at == len(match.steps) else None
+    focus = _focus(match, at)
+    log, marks = _log(match, at, focus)
+    return {
+        "id": key,
+        "revision": match.revision,
+        "game": match.game.name,
+        "title": guide.FORMS[match.game.name].title,
+        "theme": picture.THEME,
+        "at": at,
+        "total": len(match.steps),
+        "focus": focus,
+        "mover": None if position.done[0] else match.names[position.seats[0]],
+        "headline": story.headline(position, match.names),
+        "panels": [_panel(panel) for panel in picture.panels(position, match.names)],
+        "prompt": asdict(guide.prompt(position)) if mover == PERSON else None,
+        "agentToMove": mover not in (None, PERSON),
+        "canUndo": match.last_choice is not None,
+        "log": log,
+        "marks": marks,
+        "result": _result(match) if match.over else None,
+    }

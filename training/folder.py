@@ -8,9 +8,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from ..agents.archives import read_archive, write_archive
 from ..agents.weights import FILE_NAME
+from ..envs.checks import MAX_SEED, whole_number
 from ..envs.core import Array
 from ..envs.files import PathLike, check_writable, replacing
+from ..envs.formats import at, format_number, json_object, parse_json
+from .settings import real_number
 
 FORMAT = 1
 
@@ -78,23 +84,26 @@ class RunFolder:
     def read_config(self) -> Config:
         if not self.config.exists():
             raise ValueError(f"{self.path} holds no run to resume: it has no {self.config.name}")
-        with _reading(self.config):
-            config = Config(**_this_format(json.loads(self.config.read_bytes())))
-            if not isinstance(config.options, dict) or not isinstance(config.settings, dict):
-                raise ValueError("its options and settings must be objects")
-            return config
+        with _reading(self.config, "configuration"):
+            fields = json_object("it", parse_json(self.config.read_bytes()))
+            format_number(fields.pop("format", None), FORMAT)
+            for name in ("options", "settings"):
+                json_object(name, fields.get(name))
+            return Config(**fields)
 
     def write_checkpoint(self, tally: Tally, state: Mapping[str, Array]) -> None:
-        _write_arrays(self.checkpoint, {"format": FORMAT} | dataclasses.asdict(tally), state)
+        write_archive(self.checkpoint, {"format": FORMAT} | dataclasses.asdict(tally), state, compress=False)
 
     def read_checkpoint(self, like: Mapping[str, Array]) -> tuple[Tally, dict[str, Array]]:
         """The tally and the trainer's state, which must have the names, shapes and dtypes of `like`."""
-        with _reading(self.checkpoint):
-            header, state = _read_arrays(self.checkpoint)
-            saved = Tally(**_this_format(header))
-            history = [{name: row[name] + 0 for name in ["steps", "minutes", *row]} for row in saved.history]
+        header, state = read_archive(self.checkpoint, "checkpoint", FORMAT)
+        with _reading(self.checkpoint, "checkpoint"):
             tally = Tally(
-                int(saved.steps), float(saved.seconds), float(saved.cpu_seconds), history, saved.init
+                whole_number("steps", header["steps"], 0, MAX_SEED),
+                real_number("seconds", header["seconds"], 0, MAX_SEED),
+                real_number("cpu_seconds", header["cpu_seconds"], 0, MAX_SEED),
+                [{name: row[name] + 0 for name in ["steps", "minutes", *row]} for row in header["history"]],
+                json_object("init", header["init"]),
             )
             if _outline(state) != _outline(like):
                 raise ValueError(f"its arrays do not fit the settings in {self.config.name}")
@@ -102,38 +111,13 @@ class RunFolder:
 
 
 def _outline(arrays: Mapping[str, Array]) -> dict[str, Any]:
-    return {name: (array.shape, array.dtype) for name, array in arrays.items()}
-
-
-def _this_format(header: Any) -> dict[str, Any]:
-    if not isinstance(header, dict) or header.get("format") != FORMAT:
-        raise ValueError(f"it is not of format {FORMAT}, the one that this version reads")
-    return {name: value for name, value in header.items() if name != "format"}
+    return {name: (np.shape(array), np.asarray(array).dtype) for name, array in arrays.items()}
 
 
 @contextlib.contextmanager
-def _reading(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except (ValueError, TypeError, KeyError, OverflowError) as error:
-        raise ValueError(f"cannot resume from {path}: {error}") from None
-
-
-def _write_arrays(path: Path, header: Mapping[str, Any], arrays: Mapping[str, Any]) -> None:
-    import numpy as np
-
-    with replacing(path) as draft, draft.open("wb") as file:
-        np.savez(file, header=np.frombuffer(json.dumps(header).encode(), np.uint8), **arrays)
-
-
-def _read_arrays(path: Path) -> tuple[Any, dict[str, Array]]:
-    import zipfile
-
-    import numpy as np
-
-    try:
-        with np.load(path, allow_pickle=False) as file:
-            arrays = dict(file)
-    except (zipfile.BadZipFile, EOFError, ValueError):
-        raise ValueError("it is damaged") from None
-    return json.loads(arrays.pop("header").tobytes()), arrays
+def _reading(path: Path, what: str) -> Iterator[None]:
+    with at(f"{path}: cannot resume from this {what}"):
+        try:
+            yield
+        except (TypeError, KeyError) as error:
+            raise ValueError(f"a field is wrong or missing ({error})") from None

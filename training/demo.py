@@ -1,0 +1,51 @@
+"""`make demo`: train two policies with MaskablePPO, and play each against random play."""
+
+import itertools
+from pathlib import Path
+
+import click
+
+from ..benchmarks import Estimate, evaluate
+from .runs import train
+
+GAMES = 2000
+
+
+def _free_folder(parent: Path) -> Path:
+    """An earlier demo's agents are kept."""
+    folders = (parent / ("demo" if number == 1 else f"demo-{number}") for number in itertools.count(1))
+    return next(folder for folder in folders if not folder.exists())
+
+
+def _share(share: Estimate) -> str:
+    return f"{share.mean:.1%} ({share.low:.1%} to {share.high:.1%})"
+
+
+def _points(score: Estimate) -> str:
+    return f"{score.mean:.1f} ({score.low:.1f} to {score.high:.1f})"
+
+
+@click.command()
+@click.option("--minutes", default=1.0, type=click.FloatRange(min=0.001), help="Of learning, for each game.")
+@click.option("--out", default="runs", type=click.Path(path_type=Path), help="Where to save the agents.")
+def main(minutes: float, out: Path) -> None:
+    """Train a Dandelions opponent and a Sour Solo player, and compare them with random play."""
+    folder = _free_folder(out)
+    click.echo(f"Training a Dandelions opponent and a Sour Solo player with MaskablePPO, into {folder}")
+    opponent, player = (
+        train(game, out=folder / game, minutes=minutes, evaluations=6, eval_games=200).folder
+        for game in ("dandelions", "sour_solo")
+    )
+    duel = evaluate("dandelions", opponent, opponent="random", games=GAMES)
+    learned, random = (evaluate("sour_solo", agent, games=GAMES) for agent in (player, "random"))
+    click.echo(
+        f"\n{GAMES:,} games each on the test split, with 95% intervals:\n"
+        f"  Dandelions  wins {_share(duel.win_share)} against random play\n"
+        f"  Sour Solo   scores {_points(learned.score)}; random play scores {_points(random.score)}\n"
+        f"              (standard deck, all 25 pairings)\n\n"
+        f"Next: meadowgym eval dandelions --agent {opponent} --opponent greedy"
+    )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,94 @@
+"""From a MaskablePPO model to plain arrays, and back."""
+
+import copy
+from typing import Any
+
+import torch
+from sb3_contrib import MaskablePPO
+from stable_baselines3.common.torch_layers import FlattenExtractor
+from torch import nn
+
+from ... import envs
+from ...agents.weights import Weights, save_weights
+from ...envs.base import Game
+from ...envs.files import PathLike
+from ...envs.formats import at
+from .policies import RowPolicy, ScaledObservations
+
+_ACTIVATIONS: dict[type[nn.Module], str] = {nn.ReLU: "relu", nn.Tanh: "tanh"}
+
+
+def _flat_layers(policy: Any) -> dict[str, nn.Linear]:
+    layers = [*policy.mlp_extractor.policy_net, policy.action_net]
+    linear = [layer for layer in layers if isinstance(layer, nn.Linear)]
+    return {f"layer{index}": layer for index, layer in enumerate(linear)}
+
+
+def _network(policy: Any) -> dict[str, Any]:
+    if isinstance(policy, RowPolicy):
+        return {"policy": "rows", "features": policy.describe.version}
+    plain = type(policy.pi_features_extractor) in (FlattenExtractor, ScaledObservations)
+    if not plain or policy.activation_fn not in _ACTIVATIONS:
+        raise ValueError(
+            "only RowPolicy, or MlpPolicy with ReLU or Tanh and no features extractor, can be exported; "
+            "wrap any other model in a class with act(view)"
+        )
+    return {
+        "policy": "mlp",
+        "activation": _ACTIVATIONS[policy.activation_fn],
+        "layers": len(_flat_layers(policy)),
+    }
+
+
+def _layers(policy: Any) -> nn.Module:
+    """The layers that weights hold, under their names there."""
+    return policy if isinstance(policy, RowPolicy) else nn.ModuleDict(_flat_layers(policy))
+
+
+def _input_scale(policy: Any) -> torch.Tensor | None:
+    """Weights read the raw observation, so an MLP's scaling is folded into its first layer."""
+    extractor = policy.pi_features_extractor
+    return extractor.scale if isinstance(extractor, ScaledObservations) else None
+
+
+def weights_of(policy: Any, game: Game) -> Weights:
+    network, tensors = _network(policy), _layers(policy).state_dict()
+    if (scale := _input_scale(policy)) is not None:
+        tensors["layer0.weight"] = tensors["layer0.weight"] * scale
+    arrays = {name: tensor.cpu().numpy().copy() for name, tensor in tensors.items()}
+    return Weights("ppo", game.env_id, [game.players], copy.deepcopy(game.options), arrays, network)
+
+
+def start_from(weights: Weights, policy: Any) -> None:
+    """Give a policy these weights. Rows of one kind fit any player count, so the game need not be theirs."""
+    with at(weights.source):
+        if weights.kind != "ppo" or weights.network != _network(policy):
+            raise ValueError(
+                f"it holds {weights.kind} weights for {weights.network}, not for {_network(policy)}"
+            )
+    layers = _layers(policy)
+    tensors = {
+        name: torch.tensor(weights.array(name, old.shape)) for name, old in layers.state_dict().items()
+    }
+    if (scale := _input_scale(policy)) is not None:
+        tensors["layer0.weight"] /= scale.cpu()
+    layers.load_state_dict(tensors)
+
+
+def export(model: MaskablePPO, path: PathLike, game: str | Game, /, **options: Any) -> None:
+    """Save a model's policy as a weights file, which `agents.load(path)` plays without torch.
+
+    The policy is a `RowPolicy`, or an `MlpPolicy` on the unchanged observations of `game` with `options`.
+    """
+    rules = envs.game(game, **options)
+    if not isinstance(model, MaskablePPO):
+        raise TypeError(f"model must be a MaskablePPO, not {type(model).__name__}")
+    sizes = model.observation_space.shape, getattr(model.action_space, "n", None)
+    if sizes != ((rules.layout.size,), rules.num_actions):
+        raise ValueError(
+            f"{rules!r} has observations of shape ({rules.layout.size},) and {rules.num_actions} actions, "
+            f"but the model has {sizes[0]} and {sizes[1]}"
+        )
+    if getattr(model.get_vec_normalize_env(), "norm_obs", False):
+        raise ValueError("a model that reads normalised observations cannot be exported: pass norm_obs=False")
+    save_weights(weights_of(model.policy, rules), path)

@@ -1,0 +1,123 @@
+"""The torch side of the two policies. `agents/policy_networks.py` runs the same sums without torch."""
+
+import math
+from typing import Any
+
+import numpy as np
+import torch
+from gymnasium import spaces
+from sb3_contrib.common.maskable.distributions import MaskableDistribution
+from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
+from stable_baselines3.common.type_aliases import Schedule
+from torch import Tensor, nn
+
+from ...agents.policy_inputs import Describer, Inputs
+from ...envs.base import Game
+from ...envs.core import Array
+
+_IMPOSSIBLE = -1e8  # as a logit; infinity would make the entropy NaN
+
+
+def _array(values: Any) -> Array:
+    return np.asarray(values.cpu() if isinstance(values, Tensor) else values)
+
+
+class ScaledObservations(BaseFeaturesExtractor):
+    """For a plain MLP: SB3 leaves int8 observations unscaled."""
+
+    scale: Tensor
+
+    def __init__(self, observation_space: spaces.Box, scale: Array) -> None:
+        super().__init__(observation_space, len(scale))
+        self.register_buffer("scale", torch.tensor(scale), persistent=False)
+
+    def forward(self, observations: Tensor) -> Tensor:
+        return observations * self.scale
+
+
+class RowPolicy(MaskableActorCriticPolicy):
+    """Scores each legal action with shared weights, and spends nothing on the illegal ones.
+
+    Use it as `MaskablePPO(RowPolicy, env, policy_kwargs={"game": env.game})`.
+    """
+
+    def __init__(self, *args: Any, game: Game, width: int = 128, row_width: int = 64, **kwargs: Any) -> None:
+        self.game, self.width, self.row_width, self.describe = game, width, row_width, Describer(game)
+        super().__init__(*args, **kwargs)
+
+    def _get_constructor_parameters(self) -> dict[str, Any]:
+        own = {"game": self.game, "width": self.width, "row_width": self.row_width}
+        return super()._get_constructor_parameters() | own
+
+    def _build(self, lr_schedule: Schedule) -> None:
+        def layer(inputs: int, outputs: int, gain: float = math.sqrt(2)) -> nn.Linear:
+            linear = nn.Linear(inputs, outputs)
+            self.init_weights(linear, gain)
+            return linear
+
+        self.context = layer(self.describe.context_width, self.width)
+        self.query = layer(self.width, self.row_width, gain=0.5)
+        self.row = layer(self.describe.row_width, self.row_width)
+        self.mix = layer(self.row_width, self.row_width // 2)
+        self.logit = layer(self.row_width // 2, 1, gain=0.01)
+        self.critic = layer(self.width, self.width // 2)
+        self.value = layer(self.width // 2, 1, gain=0.1)
+        options: dict[str, Any] = {"lr": lr_schedule(1), **self.optimizer_kwargs}
+        self.optimizer = self.optimizer_class(self.parameters(), **options)
+
+    def _tensor(self, array: Array) -> Tensor:
+        return torch.as_tensor(array, device=self.device)
+
+    def _look(self, observations: Any, masks: Any) -> tuple[Inputs, Tensor]:
+        inputs = self.describe(_array(observations), None if masks is None else _array(masks))
+        return inputs, self.context(self._tensor(inputs.contexts)).relu_()
+
+    def _value(self, context: Tensor) -> Tensor:
+        values: Tensor = self.value(self.critic(context).relu_())
+        return values
+
+    def _choices(self, observations: Any, masks: Any) -> tuple[Tensor, Tensor, Tensor]:
+        """The context, then each game's legal actions and their log-probabilities, padded to one length."""
+        if masks is None:
+            masks = np.ones((len(observations), self.game.num_actions), bool)
+        inputs, context = self._look(observations, masks)
+        games = self._tensor(inputs.games)
+        hidden = self.row(self._tensor(inputs.rows)).add_(self.query(context).index_select(0, games))
+        logits = self.logit(self.mix(hidden.relu_()).relu_())
+
+        counts = np.bincount(inputs.games, minlength=len(context))
+        slots = np.arange(len(games)) - (counts.cumsum() - counts)[inputs.games]
+        shape = len(context), max(int(counts.max()), 1)
+        places = inputs.games * shape[1] + slots
+        actions = np.zeros(math.prod(shape), np.int64)
+        actions[places] = inputs.actions
+        padded = logits.new_full(actions.shape, _IMPOSSIBLE).index_copy(0, self._tensor(places), logits[:, 0])
+        return context, self._tensor(actions).view(shape), padded.view(shape).log_softmax(1)
+
+    def forward(
+        self, obs: Tensor, deterministic: bool = False, action_masks: Array | None = None
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        context, actions, log_probs = self._choices(obs, action_masks)
+        if deterministic:
+            slots = log_probs.argmax(1, keepdim=True)
+        else:
+            totals = log_probs.exp().cumsum(1)
+            slots = torch.searchsorted(totals, torch.rand_like(totals[:, :1]) * totals[:, -1:])
+        return actions.gather(1, slots)[:, 0], self._value(context), log_probs.gather(1, slots)[:, 0]
+
+    def evaluate_actions(
+        self, obs: Tensor, actions: Tensor, action_masks: Tensor | None = None
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        context, legal, log_probs = self._choices(obs, action_masks)
+        slots = (legal == actions[:, None]).byte().argmax(1, keepdim=True)  # the first match is no padding
+        entropy = -(log_probs.exp() * log_probs).sum(1)
+        return self._value(context), log_probs.gather(1, slots)[:, 0], entropy
+
+    def predict_values(self, obs: Any) -> Tensor:
+        return self._value(self._look(obs, None)[1])
+
+    def get_distribution(self, obs: Any, action_masks: Array | None = None) -> MaskableDistribution:
+        _, actions, log_probs = self._choices(obs, action_masks)
+        logits = log_probs.new_full((len(actions), self.game.num_actions), _IMPOSSIBLE)
+        return self.action_dist.proba_distribution(logits.scatter_reduce(1, actions, log_probs, "amax"))

@@ -1,0 +1,183 @@
+"""MaskablePPO, one rollout and update at a time."""
+
+import dataclasses
+from collections.abc import Mapping
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+import torch
+from sb3_contrib import MaskablePPO
+from sb3_contrib.common.maskable.buffers import MaskableRolloutBuffer
+from stable_baselines3.common.buffers import RolloutBuffer
+from stable_baselines3.common.logger import Logger
+from stable_baselines3.common.utils import set_random_seed
+
+from ... import agents
+from ...agents.policy import PolicyAgent
+from ...agents.weights import Weights
+from ...envs.base import Game
+from ...envs.core import Array
+from ...envs.view import Actor, View
+from ..trainer import Setup, Slice, Trainer
+from ..vec_env import MeadowVecEnv
+from .exporting import start_from, weights_of
+from .league import League
+from .muon import Muon
+from .policies import RowPolicy, ScaledObservations
+from .rewards import PointsReward
+from .settings import PpoSettings, default_settings
+
+_DEALS, _TORCH, _SNAPSHOTS = range(3)  # streams of chance
+_LOGGED = (
+    "entropy_loss",
+    "policy_gradient_loss",
+    "value_loss",
+    "approx_kl",
+    "clip_fraction",
+    "learning_rate",
+)
+
+
+class _Rollouts(MaskableRolloutBuffer):
+    """Keeps masks as bool, where SB3's float32 would take as much room as all else."""
+
+    def reset(self) -> None:
+        self.mask_dims = int(self.action_space.n)  # type: ignore[attr-defined]
+        self.action_masks = np.empty((self.buffer_size, self.n_envs, self.mask_dims), bool)
+        RolloutBuffer.reset(self)
+
+
+def _device(name: str) -> torch.device:
+    """For networks this small a GPU gains little, so it must be asked for."""
+    try:
+        device = torch.device("cpu" if name == "auto" else name)
+        torch.zeros(1, device=device).cpu()
+    except (RuntimeError, AssertionError, ImportError):
+        raise ValueError(f"torch cannot use the device {name!r:.60} here; try auto or cpu") from None
+    return device
+
+
+class PpoTrainer(Trainer):
+    settings: PpoSettings
+
+    def __init__(self, setup: Setup, settings: PpoSettings) -> None:
+        super().__init__(setup, settings)
+        self._updates = 0
+        self._playing = False  # False until games are dealt, also after `restore`
+        self._league = None
+        if setup.game.players > 1:
+            baseline = agents.load(settings.baseline, setup.seed, threads=setup.threads)
+            self._league = League(baseline, settings.baseline_share)
+        self._env = MeadowVecEnv(
+            setup.game, settings.envs, opponent=self._league, illegal="raise", threads=setup.threads
+        )
+        self.model = self._new_model()
+        if setup.init:
+            start_from(setup.init, self.model.policy)
+        self._snapshots = [self.weights()] * settings.snapshots  # the oldest first
+        self._rivals: list[Actor] = []
+
+    @classmethod
+    def default_settings(cls, game: Game) -> PpoSettings:
+        return default_settings(game)
+
+    def _seed(self, stream: int) -> int:
+        return int(np.random.SeedSequence([self.setup.seed, stream, self._updates]).generate_state(1)[0])
+
+    def _new_model(self) -> MaskablePPO:
+        game, settings = self.setup.game, self.settings
+        torch.set_num_threads(self.setup.threads)
+        options: dict[str, Any] = {"game": game, "width": settings.width, "row_width": settings.row_width}
+        if settings.policy == "mlp":
+            options = {
+                "net_arch": [settings.width] * 2,
+                "activation_fn": torch.nn.ReLU,
+                "features_extractor_class": ScaledObservations,
+                "features_extractor_kwargs": {"scale": game.layout.scale},
+            }
+        model = MaskablePPO(
+            RowPolicy if settings.policy == "rows" else "MlpPolicy",
+            PointsReward(self._env, settings.point_reward),
+            n_steps=settings.rollout,
+            batch_size=settings.batch,
+            n_epochs=settings.epochs,
+            gamma=settings.gamma,
+            gae_lambda=settings.gae_lambda,
+            clip_range=settings.clip,
+            rollout_buffer_class=_Rollouts,
+            stats_window_size=settings.envs * settings.rollout,
+            policy_kwargs=options | {"optimizer_class": Muon},
+            seed=self._seed(_TORCH),
+            device=_device(self.setup.device),
+        )
+        model.set_logger(Logger(None, []))
+        return model
+
+    def _renew_league(self, league: League) -> None:
+        if self._updates % self.settings.snapshot_every == 0:
+            self._snapshots = [*self._snapshots[1:], self.weights()]
+            self._rivals = [*self._rivals[1:], self._rival(self._snapshots[-1])]
+        elif self._playing:
+            return
+        if not self._playing:
+            self._rivals = [self._rival(snapshot) for snapshot in self._snapshots]
+        league.renew(self._rivals, View(self._env.states()).tags)
+
+    def _rival(self, snapshot: Weights) -> Actor:
+        return PolicyAgent(self._seed(_SNAPSHOTS), snapshot, sample=True)
+
+    def advance(self, progress: float) -> Slice:
+        model, settings = self.model, self.settings
+        if self._league:
+            self._renew_league(self._league)
+        if not self._playing:
+            self._env.seed(self._seed(_DEALS))
+        set_random_seed(self._seed(_TORCH))  # SB3 draws from the global generators
+        model.lr_schedule = lambda _: settings.learning_rate * (1 - progress)
+        model.ent_coef = settings.entropy * (1 - progress)
+        steps = settings.envs * settings.rollout
+        model.learn(steps, log_interval=None, reset_num_timesteps=not self._playing)  # type: ignore[arg-type]
+        self._playing, self._updates = True, self._updates + 1
+        return Slice(steps, self._metrics())
+
+    def _metrics(self) -> dict[str, float]:
+        logged, games = self.model.logger.name_to_value, self.model.ep_info_buffer
+        metrics = {name: float(logged[f"train/{name}"]) for name in _LOGGED}
+        if games:
+            metrics |= {
+                "return": fmean(game["r"] for game in games),
+                "moves": fmean(game["l"] for game in games),
+            }
+            games.clear()
+        return metrics
+
+    def weights(self) -> Weights:
+        return weights_of(self.model.policy, self.setup.game)
+
+    def agent(self) -> PolicyAgent:
+        return PolicyAgent(weights=self.weights())
+
+    def _tensors(self) -> dict[str, torch.Tensor]:
+        """The live parameters, and what the optimiser keeps for each."""
+        policy, tensors = self.model.policy, {}
+        assert isinstance(policy.optimizer, Muon)
+        for name, parameter in policy.named_parameters():
+            tensors[f"policy/{name}"] = parameter.data
+            tensors |= {f"{part}/{name}": kept for part, kept in policy.optimizer.kept(parameter).items()}
+        return tensors
+
+    def state(self) -> dict[str, Array]:
+        state = {name: tensor.cpu().numpy().copy() for name, tensor in self._tensors().items()}
+        for name in self._snapshots[0].arrays if self._league else ():
+            state[f"snapshots/{name}"] = np.stack([snapshot.arrays[name] for snapshot in self._snapshots])
+        return state | {"updates": np.array(self._updates, np.uint32)}
+
+    def restore(self, state: Mapping[str, Array]) -> None:
+        """Games that were under way are dropped, and new ones are dealt."""
+        for name, tensor in self._tensors().items():
+            tensor.copy_(torch.as_tensor(state[name]))
+        for index, old in enumerate(self._snapshots if self._league else ()):
+            arrays = {name: state[f"snapshots/{name}"][index] for name in old.arrays}
+            self._snapshots[index] = dataclasses.replace(old, arrays=arrays)
+        self._updates, self._playing = int(state["updates"]), False

@@ -53,7 +53,7 @@ def _documents(lines: Iterable[str], name: str) -> Iterator[tuple[int, str]]:
     held: list[str] = []
     first, depth, size, previous = 1, 0, 0, 0
     for number, line in enumerate(lines, 1):
-        if held and held[0].startswith("{") and line.startswith("{") and len(held) == 1:
+        if held and held[0].startswith("{") and line.startswith('{"'):
             break  # a new record begins, so the line before it was cut off
         first, size = first if held else number, size + len(line)
         if size > MAX_RECORD_SIZE or number - previous > _MAX_RECORD_LINES:

@@ -60,7 +60,7 @@ def make_record(
     """
     opening = States(game, [deal], threads=1)
     history, moves = _history(game, opening._state(0), actions)
-    keys = {"format": FORMAT, "game": game.name, **game.record_keys(history), "moves": moves}  # type: ignore[arg-type]
+    keys = {"format": FORMAT, "game": game.name, **game.record_keys(history), "moves": moves}
     # The record's own keys already fix some options, and a deck is too long to store twice.
     fixed = game.record_options(keys)
     options = {name: value for name, value in game.options.items() if name not in fixed}
@@ -79,7 +79,7 @@ def extend_record(record: Mapping[str, Any], actions: Iterable[int]) -> Record:
     earlier = [position._records for position in positions[:-1]]
     whole = np.concatenate([*earlier, history], dtype=history.dtype)
     kept = {key: value for key, value in record.items() if key not in ("expect", "result")}
-    keys = last.game.record_keys(whole) | {"moves": [*record["moves"], *moves]}  # type: ignore[arg-type]
+    keys = last.game.record_keys(whole) | {"moves": [*record["moves"], *moves]}
     return kept | keys | _result(last, history, forfeit=False)
 
 
@@ -117,7 +117,7 @@ def record_game(record: Mapping[str, Any]) -> Game:
 def _deal(record: Mapping[str, Any], script: Script) -> Deal:
     if record.get("deal") is None:
         # The deal keys the agents' chance. It must differ between games, and tell nothing of a hidden order.
-        digest = hashlib.sha256(compact_json(getattr(script, "in_sight", None)).encode()).digest()
+        digest = hashlib.sha256(compact_json(script.in_sight).encode()).digest()
         return Deal("train", int.from_bytes(digest[:6]))
     fields = json_object("deal", record["deal"])
     if not {"split", "seed"} <= fields.keys() <= set(Deal._fields):

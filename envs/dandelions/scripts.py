@@ -1,23 +1,22 @@
 """The key of a Dandelions record that fixes its chance: `rolls`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from ..base import Script
 from ..checks import sequence, whole_number
-from ..core import RUNNING, Array, State
+from ..core import RUNNING, Array
 from . import rules
 from .state import DICE, FACES, SEATS
 
 _PIPS = np.arange(1, FACES + 1)
 
 
-def chance_keys(history: Sequence[State]) -> dict[str, Any]:
-    states = np.asarray(history)
-    moves, seats = np.nonzero(np.diff(states["rolls"], axis=0, prepend=0))
-    return {"rolls": [_PIPS.repeat(hand).tolist() for hand in states["hands"][moves, seats]]}
+def chance_keys(history: Array) -> dict[str, Any]:
+    moves, seats = np.nonzero(np.diff(history["rolls"], axis=0, prepend=0))
+    return {"rolls": [_PIPS.repeat(hand).tolist() for hand in history["hands"][moves, seats]]}
 
 
 def _roll(number: int, dice: object) -> list[int]:

@@ -8,18 +8,19 @@ from typing import Any, TypeAlias
 
 from ..checks import listing
 from ..files import PathLike, replacing
-from ..formats import at
+from ..formats import at, format_number
 from ..sheets import Row, Sheet, column_letters, read_sheets
 from .state import CARDS, KIND_NAMES, MAX_PIECES, WORTHS
 
 # A row a card: its VP, then the Candy that it asks for, by kind.
 Rows: TypeAlias = list[list[int]]
+FORMAT = 1  # the template's header says so; a sheet that does not is of format 1
 COLUMNS = ("vp", *KIND_NAMES)
 HEADERS = ("VP", "Gummy Globs", "Phantomallows", "Treacle Teeth", "Pumpkin Pops", "Dreadful Tree")
 
 # For each column, a pattern for its own names, and a looser one that serves if no header has such a name.
 _NAMES = {
-    "vp": (r"vps?|victory ?points?", r".*\b(vps?|points?|pts)\b.*|score|worth|value"),
+    "vp": (r"v ?ps?|victory ?points?", r".*\b(vps?|points?|pts)\b.*|score|worth|value"),
     "gummy": (r"gummy( ?globs?)?", r".*\b(gumm|glob).*"),
     "phantom": (r"phantom( ?m?allows?)?", r".*\bphantom.*"),
     "treacle": (r"treacle( ?teeth)?", r".*\b(treacle|teeth).*"),
@@ -111,6 +112,9 @@ class _Table:
 
     def _find_columns(self) -> dict[str, int]:
         found, place = _named(self._header.cells), f"row {self._header.number}"
+        for cell in self._header.cells:
+            if stated := re.search(r"\(format ([0-9]{1,9})\)", cell):
+                format_number(int(stated[1]), FORMAT)
         for name, full_name in zip(COLUMNS, HEADERS, strict=True):
             if name not in found and name != "tree":
                 raise ValueError(
@@ -190,9 +194,8 @@ class _Table:
         if not 1 <= sum(recipe) <= MAX_PIECES:
             columns = [column for name, column in self._columns.items() if name in KIND_NAMES]
             letters = listing(map(column_letters, sorted(columns)))
-            raise ValueError(
-                f"row {row.number}, columns {letters}: a card asks for 1 to {MAX_PIECES} Candy, not {sum(recipe)}"
-            )
+            cause = f"a card asks for 1 to {MAX_PIECES} Candy, not {sum(recipe)}"
+            raise ValueError(f"row {row.number}, columns {letters}: {cause}")
         return [vp, *recipe]
 
     def cards(self) -> Rows:
@@ -232,7 +235,7 @@ def read_deck(path: PathLike) -> Rows:
 
 def write_deck(path: PathLike, cards: Rows) -> None:
     """A sheet to fill in or to edit, with blanks for 0: .xlsx, .tsv, or else CSV."""
-    table: list[Any] = [["Card", "Name", *HEADERS]]
+    table: list[Any] = [[f"Card (format {FORMAT})", "Name", *HEADERS]]
     table += [[number, None, *(count or None for count in card)] for number, card in enumerate(cards, 1)]
     suffix = Path(path).suffix.lower()
     with replacing(path) as draft:
@@ -251,6 +254,6 @@ def _write_workbook(path: Path, table: list[Any]) -> None:
     sheet.title, sheet.freeze_panes = "Concoctions", "A2"
     for row in table:
         sheet.append(row)
-    for column in range(1, len(table[0])):
-        sheet.column_dimensions[column_letters(column)].width = max(map(len, HEADERS)) + 4
+    for column in range(len(table[0])):
+        sheet.column_dimensions[column_letters(column)].width = max(map(len, table[0])) + 2
     book.save(path)

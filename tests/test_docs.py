@@ -1,0 +1,133 @@
+"""The README and the docs: their Python runs, their commands parse, and their links lead somewhere."""
+
+import contextlib
+import itertools
+import re
+import shlex
+import sys
+import tomllib
+from urllib.parse import unquote, urlsplit
+
+import click
+import pytest
+from markdown_it import MarkdownIt
+from support import ROOT
+
+from meadowgym import envs
+from meadowgym.cli import meadowgym
+from meadowgym.cli.options import _GAME_OPTIONS
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+EXTRAS = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"][
+    "optional-dependencies"
+]
+
+
+def tokens(page):
+    return MarkdownIt("commonmark").enable("table").parse(page.read_text(encoding="utf-8"))
+
+
+def blocks(page, *languages):
+    return [token for token in tokens(page) if token.type == "fence" and token.info.strip() in languages]
+
+
+def commands(page):
+    """The words of each command in the page's shell blocks, without pipes, redirections and comments."""
+    for block in blocks(page, "sh", "bash", "shell"):
+        for line in block.content.replace("\\\n", " ").splitlines():
+            if re.search(r"meadowgym|make|pip", line):
+                lexer = shlex.shlex(line, posix=True, punctuation_chars=True)
+                lexer.whitespace_split = True
+                parts = itertools.groupby(lexer, lambda word: not word.strip("();<>|&"))
+                for words in (list(words) for is_sign, words in parts if not is_sign):
+                    yield list(
+                        itertools.dropwhile(
+                            lambda word: re.match(r"\w+=|(do|time|python3?|-m)$", word), words
+                        )
+                    )
+
+
+def pages_with(find):
+    return pytest.mark.parametrize("page", [page for page in PAGES if find(page)], ids=lambda page: page.stem)
+
+
+@pages_with(lambda page: blocks(page, "python"))
+def test_the_python_blocks_run_in_order(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", [str(tmp_path), *sys.path])
+    names = {"__name__": "__main__"}
+    for block in blocks(page, "python"):
+        padded = "\n" * (block.map[0] + 1) + block.content  # so that a traceback gives the page's line
+        exec(compile(padded, str(page), "exec"), names)
+
+
+def parse(words):
+    """Check a command line as click would, but run nothing."""
+    command, context = meadowgym, None
+    with contextlib.suppress(click.exceptions.Exit):  # --help
+        while isinstance(command, click.Group) and not words[0].startswith("-"):
+            context = click.Context(command, context, **command.context_settings)
+            _, command, words = command.resolve_command(context, words)
+        values = command.make_context(command.name, words, context).params
+        if values.get("game") and _GAME_OPTIONS.keys() <= values.keys():
+            options = {name: values[name] for name in _GAME_OPTIONS}
+            envs.game(values["game"], **options | {"cards": options["cards"] and "standard"})
+
+
+@pages_with(lambda page: list(commands(page)))
+def test_the_commands_exist_with_these_arguments(page, monkeypatch):
+    for kind in (click.Path, click.File):  # the files that the commands name are the reader's
+        monkeypatch.setattr(kind, "convert", lambda self, value, *_: value)
+    targets = re.findall(r"^([\w-]+):", (ROOT / "Makefile").read_text(encoding="utf-8"), re.MULTILINE)
+    for program, *words in filter(None, commands(page)):
+        print(program, *words)  # shown if it fails
+        if program.endswith("meadowgym"):
+            parse(words)
+        elif program == "make":
+            assert {word for word in words if "=" not in word} <= set(targets)
+        elif program.endswith("pip"):
+            assert (
+                set(re.findall(r"\w+", " ".join(re.findall(r"\.\[(.*?)\]", " ".join(words)))))
+                <= EXTRAS.keys()
+            )
+
+
+@pytest.mark.parametrize(
+    "line", ["evel", "eval dandelions --agent random --gmes 9", "deck check", "soak dandelions --sour leaf"]
+)
+def test_a_wrong_command_would_be_noticed(line):
+    with pytest.raises((click.UsageError, ValueError)):
+        parse(line.split())
+
+
+def links(page):
+    for token in tokens(page):
+        for part in (token, *(token.children or ())):
+            yield from (part.attrs[name] for name in ("href", "src") if name in part.attrs)
+            if part.type.startswith("html"):
+                yield from re.findall(r'(?:href|src)="([^"]+)"', part.content)
+
+
+def anchors(page):
+    titles = [
+        title.content for mark, title in itertools.pairwise(tokens(page)) if mark.type == "heading_open"
+    ]
+    return {re.sub(r"[^\w\- ]", "", title.lower()).replace(" ", "-") for title in titles}
+
+
+@pages_with(lambda page: list(links(page)))
+def test_relative_links_and_images_exist(page):
+    for link in map(urlsplit, links(page)):
+        if not link.scheme:
+            target = page.parent / unquote(link.path) if link.path else page
+            assert target.exists(), link.geturl()
+            if link.fragment and target.suffix == ".md":
+                assert link.fragment in anchors(target), link.geturl()
+
+
+def test_every_page_can_be_reached_from_the_readme():
+    reached = [PAGES[0]]
+    for page in reached:
+        targets = {(page.parent / urlsplit(link).path).resolve() for link in links(page)}
+        reached += [other for other in PAGES if other.resolve() in targets and other not in reached]
+    assert [page.name for page in PAGES if page not in reached] == []

@@ -177,11 +177,11 @@ def play(match: Match, stop: threading.Event | None = None) -> Played:
 
 
 def final_states(match: Match, played: Played, seating: int = 0) -> States:
-    """The last position of each deal in one seating, by playing its actions again."""
+    """The last position of each of the match's deals, which may be the first few of those played."""
     states = States(match.game, match.deals, threads=1)
-    starts, lengths = played.starts[:, seating], played.lengths[:, seating]
+    starts, lengths = played.starts[: len(states), seating], played.lengths[: len(states), seating]
     for move in range(lengths.max()):
         rows = np.flatnonzero(lengths > move)
         states.step(played.actions[starts[rows] + move], rows)
-    states.forfeit(played.forfeiters[:, seating] != NOBODY)
+    states.forfeit(played.forfeiters[: len(states), seating] != NOBODY)
     return states

@@ -1,7 +1,7 @@
 """What an evaluation or an arena found. Deals are the unit of every interval."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -106,7 +106,7 @@ def standing(parts: Sequence[Part]) -> Standing:
     scores = _pooled([part.scores for part in parts])
     awards = {
         award: share_of(_pooled([part.reached(points) for part in parts]))
-        for award, points in getattr(parts[0].match.game, "awards", {}).items()
+        for award, points in parts[0].match.game.awards.items()
     }
     seconds = sum(part.played.seconds[:, part.side].sum() for part in parts)
     decisions = sum(part.played.decisions[:, part.side].sum() for part in parts)
@@ -169,8 +169,11 @@ class Results:
     @cached_property
     def differences(self) -> list[Difference]:
         """One for each pair of agents."""
+        return self._differences(itertools.combinations(self._entrants, 2))
+
+    def _differences(self, pairs: Iterable[tuple[str, str]]) -> list[Difference]:
         differences = []
-        for name, other in itertools.combinations(self._entrants, 2):
+        for name, other in pairs:
             sides = self._parts(name, other), self._parts(other, name)
             if sides[0]:
                 shares = np.subtract(*_shared([_pooled([part.shares for part in parts]) for parts in sides]))

@@ -13,7 +13,15 @@ from ..envs.threads import thread_count
 from .matches import Match, Played, play
 from .pieces import Store, cut, is_portable
 
+MAX_SIZE = 20
 Finished: TypeAlias = Generator[tuple[int, Played], None, None]  # each piece's number and games, in any order
+
+
+def checked_size(size: object) -> float:
+    """Check a factor on the number of games that a study or a leaderboard plays."""
+    if isinstance(size, bool) or not isinstance(size, int | float) or not 0 < size <= MAX_SIZE:
+        raise ValueError(f"size must be a number above 0 and at most {MAX_SIZE}, not {size!r:.60}")
+    return float(size)
 
 
 def _in_turn(pieces: Sequence[Match]) -> Finished:

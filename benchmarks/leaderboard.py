@@ -1,0 +1,151 @@
+"""The built-in agents' leaderboard, for every game and player count, as a page of Markdown."""
+
+import itertools
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from .. import __version__, envs
+from .entrants import enter_all
+from .matches import AGENT, Match
+from .results import Part, Results, standing
+from .runner import Runner, checked_size
+from .tables import duration, markdown
+
+AGENTS = ("random", "greedy", "mcts", "ppo", "easy", "medium", "hard", "value", "champion")
+_YARDSTICK = "greedy"
+_STEPS = (("greedy", "random"), ("mcts", "greedy"), ("champion", "mcts"))
+_SEARCHERS = ("mcts", "hard", "champion")
+_SPLIT = "test"
+_FEWEST_DEALS = 2
+
+
+class _Table(NamedTuple):
+    """A game, and the deals of its matches at size 1. Slow agents get few."""
+
+    name: str
+    players: int
+    fast: int  # a fast agent against the yardstick
+    among: int  # two other fast agents
+    mcts: int
+    slow: int
+
+
+_TABLES = (
+    _Table("dandelions", 2, 2000, 500, 300, 100),
+    _Table("dandelions", 3, 1000, 300, 150, 50),
+    _Table("dreadful_meadows", 2, 300, 50, 50, 20),
+    _Table("dreadful_meadows", 3, 150, 20, 30, 10),
+    _Table("dreadful_meadows", 4, 100, 12, 20, 8),
+    _Table("sour_solo", 1, 2000, 0, 500, 75),
+)
+
+_PREFACE = """# Leaderboard
+
+The built-in agents at their default budgets, on test deals of seed {seed}, with each game's default options
+(so the `standard` deck), in MeadowGym {version}. Brackets hold 95% intervals. This command writes the page:
+
+```sh
+{command}
+```
+
+- **Win share** and **score** are for the agent in each seat in turn, with `greedy` in all the others.
+  `meadowgym eval GAME --agent A --games N --seed {seed}` repeats a row, or adds one for your own agent.
+- **Rating** is on the Elo scale, with `greedy` at 0. It also draws on games among the agents that do not
+  search, and on the steps under each table. In Sour Solo, the higher score on a deal wins it.
+- **A move** is CPU time on one core, in batches. Slow agents play few games, so their intervals are wide.
+
+[The arena](arena.md) explains the method, and [the agents' page](agents.md) the agents."""
+
+
+def _deals(table: _Table, pair: tuple[str, ...], size: float) -> int:
+    if "champion" in pair or "hard" in pair:
+        deals = table.slow
+    elif "mcts" in pair:
+        deals = table.mcts
+    else:
+        deals = table.fast if _YARDSTICK in pair or len(pair) == 1 else table.among
+    return max(round(deals * size), _FEWEST_DEALS)
+
+
+def _pairs(players: int) -> list[tuple[str, ...]]:
+    if players == 1:
+        return [(name,) for name in AGENTS]
+    # The later, stronger agent takes the lone seat.
+    fast = [name for name in reversed(AGENTS) if name not in (*_SEARCHERS, _YARDSTICK)]
+    against_yardstick = [(name, _YARDSTICK) for name in AGENTS if name != _YARDSTICK]
+    return list(dict.fromkeys([*against_yardstick, *_STEPS, *itertools.combinations(fast, 2)]))
+
+
+def _row(name: str, rating: str, part: Part) -> dict[str, str]:
+    found = standing([part])
+    rates = {award.title(): f"{rate:.1%}" for award, rate in found.awards.items()}
+    return {
+        "Agent": f"`{name}`",
+        "Rating": rating,
+        "Score": f"{found.score:z.1f}",
+        **(rates or {"Win share": f"{found.win_share:.1%}"}),
+        "Games": f"{found.games:,}",
+        "A move": duration(found.seconds_per_move),
+    }
+
+
+def _steps(results: Results, parts: dict[tuple[str, ...], Part]) -> Iterator[str]:
+    for pair in _STEPS:
+        stronger, weaker = pair
+        if results.game.players == 1:
+            (gap,) = results._differences([pair])
+            lead = gap.score
+            told, clear = f"leads `{weaker}` by {lead:.1f} points on {gap.deals:,} deals", lead.excludes(0)
+        else:
+            found = standing([parts[pair]])
+            told = f"wins {found.win_share:.1%} of {found.games:,} games against `{weaker}`"
+            clear = found.win_share.excludes(1 / results.game.players)
+        yield f"- `{stronger}` {told}{'' if clear else ', which does not exclude a tie'}."
+
+
+def _section(table: _Table, size: float, seed: int, runner: Runner) -> str:
+    game = envs.game(table.name, players=table.players if table.players > 1 else None)
+    entrants = {entrant.name: entrant for entrant in enter_all(AGENTS, game, seed)}
+    pairs = _pairs(game.players)
+    lanes = [range(_deals(table, pair, size)) for pair in pairs]
+    matches = [
+        Match(game, entrants[pair[0]], entrants[pair[1]] if pair[1:] else None, _SPLIT, seed, deals)
+        for pair, deals in zip(pairs, lanes, strict=True)
+    ]
+    title = game.name.replace("_", " ").title() + (f" for {game.players}" if game.players > 1 else "")
+    rated = len(matches)
+    if game.players > 1:  # the yardstick's own row, which says nothing about ratings
+        _, twin = enter_all([_YARDSTICK] * 2, game, seed)
+        pairs.append((_YARDSTICK, _YARDSTICK))
+        matches.append(
+            Match(game, entrants[_YARDSTICK], twin, _SPLIT, seed, range(_deals(table, pairs[-1], size)))
+        )
+    played = runner.run(matches, title)
+    parts = {
+        pair: Part(match, games, AGENT) for pair, match, games in zip(pairs, matches, played, strict=True)
+    }
+    results = Results(list(entrants.values()), matches[:rated], played[:rated])
+    ratings = results._ratings(_YARDSTICK)
+    rows = [
+        _row(
+            name,
+            "0" if name == _YARDSTICK else f"{ratings[name]:z.0f}",
+            parts[(name, _YARDSTICK)[: min(game.players, 2)]],
+        )
+        for name in sorted(AGENTS, key=lambda name: -ratings[name].mean)
+    ]
+    truncated, forfeits = sum(int(games.truncated.sum()) for games in played), len(results.forfeits)
+    fair = f"A fair share is {1 / game.players:.0%}. " if game.players > 1 else ""
+    note = f"{fair}`{game.env_id}`: {results.games:,} games, {truncated:,} truncated, {forfeits:,} forfeited."
+    return "\n\n".join([f"## {title}", note, markdown(rows), "\n".join(_steps(results, parts))])
+
+
+def leaderboard(size: float, seed: int, runner: Runner) -> str:
+    """The page. `size` scales the number of games."""
+    size = checked_size(size)
+    flags = (f" --size {size:g}" if size != 1 else "") + (f" --seed {seed}" if seed else "")
+    preface = _PREFACE.format(
+        seed=seed, version=__version__, command=f"meadowgym leaderboard --out docs/leaderboard.md{flags}"
+    )
+    with runner.connected():
+        return "\n\n".join([preface, *(_section(table, size, seed, runner) for table in _TABLES)]) + "\n"

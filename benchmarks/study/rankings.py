@@ -1,0 +1,96 @@
+"""Rank the Sour sides or the Confectioners, and tell which differences are real."""
+
+import itertools
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ...envs.core import Array
+from ...envs.dreadful_meadows.state import CONFECTIONER_NAMES, CONFECTIONERS
+from ..intervals import ALPHA, Estimate
+from .lab import Sample, mean_by_pairing
+from .report import UNRESOLVED, in_words
+
+NAMES = [name.title() for name in CONFECTIONER_NAMES]
+SOUR_NAMES = [f"Sour {name}" for name in NAMES]
+_CORRECTED = ALPHA / math.comb(CONFECTIONERS, 2)  # Bonferroni's, over every pair of the five
+
+
+@dataclass(frozen=True)
+class Ranking:
+    kind: str
+    title: str  # of the one that comes first
+    names: list[str]
+    scores: list[Array]  # for each name: (rounds, the five that it meets)
+    order: list[int]
+
+    @property
+    def leader(self) -> str:
+        return self.names[self.order[0]]
+
+    def mean(self, which: int) -> Estimate:
+        return mean_by_pairing(self.scores[which])
+
+    def gap(self, one: int, other: int) -> Estimate:
+        return mean_by_pairing(self.scores[one] - self.scores[other], _CORRECTED)
+
+    @property
+    def rivals(self) -> list[str]:
+        """Those that this sample cannot tell from the leader."""
+        first, *rest = self.order
+        return [self.names[other] for other in rest if not self.gap(first, other).excludes(0)]
+
+    @property
+    def verdict(self) -> str:
+        return f"{self.leader}{'' if not self.rivals else ' (or ' + ', '.join(self.rivals) + ')'}"
+
+    def finding(self, sample: Sample) -> str:
+        first, second, *_, last = self.order
+        if self.rivals:
+            margin = f"The gap to {in_words(self.rivals)} is {UNRESOLVED}"
+        else:
+            lead = self.gap(*sorted((first, second), key=lambda each: -self.mean(each).mean))
+            margin = f"It is clear of all four others, and {lead:.1f} points from {self.names[second]}"
+        return (
+            f"The {self.title} is {self.leader}, with a mean score of {self.mean(first):.1f} against "
+            f"{self.mean(last):.1f} for {self.names[last]}. {margin} ({sample.source})."
+        )
+
+    def mean_rows(self, sample: Sample) -> Iterator[dict[str, Any]]:
+        for rank, which in enumerate(self.order, 1):
+            named = {"kind": self.kind, "name": CONFECTIONER_NAMES[which], "rank": rank}
+            yield sample.labels | named | {"games": self.scores[which].size, "score": self.mean(which)}
+
+    def gap_rows(self, sample: Sample) -> Iterator[dict[str, Any]]:
+        for one, other in itertools.combinations(self.order, 2):
+            gap = self.gap(one, other)
+            named = {"kind": self.kind, "one": CONFECTIONER_NAMES[one], "other": CONFECTIONER_NAMES[other]}
+            yield sample.labels | named | {"gap": gap, "resolved": gap.excludes(0)}
+
+
+def hardest(sample: Sample) -> Ranking:
+    scores = list(np.moveaxis(sample.scores, 2, 0))
+    order = np.argsort(sample.scores.mean(axis=(0, 1)), kind="stable").tolist()
+    return Ranking("sour", "hardest Sour side", SOUR_NAMES, scores, order)
+
+
+def strongest(sample: Sample) -> Ranking:
+    scores = list(np.moveaxis(sample.scores, 1, 0))
+    order = np.argsort(-sample.scores.mean(axis=(0, 2)), kind="stable").tolist()
+    return Ranking("confectioner", "strongest Confectioner", NAMES, scores, order)
+
+
+def verdicts(sample: Sample) -> dict[str, str]:
+    """A sample's cells in a table of rankings."""
+    return {
+        "games": f"{sample.match.games:,}",
+        "mean score": f"{sample.score:.1f}",
+        "hardest Sour side": hardest(sample).verdict,
+        "strongest Confectioner": strongest(sample).verdict,
+    }
+
+
+VERDICT_NOTE = "Names in parentheses cannot be told from the first by this sample."

@@ -1,0 +1,139 @@
+"""Question 3: what holds whatever the real recipes are, and however two unclear rules are read?"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+from ...envs.dreadful_meadows.state import AWARDS, CONFECTIONERS, LEAF, NINA
+from ..intervals import ALPHA
+from ..plots import new_figure, tidy
+from .lab import Lab, Sample, deck_name, mean_by_pairing
+from .pairings import cell_rows
+from .plan import DECK_ROUNDS, FLOOR_ROUNDS
+from .rankings import SOUR_NAMES, VERDICT_NOTE, hardest, strongest, verdicts
+from .report import UNRESOLVED, Figure, Section, Table, in_words
+from .skill import with_doubt
+
+DECKS = ("cheap", "standard", "dear", "blank")
+
+
+class Reading(NamedTuple):
+    words: str
+    options: dict[str, Any]
+    sour: int  # the only side that it changes
+
+
+READINGS = (
+    Reading("only your Harvesters give Sour Nina a turn", {"sour_nina_harvesters": "yours"}, NINA),
+    Reading("Sour Leaf charges a flat 3 a card", {"sour_leaf_penalty": 3}, LEAF),
+    Reading("Sour Leaf charges a flat 6 a card", {"sour_leaf_penalty": 6}, LEAF),
+)
+
+
+def _across_decks(samples: Sequence[Sample]) -> list[str]:
+    """The blank deck is left out, as no real deck is like it."""
+    real = [sample for sample in samples if sample.deck != "blank"] or samples
+    source = f"{real[0].agent}, at least {min(sample.match.games for sample in real):,} games a deck"
+    means = in_words(f"{sample.score:.1f} with the {sample.deck} deck" for sample in real)
+    findings = [f"The mean score is {means} ({source})."]
+    for rank in (hardest, strongest):
+        rankings = [rank(sample) for sample in real]
+        if len({ranking.verdict for ranking in rankings}) == 1 and not rankings[0].rivals:
+            verdict = f"{rankings[0].leader} with each of those decks, clear of all four others"
+        else:
+            verdict = in_words(
+                f"{ranking.verdict} with the {sample.deck} deck"
+                for ranking, sample in zip(rankings, real, strict=True)
+            )
+        doubt = f"; a name in parentheses is {UNRESOLVED}" if any(each.rivals for each in rankings) else ""
+        findings.append(f"The {rankings[0].title} is {verdict}{doubt} ({source}).")
+    return findings
+
+
+def _floor(candidates: Sequence[Sample]) -> str:
+    # The better of several intervals is quoted, so each is widened to keep 95% for all.
+    scored = [(mean_by_pairing(sample.scores, ALPHA / len(candidates)), sample) for sample in candidates]
+    score, best = max(scored, key=lambda pair: pair[0].low)
+    return (
+        f"With blank cards, which score nothing and which Sour Leaf still charges for, the mean score is "
+        f"{score:.1f}, and {best.rate(AWARDS['bronze']):.0%} of games are won ({best.source}). So whatever "
+        f"the real recipes are, the best expected score over the 25 pairings is at least {score.low:.1f}, "
+        "given our rulings and 12 cards each of 3, 6 and 9 points."
+    )
+
+
+def _reading(reading: Reading, sample: Sample, usual: Sample) -> str:
+    rounds = min(len(sample.scores), len(usual.scores))
+    change = mean_by_pairing((sample.scores[:rounds] - usual.scores[:rounds])[..., reading.sour])
+    outcomes = [
+        f"the {now.title} is {'still' if now.leader == before.leader else 'then'} {now.verdict}"
+        for now, before in ((rank(sample), rank(usual)) for rank in (hardest, strongest))
+    ]
+    return (
+        f"If {reading.words}, scores against {SOUR_NAMES[reading.sour]} change by {with_doubt(change)}; "
+        f"{in_words(outcomes)} ({sample.source}, not tuned to that reading)."
+    )
+
+
+def _figure(samples: Sequence[Sample]) -> Any:
+    figure = new_figure(9.5, 4)
+    for axes, rank in zip(figure.subplots(1, 2, sharey=True), (hardest, strongest), strict=True):
+        for sample in samples:
+            ranking = rank(sample)
+            means = [ranking.mean(which) for which in range(CONFECTIONERS)]
+            names = [name.replace(" ", "\n") for name in ranking.names]
+            reaches = [each.high - each.mean for each in means]
+            axes.errorbar(names, [each.mean for each in means], reaches, fmt="o:", label=sample.deck)
+        tidy(axes, "y")
+    figure.axes[0].set_ylabel("Mean score")
+    figure.legend(*axes.get_legend_handles_labels(), title="Deck", loc="outside right center", frameon=False)
+    return figure
+
+
+def answer(lab: Lab, ladder: Mapping[str, Sample]) -> Section:
+    usual, rounds = ladder["value"], lab.plan.rounds(DECK_ROUNDS)
+    others = [deck for deck in DECKS if deck != deck_name(lab.game)]
+    searched, *played = lab.play(
+        "Decks and rulings",
+        [
+            lab.match("champion", lab.plan.rounds(FLOOR_ROUNDS), cards="blank"),
+            *(lab.match("value", rounds, cards=deck) for deck in others),
+            *(lab.match("value", rounds, **reading.options) for reading in READINGS),
+        ],
+    )
+    by_deck = {sample.deck: sample for sample in (usual, *played[: len(others)])}
+    decks = [by_deck[deck] for deck in ("custom", *DECKS) if deck in by_deck]
+    read = list(zip(READINGS, played[len(others) :], strict=True))
+    cases = [("ours", sample) for sample in (*decks, searched)] + [
+        (each.words, sample) for each, sample in read
+    ]
+    table = [
+        {"case": f"{sample.deck} deck, {sample.agent}" if rules == "ours" else rules} | verdicts(sample)
+        for rules, sample in cases
+    ]
+    return Section(
+        question="What holds whatever the real recipes and rulings are?",
+        findings=[
+            *_across_decks(decks),
+            _floor([by_deck["blank"], searched]),
+            *(_reading(reading, sample, usual) for reading, sample in read),
+        ],
+        figures=[
+            Figure(
+                "decks",
+                "Each Sour side and Confectioner, for value tuned to each built-in deck.",
+                _figure(decks),
+            )
+        ],
+        tables=[Table(f"The readings use {usual.agent} and the {usual.deck} deck. {VERDICT_NOTE}", table)],
+        data={
+            "variants": [
+                {"rulings": rules} | row
+                for rules, sample in cases
+                for rank in (hardest, strongest)
+                for row in rank(sample).mean_rows(sample)
+            ],
+            "variant_pairings": [
+                {"rulings": rules} | row for rules, sample in cases for row in cell_rows(sample)
+            ],
+        },
+    )

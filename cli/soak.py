@@ -30,9 +30,8 @@ class _CheckedCommand(click.Command):
 @click.command("soak", cls=_CheckedCommand)
 @with_game
 @click.option("--moves", type=int, metavar="N", default=10_000_000, help="How many moves to play.")
-@click.option("--seed", type=int, metavar="S", default=0, help="Chooses the deals and the moves.")
-@click.option("--threads", type=int, metavar="N", help="Threads to use (every core by default).")
-def command(game: Game, moves: int, seed: int, threads: int | None) -> None:
+@click.option("--seed", type=int, metavar="S", default=0, help="Fixes the deals and the moves.")
+def command(game: Game, moves: int, seed: int) -> None:
     """Test the engine on random moves, with bounds checks and invariants on."""
     from rich.console import Console
     from rich.progress import Progress
@@ -42,7 +41,7 @@ def command(game: Game, moves: int, seed: int, threads: int | None) -> None:
     console, start = Console(stderr=True), time.perf_counter()
     with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("soaking", total=moves)
-        for progress in soak(game, moves, seed, threads):
+        for progress in soak(game, moves, seed):
             bar.update(task, completed=progress.moves)
     click.echo(
         f"{game.env_id} for {game.players}: no fault in {progress.moves:,} moves "

@@ -8,7 +8,6 @@ import importlib
 import numpy as np
 
 from . import core
-from .base import Game
 from .compiler.jit import Hook, kernel, rule
 from .core import NOBODY, RUNNING, TERMINATED, TRUNCATED, Array, State
 from .states import States
@@ -26,7 +25,7 @@ def check_game(s: State, template: State, thorough: bool) -> None:
 
 
 @rule
-def check_state(s: State, template: State, thorough: bool) -> None:
+def _check_state(s: State, template: State, thorough: bool) -> None:
     assert s.players == template.players and s.pays_score == template.pays_score, "the options never change"
     assert 0 <= s.seat < s.players, "the seat to move is at the table"
     assert RUNNING <= s.status <= TRUNCATED, "the status is a known one"
@@ -40,22 +39,17 @@ def check_state(s: State, template: State, thorough: bool) -> None:
 
 
 @kernel
-def _check_rows(states: Array, template: Array, reached: Array) -> None:
+def _check_rows(states: Array, template: Array, thorough: bool, reached: Array) -> None:
     for row in range(len(states)):
         reached[0] = row
-        check_state(states[row], template[0], True)
+        _check_state(states[row], template[0], thorough)
 
 
-def load_invariants(game: Game) -> None:
-    """Make a game's checks known to compiled code."""
-    importlib.import_module("..invariants", type(game).__module__)
-
-
-def check_invariants(states: States) -> None:
+def check_invariants(states: States, thorough: bool = True) -> None:
     """Raise an AssertionError that says what does not hold, and in which row."""
-    load_invariants(states.game)
+    importlib.import_module("..invariants", type(states.game).__module__)
     reached = np.zeros(1, np.int64)
     try:
-        _check_rows(states._records, states.game.template, reached)
+        _check_rows(states._records, states.game.template, thorough, reached)
     except AssertionError as error:
         raise AssertionError(f"in row {reached[0]} it does not hold that {error}") from None

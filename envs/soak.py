@@ -1,24 +1,22 @@
-"""Play very many random moves, and check every state on the way."""
+"""Play very many random moves in the batch engine, and check every state on the way."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from . import core
 from .base import Game
+from .batches import Batch, batch
 from .checks import whole_number
-from .compiler.jit import kernel, rule
-from .core import RUNNING, Array, State
-from .deals import deal_of
-from .invariants import check_state, load_invariants
+from .compiler.jit import kernel
+from .compiler.memory import record
+from .core import Array
+from .invariants import check_invariants
 from .states import States
-from .threads import run_rows
 
 MAX_MOVES = 10**12
-THOROUGH_EVERY = 16  # moves; a game's last position is always checked thoroughly
-_LANES = 64  # fixed, so that the same games are played with any number of threads
-_MOVES_A_CALL = 4096  # for each lane, so that Ctrl-C is heard
+THOROUGH_EVERY = 16  # steps; a game's last position is always checked thoroughly
+LANES = 256  # few enough for their states to stay in the processor's cache
 
 
 class SoakError(ValueError):
@@ -31,85 +29,55 @@ class Progress(NamedTuple):
 
 
 @kernel
-def _read_at(values: Array, index: int) -> int:
-    return int(values[index])
+def _read_field(records: Array, index: int) -> int:
+    return int(records[0].values[index])
 
 
 def bounds_are_checked() -> bool:
-    """Whether compiled code really raises on an index past the end. The probe stays inside its memory."""
+    """Whether compiled code really raises on an index past a field's end. The probe lands in the next field."""
     try:
-        _read_at(np.zeros(2, np.int64)[:1], 1)
+        _read_field(np.zeros(1, record(("values", np.int8, (1,)), ("next", np.int8))), 1)
     except IndexError:
         return True
     return False
 
 
-@rule
-def _check_sight(s: State, observation: Array, mask: Array, low: Array, high: Array) -> None:
-    for place in range(len(observation)):
-        assert low[place] <= observation[place] <= high[place], "observations stay within their bounds"
-    allowed = 0
-    for action in range(len(mask)):
-        assert mask[action] == core.is_legal(s, action), "the mask shows the legal actions"
-        allowed += mask[action]
-    assert allowed == core.count_legal(s), "every legal action exists"
+def _check_observations(game: Game, observations: Array) -> None:
+    if (observations.min(axis=0) < game.layout.low).any() or (
+        observations.max(axis=0) > game.layout.high
+    ).any():
+        raise AssertionError("it does not hold that observations stay within their bounds")
 
 
-@kernel
-def _soak_rows(
-    start: int,
-    stop: int,
-    states: Array,
-    template: Array,
-    shares: Array,
-    playing: Array,
-    samples: Array,
-    observations: Array,
-    masks: Array,
-    low: Array,
-    high: Array,
-) -> None:
-    for i in range(start, stop):
-        s = states[i]
-        playing[i] = True
-        for _ in range(shares[i]):
-            core.play(s, core.random_action(s, core.move_key(s, 0)))
-            thorough = s.status != RUNNING or (s.moves + s.episode) % THOROUGH_EVERY == 0
-            check_state(s, template[0], thorough)
-            core.observe(s, (s.seat + s.episode) % s.players, observations[i])
-            core.write_mask(s, masks[i])
-            if thorough:
-                _check_sight(s, observations[i], masks[i], low, high)
-                samples[i] = s  # what a search would be given
-                core.conceal(samples[i])
-                core.imagine(samples[i], core.move_key(s, 1))
-                check_state(samples[i], template[0], False)
-            if s.status != RUNNING:
-                split, seed, episode = s.split, s.seed, s.episode + 1
-                states[i] = template[0]
-                core.start(s, split, seed, i, episode)
-                check_state(s, template[0], True)
-        playing[i] = False
+def _check_thoroughly(states: States, seat: int) -> None:
+    check_invariants(states)
+    _check_observations(states.game, states.observe(seat))
 
 
-def soak(game: Game, moves: int, seed: int = 0, threads: int | None = None) -> Iterator[Progress]:
-    """Play `moves` uniformly random moves, telling now and then how far it has come."""
+def _step(games: Batch, number: int) -> int:
+    """Play and check a move in each game. Return how many games ended."""
+    result = games.step(games.random_actions())
+    turn, rest = divmod(number, THOROUGH_EVERY)
+    if rest:
+        check_invariants(games._states, thorough=False)
+    else:
+        _check_thoroughly(games._states, turn % games.game.players)
+        _check_observations(games.game, games.observations)
+        check_invariants(games.view().sample(number), thorough=False)  # what a search is given
+    if len(finals := result.final_states):
+        _check_thoroughly(finals, number % games.game.players)
+    return len(finals)
+
+
+def soak(game: Game, moves: int, seed: int = 0) -> Iterator[Progress]:
+    """Play `moves` uniformly random moves, rounded up to whole steps. Tell how far it has come after each."""
     moves = whole_number("moves", moves, 1, MAX_MOVES)
     if not bounds_are_checked():
         raise SoakError("bounds checks are off: set NUMBA_BOUNDSCHECK=1 before Python starts")
-    load_invariants(game)
-    states = States.lanes(game, _LANES, seed, threads=threads)
-    records, playing = states._records, np.zeros(_LANES, bool)
-    scratch = states.copy()._records, states.observations, states.masks, game.layout.low, game.layout.high
-    played = 0
-    while played < moves:
-        portion = min(moves - played, _LANES * _MOVES_A_CALL)
-        shares = (portion + np.arange(_LANES)) // _LANES
+    games, finished = batch(game, LANES, seed=seed, copy=False, threads=1), 0
+    for number in range(1, -(-moves // LANES) + 1):
         try:
-            run_rows(_soak_rows, _LANES, states.threads, 1, records, game.template, shares, playing, *scratch)
+            finished += _step(games, number)
         except (AssertionError, IndexError) as error:
-            state = records[playing.argmax()]
-            cause = f"it does not hold that {error}" if isinstance(error, AssertionError) else error
-            raise SoakError(f"{game.name}, {deal_of(state)}, move {state['moves']}: {cause}") from None
-        played += portion
-        yield Progress(played, int(records["episode"].sum()))
+            raise SoakError(f"{game.name}, seed {seed}, step {number} of {LANES} games: {error}") from None
+        yield Progress(number * LANES, finished)

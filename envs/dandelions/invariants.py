@@ -5,7 +5,20 @@ import numpy as np
 from ..compiler.jit import rule
 from ..core import RUNNING, State
 from ..invariants import check_game
-from .state import DICE, FACES, GARDEN_POINTS, GARDENS, NUM_ACTIONS, OFF_TRACK, SEATS, STATE, WAYS
+from .state import (
+    CALM,
+    CLOCKWISE,
+    COUNTERCLOCKWISE,
+    DICE,
+    FACES,
+    GARDEN_POINTS,
+    GARDENS,
+    NUM_ACTIONS,
+    OFF_TRACK,
+    SEATS,
+    STATE,
+    WAYS,
+)
 
 _POINTS = np.array(GARDEN_POINTS)
 
@@ -74,8 +87,15 @@ def _check_moves(s: State) -> None:
     assert s.legal[0] >> NUM_ACTIONS == 0, "every legal action exists"
     for face in range(FACES):
         assert s.landings[face] == _landing(s, face + 1), "a die lands where Float takes it"
-        playable = (s.legal[0] >> face * WAYS) & ((1 << WAYS) - 1) != 0
-        assert playable == (s.hands[s.seat, face] > 0), "just the dice in hand can be played"
+        garden = gusted = 0
+        while s.landings[face] >= s.ends[garden]:
+            garden += 1
+        for other in range(s.players):
+            gusted += s.planted[other, garden, face] * (other != s.seat)
+        assert s.gardens[face] == garden and s.gusts[face] == gusted, "a die Gusts its like in its garden"
+        ways = 1 << CLOCKWISE | 1 << COUNTERCLOCKWISE if gusted else 1 << CALM
+        offered = (s.legal[0] >> face * WAYS) & ((1 << WAYS) - 1)
+        assert offered == ways * (s.hands[s.seat, face] > 0), "just the dice in hand can be played"
 
 
 @check_game.implement(STATE)

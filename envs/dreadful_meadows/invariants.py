@@ -92,6 +92,26 @@ def _check_cells(m: Meadow) -> None:
 
 
 @rule
+def _check_reach(m: Meadow) -> None:
+    for patch in range(m.size):
+        reach, size = m.near[patch], 0
+        while count(reach) > size:
+            size = count(reach)
+            for harvester in members(reach & m.harvesters):
+                reach |= m.near[harvester]
+        assert _same(reach, m.reach[patch]), "a Patch reaches its neighbours and along Harvester chains"
+
+
+@rule
+def _check_wanted(s: State, m: Meadow) -> None:
+    for kind in range(GUMMY, TREE + 1):
+        lacking = 0
+        for card in members(m.open_cards):
+            lacking += s.card_lacks[kind, card]
+        assert m.wanted[kind] == lacking, "the Candy that is wanted is what the open cards lack"
+
+
+@rule
 def _cluster_points(m: Meadow) -> int:
     """Each Harvester scores the Patches of its Cluster that have none."""
     points = 0
@@ -206,6 +226,8 @@ def check(s: State, template: State, thorough: bool) -> None:
         if thorough:
             _check_neighbours(m)
             _check_cells(m)
+            _check_reach(m)
+            _check_wanted(s, m)
             assert m.cluster_points == _cluster_points(m), "Cluster points match the Clusters"
     _check_cards(s)
     _check_supply(s, template)

@@ -51,14 +51,14 @@ def test_the_summary_counts_what_each_worth_asks_for():
 
 def test_the_soak_turns_bounds_checks_on_by_itself():
     unchecked = os.environ | {"NUMBA_BOUNDSCHECK": "0"}
-    command = [sys.executable, "-m", "meadowgym", "soak", "dandelions", "--players", "3", "--moves", "21120"]
+    command = [sys.executable, "-m", "meadowgym", "soak", "dandelions", "--players", "3", "--moves", "16896"]
     done = subprocess.run(command, env=unchecked, capture_output=True, text=True, check=True)
-    assert "for 3: no fault in 21,120 moves (640 whole games" in done.stdout
+    assert "for 3: no fault in 16,896 moves (512 whole games" in done.stdout
 
 
 def test_a_short_soak_of_sour_solo_with_a_deck_from_a_file():
-    result = run("soak", "sour_solo", "--cards", DATA / "formats" / "deck-1.csv", "--moves", 200_000)
-    assert "no fault in 200,000 moves" in result.stdout
+    result = run("soak", "sour_solo", "--cards", DATA / "formats" / "deck-1.csv", "--moves", 256_000)
+    assert "no fault in 256,000 moves" in result.stdout
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,7 @@
 """The invariants and the soak notice a spoilt state. The property tests show that real states pass."""
 
+import copy
+
 import pytest
 
 from meadowgym import envs
@@ -7,13 +9,24 @@ from meadowgym.envs import soak as soaking
 from meadowgym.envs.invariants import check_invariants
 
 SPOILT = {
-    "dandelions": ["hands", "planted", "dice", "pips", "scores", "landings", "ends", "moves", "winners"],
+    "dandelions": [
+        "hands",
+        "planted",
+        "dice",
+        "pips",
+        "scores",
+        "landings",
+        "gusts",
+        "ends",
+        "moves",
+        "winners",
+    ],
     "sour_solo": [
         *("scores", "harvesters_left", "bag_counts", "market", "pile", "pile_next", "unseen_cards"),
         *("card_vp", "card_left", "card_lacks", "sour_stacks"),
         *(f"meadows.{field}" for field in ("candy", "sprites", "supply", "money", "with_candy", "kind")),
         *(f"meadows.{field}" for field in ("x", "near", "around", "cells", "cell_x", "harvesters")),
-        *(f"meadows.{field}" for field in ("cluster_points", "card_points", "open_cards")),
+        *(f"meadows.{field}" for field in ("cluster_points", "card_points", "open_cards", "reach", "wanted")),
     ],
 }
 
@@ -37,24 +50,26 @@ def test_a_change_to_any_one_field_is_noticed(name, field):
         check_invariants(states)
 
 
-def test_the_soak_plays_the_moves_asked_for_and_the_same_games_on_any_threads():
+def test_the_soak_counts_its_moves_and_games():
+    *_, last = soaking.soak(envs.game("dandelions"), soaking.LANES * 22 * 3 - 5)
+    assert last == (soaking.LANES * 22 * 3, soaking.LANES * 3)
+
+
+def test_the_soak_notices_an_observation_out_of_bounds():
     game = envs.game("dandelions")
-    alone, shared = (list(soaking.soak(game, 64 * 22 * 3 + 5, threads=threads)) for threads in (1, 2))
-    assert alone == shared == [(64 * 22 * 3 + 5, 64 * 3)]
+    game.layout = copy.copy(game.layout)
+    game.layout.high = game.layout.low
+    with pytest.raises(soaking.SoakError, match=r"dandelions, seed 3, step 16 .* observations stay within"):
+        list(soaking.soak(game, 10_000, seed=3))
 
 
-def test_the_soak_names_the_deal_and_move_of_a_fault():
-    game = envs.game("dandelions")
-    game.layout.high = game.layout.low.copy()
-    with pytest.raises(soaking.SoakError, match=r"Deal\(.*lane=0.*move 16: .* observations stay within"):
-        list(soaking.soak(game, 10_000, threads=1))
-
-
-def test_the_soak_meets_an_index_out_of_bounds_as_a_fault():
-    game = envs.game("dandelions")
-    game.layout.low = game.layout.low[:1]
-    with pytest.raises(soaking.SoakError, match="out of bounds"):
-        list(soaking.soak(game, 10_000, threads=1))
+def test_the_soak_notices_a_broken_invariant():
+    game = envs.game("sour_solo")
+    game.template["meadows"]["money"] = 1
+    with pytest.raises(
+        soaking.SoakError, match=r"step 1 .* row 0 .* money is the value of the Meadow's Candy"
+    ):
+        list(soaking.soak(game, 10_000))
 
 
 def test_the_soak_refuses_to_run_unchecked(monkeypatch):

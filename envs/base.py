@@ -82,6 +82,10 @@ class Game(ABC):
     def script(self, record: Mapping[str, Any]) -> Script:
         """Check a record's chance, and prepare to follow it."""
 
+    def labels(self, state: State) -> dict[str, Any]:
+        """The entries of a running game's `outcome` that hold text, with "" for what only the end tells."""
+        return {"ended_by": ""}
+
     def legal_actions(self, state: State) -> list[int]:
         bits = np.unpackbits(state["legal"].view(np.uint8), bitorder="little")
         actions: list[int] = np.flatnonzero(bits).tolist()

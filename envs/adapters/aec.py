@@ -78,7 +78,7 @@ class MeadowAECEnv(SingleGame, AECEnv):  # type: ignore[misc]
         self._cumulative_rewards = dict.fromkeys(agents, 0.0)
         self.terminations = dict.fromkeys(agents, False)
         self.truncations = dict.fromkeys(agents, False)
-        self.infos: dict[str, Info] = {agent: {} for agent in agents}
+        self.infos: dict[str, Info] = {agent: self._labels.copy() for agent in agents}
         self._running, self._paying, self._unread = True, False, None
         if self.render_mode == "human":
             self.render()

@@ -23,11 +23,16 @@ def fresh_seed(generator: np.random.Generator | None = None) -> int:
 
 
 def final_info(outcome: dict[str, Any], seat: int) -> Info:
-    """A finished game's outcome, as one seat is told it."""
+    """A finished game's outcome, as one seat is told it.
+
+    Libraries stack infos into arrays, so nothing in one is None and no list varies in length.
+    """
     info = outcome.copy()
     info["points"] = outcome["points"][seat]
     info["seat"] = seat
     info["score"] = outcome["scores"][seat]
-    info["is_success"] = seat in outcome["winners"]
+    info["is_success"] = seat in info.pop("winners")
     info["forfeit"] = info.pop("forfeiter", NOBODY) == seat
+    if "award" in info:
+        info["award"] = info["award"] or ""
     return info

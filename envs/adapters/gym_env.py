@@ -59,8 +59,7 @@ class MeadowEnv(SingleGame, gymnasium.Env[Array, Any]):
         games.open()
         if self.render_mode == "human":
             self.render()
-        info = {"action_mask": games.masks[0].view(np.int8), "seat": int(games.accounts["seat"][0])}
-        return games.observations[0], info
+        return games.observations[0], self._info(int(games.accounts["seat"][0]))
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, Info]:
         games = self._games
@@ -73,13 +72,17 @@ class MeadowEnv(SingleGame, gymnasium.Env[Array, Any]):
         self._action[0] = action
         games.play(self._action)
         reward, terminated, truncated, seat, *_ = games.accounts.item()
-        info = {"action_mask": games.masks[0].view(np.int8), "seat": seat}
+        info = self._info(seat)
         if terminated or truncated:
             self._over = True
             info |= games.final_infos(ONLY_ROW)[0]
         if self.render_mode == "human":
             self.render()
         return games.observations[0], reward, terminated, truncated, info
+
+    def _info(self, seat: int) -> Info:
+        labels = {key: text if type(text) is str else text.copy() for key, text in self._labels.items()}
+        return {"action_mask": self._games.masks[0].view(np.int8), "seat": seat, **labels}
 
     def action_masks(self) -> Array:
         """(actions,), bool: the learner's legal actions."""

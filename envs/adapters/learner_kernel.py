@@ -40,22 +40,6 @@ def _take_seat(s: State, account: State, settings: State) -> None:
 
 
 @inline
-def _start_next(states: Array, i: int, template: Array, account: State, settings: State) -> None:
-    s = states[i]
-    split, seed, lane, episode = s.split, s.seed, s.lane, s.episode + 1
-    states[i] = template[0]
-    core.start(s, split, seed, lane, episode)
-    _take_seat(s, account, settings)
-
-
-@inline
-def _forfeit(s: State, score: int) -> None:
-    s.forfeiter = s.seat
-    s.scores[s.seat] = score
-    core.finish(s, TERMINATED)
-
-
-@inline
 def _pay(s: State, account: State) -> None:
     """What an opponent's opening moves earn the learner is paid with its first step."""
     if account.steps > 0:
@@ -97,6 +81,7 @@ def advance_rows(
     """
     settings = all_settings[0]
     for place in range(start, stop):
+        core.warm(states[rows[min(place + 1, stop - 1)]], template[0].players)
         i = rows[place]
         s, account = states[i], accounts[i]
         if stage != OPPONENT_MOVES:
@@ -111,7 +96,7 @@ def advance_rows(
             if core.is_legal(s, actions[place]):
                 core.play(s, actions[place])
             else:
-                _forfeit(s, settings.forfeit_score)
+                core.forfeit(s, settings.forfeit_score)
             _reply_randomly(s, account, settings)
             _pay(s, account)
             if s.status != RUNNING:
@@ -119,7 +104,8 @@ def advance_rows(
                 finals[i] = s
             restart = s.status != RUNNING and settings.restart == SAME_STEP
         if restart:
-            _start_next(states, i, template, account, settings)
+            core.restart(states, i, template)
+            _take_seat(s, account, settings)
         _reply_randomly(s, account, settings)
         account.waiting = s.status == RUNNING and s.seat != account.seat
         if not account.waiting:

@@ -53,6 +53,8 @@ class SingleGame:
             self._states = States(self.game, [deal], threads=1)
         self._dealt = True
         self._actions.clear()
+        # Every info has these, since Tianshou's buffers refuse text that only the last one holds.
+        self._labels = self.game.labels(self._states._records[0])
 
     def _live(self) -> States:
         if not self._dealt:

@@ -131,6 +131,9 @@ class Meadows(Game):
             for sources, trigger, turns, confectioners in zip(points, *others, strict=True)
         ]
 
+    def labels(self, state: State) -> dict[str, Any]:
+        return super().labels(state) | {"confectioners": self.confectioners(state)}
+
     def record_keys(self, history: Array) -> dict[str, Any]:
         keys = {"confectioners": self.confectioners(history[0]), **chance_keys(history[0])}
         if self.options["cards"] != "standard":
@@ -218,6 +221,9 @@ class SourSolo(Meadows):
             details | {"sour": CONFECTIONER_NAMES[sour], "award": _award(score) if counts else None}
             for details, sour, score, counts in zip(super().details(states), *columns, strict=True)
         ]
+
+    def labels(self, state: State) -> dict[str, Any]:
+        return super().labels(state) | {"sour": CONFECTIONER_NAMES[state["sour"]], "award": ""}
 
     def record_keys(self, history: Array) -> dict[str, Any]:
         return {"sour": CONFECTIONER_NAMES[history[0]["sour"]]} | super().record_keys(history)

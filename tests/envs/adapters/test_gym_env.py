@@ -91,7 +91,7 @@ def test_sour_solo_tells_the_award_the_sources_and_the_end():
     env = make("sour_solo", confectioner="igor", sour="leaf")
     env.reset(seed=0)
     _, _, info = play_out(env)
-    assert (info["award"], info["is_success"], info["forfeit"]) == (None, False, False)
+    assert (info["award"], info["is_success"], info["forfeit"]) == ("", False, False)
     assert (info["confectioners"], info["sour"]) == (["igor"], "leaf")
     assert list(info["points"]) == ["cards", "harvesters", "clusters", "candy", "penalty"]
     assert info["ended_by"] in ("harvesters", "bag", "pile")

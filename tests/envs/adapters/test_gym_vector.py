@@ -20,6 +20,18 @@ def make(name="dandelions", games=4, **options):
     return gymnasium.make_vec(f"meadowgym/{name}-v0", games, **options)
 
 
+class WithoutLabels(gymnasium.Wrapper):
+    """A vector env gives text only with the last step of a game."""
+
+    def reset(self, **arguments):
+        observation, info = self.env.reset(**arguments)
+        return observation, {key: info[key] for key in ("action_mask", "seat")}
+
+    def step(self, action):
+        *result, info = self.env.step(action)
+        return *result, info if info["ended_by"] else {key: info[key] for key in ("action_mask", "seat")}
+
+
 def assert_same(ours, theirs):
     if isinstance(theirs, dict):
         assert ours.keys() == theirs.keys()
@@ -44,7 +56,13 @@ def assert_same(ours, theirs):
 def test_every_mode_matches_gymnasiums_own_vector_env(name, options, mode):
     warnings.filterwarnings("ignore", "An illegal action forfeited")
     ours = make(name, autoreset_mode=mode, **options)
-    theirs = make(name, vectorization_mode="sync", vector_kwargs={"autoreset_mode": mode}, **options)
+    theirs = make(
+        name,
+        vectorization_mode="sync",
+        vector_kwargs={"autoreset_mode": mode},
+        wrappers=[WithoutLabels],
+        **options,
+    )
     assert ours.metadata["autoreset_mode"] is mode and ours.observation_space == theirs.observation_space
     assert_same(ours.reset(seed=[5, 6, 7, 8]), theirs.reset(seed=5))
     endings = 0

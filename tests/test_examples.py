@@ -1,0 +1,30 @@
+"""Each example runs at a tiny size, and no game of it ends in a forfeit."""
+
+import runpy
+
+import pytest
+from support import ROOT
+
+from meadowgym import envs
+
+pytestmark = pytest.mark.filterwarnings("error:An illegal action forfeited")
+
+
+def example(name):
+    return runpy.run_path(str(ROOT / "examples" / f"{name}.py"))["main"]
+
+
+def test_maskable_ppo_with_its_evaluation_callback(tmp_path):
+    assert -1 <= example("maskable_ppo")(steps=256, num_envs=4, games=4, folder=str(tmp_path)) <= 1
+    assert (tmp_path / "best_model.zip").exists()
+
+
+def test_a_plain_pytorch_loop():
+    assert 0 < example("pytorch_loop")(steps=25, num_envs=16) < 1
+
+
+@pytest.mark.parametrize(("name", "steps"), [("dandelions", 100), ("sour_solo", 400)])
+def test_tianshou_on_the_aec_env(name, steps):
+    """There are enough steps for final infos to reach its buffer."""
+    scores = example("tianshou_dqn")(steps=steps, num_envs=2, games=2, name=name)
+    assert len(scores) == envs.game(name).players and scores.any()

@@ -9,6 +9,11 @@ import click
 from ..envs.extras import require
 
 
+def _open_in_browser(url: str) -> None:
+    # On a thread, since some browsers do not return until they are closed.
+    threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+
+
 @click.command()
 @click.option(
     "--agent", "specs", multiple=True, metavar="SPEC", help="Also offer this run, weights file or agent."
@@ -32,7 +37,6 @@ def command(
     if host not in LOOPBACK:
         click.echo(f"There is no login: anyone who can reach {host} can play here.", err=True)
     if not no_browser:
-        # A terminal's own browser would block until it is closed.
-        threading.Thread(target=webbrowser.open, args=[server.url], daemon=True).start()
+        _open_in_browser(server.url)
     with contextlib.suppress(KeyboardInterrupt):
         server.run()

@@ -43,7 +43,10 @@ def _loss(match: Match, number: int, catalogue: Catalogue) -> dict[str, Any] | N
     if not values:
         raise Refusal(409, f"{catalogue.adviser} gives no values, so it cannot review a game.")
     best = max(values, key=values.__getitem__)
-    loss = values[best] - values.get(step.move, values[best])
+    if step.move not in values:
+        match.unweighed.add(number)
+        return None
+    loss = values[best] - values[step.move]
     if _figure(loss, unit) == _figure(0, unit):
         return None
     choices = {choice.move: choice for choice in guide_of(match.game.name).prompt(position).choices}
@@ -66,5 +69,5 @@ def review(match: Match, catalogue: Catalogue) -> dict[str, Any]:
             if time.monotonic() > deadline:
                 break
     losses = sorted(filter(None, match.losses.values()), key=lambda loss: -loss["loss"])
-    progress = {"done": len(match.losses), "total": len(numbers)}
+    progress = {"done": len(match.losses), "total": len(numbers), "unweighed": len(match.unweighed)}
     return {"adviser": catalogue.adviser, **progress, "losses": losses[:_LOSSES_SHOWN]}

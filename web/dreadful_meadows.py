@@ -66,7 +66,7 @@ _GROUPS = {
     "sprite": (
         "Place a Sprite",
         _icon(art.sprite, 30),
-        "Click a Patch. Each shows what the Candy that grows around it is worth, less any that you discard.",
+        "Click a Patch. Each shows the Candy that you gain, in dollars, less any that you discard.",
         "You need a Sprite in supply, and a Patch with room for it.",
     ),
     "harvester": (
@@ -157,6 +157,7 @@ class _Options:
         detail = f"It grows {len(cells)} Candy worth ${worth}." if cells else "It grows nothing."
         detail += f" You discard the ${lost} here first." * (lost > 0)
         detail += " Sour Igor then takes 1 of your choice." * (self.table.sour == "igor" and bool(cells))
+        detail += f" Its Bonus, later: {BONUSES[patch.kind]}." * (self.seat.confectioner != "luna")
         badge = f"{'-' if lost > worth else '+'}${abs(worth - lost)}"
         preview = [patch_spot(self.number, cell) for cell in cells]
         return Choice(move, "Place a Sprite", detail, self._on(target, badge), preview)
@@ -211,7 +212,7 @@ class _Options:
 def _question(table: Facts, verbs: set[str]) -> tuple[str, str]:
     paying = "Click Candy in your Meadow, a piece at a time. No change is given."
     if table.phase == "turn" and not table.acted:
-        return "Choose an action", "Pick one below, or click a lit piece to see what it can do."
+        return "Choose an action", "Pick one of the buttons, or click a lit piece to see what it can do."
     if table.phase == "turn":
         more = [
             text for verb, text in (("retrieve", "Retrieve more"), ("feed", "Fill cards")) if verb in verbs

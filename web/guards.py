@@ -56,7 +56,8 @@ class Guard:
             raise Refusal(415, f"A request's body must be {' or '.join(_BODY_TYPES)}.")
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http":
+        if scope["type"] != "http":  # the server speaks no WebSocket, so this is its start or stop
+            await self._app(scope, receive, send)
             return
 
         async def send_with_headers(message: Message) -> None:

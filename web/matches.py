@@ -85,6 +85,7 @@ class Match:
         self._catalogue = catalogue
         self.assistance = Assistance()
         self.losses: dict[int, dict[str, Any] | None] = {}  # the review of each move, once it is made
+        self.unweighed: set[int] = set()  # the moves to which the adviser gave no value
         self.revision = 0  # counts changes, so that a stale page cannot make a move
         self.lock, self.used = threading.Lock(), time.monotonic()
 
@@ -167,12 +168,13 @@ class Match:
         if (kept := self.last_choice) is None:
             raise Refusal(409, "There is no move to take back.")
         revealed = guide_of(self.game.name).revealed
-        if self.seed is not None or revealed(self.positions[kept]) != revealed(self.position):
+        if self.over or revealed(self.positions[kept]) != revealed(self.position):
             self._demand_consent(
                 peek, "You have seen chance since that move, and it will fall the same way again."
             )
         del self.steps[kept:], self.positions[kept + 1 :]
         self.losses = {number: loss for number, loss in self.losses.items() if number < kept}
+        self.unweighed = {number for number in self.unweighed if number < kept}
         self._recorded = min(self._recorded, kept)
         self._record.pop("result", None)
         self.assistance.undos += 1

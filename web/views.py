@@ -39,7 +39,9 @@ def _focus(match: Match, at: int) -> int:
 def _log(match: Match, at: int, focus: int) -> tuple[list[dict[str, Any]], list[str]]:
     """The latest events, and the spots of those that are news: all since the seat in focus last acted."""
     steps = list(enumerate(match.steps[:at], 1))[-_LOGGED_MOVES:]
-    events = [(number, event) for number, step in steps for event in step.events]
+    events = [
+        (number, event) for number, step in steps for event in step.events if number == at or not event.minor
+    ]
     own = max((place for place, (_, event) in enumerate(events) if event.seat == focus), default=-1)
     log = [
         {"at": number, "text": event.text, "own": event.seat == focus, "news": place > own}
@@ -83,7 +85,7 @@ def view(key: str, match: Match, at: int | None = None) -> dict[str, Any]:
         "focus": focus,
         "mover": None if position.done[0] else match.names[position.seats[0]],
         "headline": story.headline(position, match.names),
-        "panels": [_panel(panel) for panel in picture.panels(position, match.names)],
+        "panels": [_panel(panel) for panel in picture.panels(position, match.names, focus)],
         "prompt": asdict(guide.prompt(position)) if mover == PERSON else None,
         "agentToMove": mover not in (None, PERSON),
         "canUndo": match.last_choice is not None,

@@ -170,11 +170,11 @@ def _hand(table: Facts, number: int, name: str) -> Panel:
         if held[pips] > 1:
             slot.circle((19, -20), 10, INK)
             slot.text((19, -20), held[pips], 13, WHITE, "middle", bold=True)
-        slot.spot(die_spot(number, pips), (-29, -31, 59, 70))
+        slot.spot(die_spot(number, pips), (-28, -32, 58, 72))
     return panel
 
 
-def panels(position: States, names: Names) -> list[Panel]:
+def panels(position: States, names: Names, focus: int = 0) -> list[Panel]:
     table = facts(position)
     return [_board(table), *(_hand(table, seat, name) for seat, name in enumerate(names))]
 

@@ -21,6 +21,7 @@ class Event(NamedTuple):
 
     text: str
     seat: int = NOBODY  # who did it, if a player did
+    minor: bool = False  # the next move's event says it again
 
 
 class Words(Protocol):
@@ -40,8 +41,8 @@ class Words(Protocol):
 class Picture(Protocol):
     THEME: str  # "day" or "night": the page behind the panels
 
-    def panels(self, position: States, names: Names) -> list[Panel]:
-        """The parts of the picture, for a page to lay out."""
+    def panels(self, position: States, names: Names, focus: int) -> list[Panel]:
+        """The parts of the picture, for a page that shows the seat `focus` larger than the others."""
 
     def frame(self, position: States, names: Names, caption: str) -> Panel:
         """The whole picture, at a size that never changes."""

@@ -4,6 +4,7 @@ import sys
 import time
 from typing import Any
 
+from ..core import Array
 from ..extras import require
 from ..states import States
 from . import rgb, svg, text
@@ -14,6 +15,13 @@ _DOTS_AN_INCH = 100
 def _in_notebook() -> bool:
     ipython = sys.modules.get("IPython")
     return ipython is not None and hasattr(ipython.get_ipython(), "kernel")
+
+
+def _has_display() -> bool:
+    from matplotlib import backends, pyplot
+
+    _, toolkit = backends.backend_registry.resolve_backend(pyplot.get_backend())
+    return toolkit not in (None, "headless")
 
 
 class Window:
@@ -32,13 +40,14 @@ class Window:
             self._show_in_notebook(svg(states, row))
             return
         require("plots")
-        from matplotlib import backends, pyplot
-
-        _, toolkit = backends.backend_registry.resolve_backend(pyplot.get_backend())
-        if toolkit in (None, "headless"):
+        if _has_display():
+            self._show_in_window(rgb(states, row))
+        else:
             print(text(states, row), end="\n\n")
-            return
-        frame = rgb(states, row)
+
+    def _show_in_window(self, frame: Array) -> None:
+        from matplotlib import pyplot
+
         if self._image is None or not pyplot.fignum_exists(self._image.figure.number):
             height, width = frame.shape[:2]
             figure = pyplot.figure(figsize=(width / _DOTS_AN_INCH, height / _DOTS_AN_INCH), dpi=_DOTS_AN_INCH)

@@ -158,13 +158,16 @@ def _nina(pen: Pen) -> None:
 
 
 def _igor(pen: Pen) -> None:
-    pen.polygon([polar(20 if spike % 2 else 12, spike * 18 - 108) for spike in range(13)], STEEL, INK, 0.8)
-    pen.oval((0, 3), (13, 14), "#b9d08a", INK)
-    pen.line([(-13, -1), (13, -1)], INK, 2.5)
-    pen.circle((-5.5, -1), 6, CREAM, "#a5722c", 2)
-    pen.circle((6.5, -1), 4.4, CREAM, "#a5722c", 2)
-    _eyes(pen, -1, 5.8, 1.4)
-    pen.line([(-5, 10), (0, 11.4), (6, 9)], INK, 1.3)
+    pen.box((-17, 6, 34, 4.5), STEEL, 1.5, INK, 0.8)
+    pen.box((-13, -12, 26, 30), "#9fcf9a", 8, INK)
+    pen.polygon([*arc((0, -7), 14, -90, 90)], "#e0a33a", INK)
+    pen.box((-17, -9, 34, 4), "#e0a33a", 2, INK)
+    pen.circle((-5.5, 2), 5.6, CREAM, "#7a4f1c", 2)
+    pen.circle((6.3, 2), 3.8, CREAM, "#7a4f1c", 2)
+    _eyes(pen, 2, 5.8, 1.4)
+    pen.line([(-6, 12.5), (6, 11.5)], INK, 1.2)
+    for x in (-3.5, 0, 3.5):
+        pen.line([(x, 10.2), (x, 13.8)], INK, 0.8)
 
 
 def _luna(pen: Pen) -> None:
@@ -189,6 +192,22 @@ def portrait(pen: Pen, confectioner: str, sour: bool = False) -> None:
     """50 across."""
     pen.circle((0, 0), 25, "#4c5a1e" if sour else LINE, "#c8e63c" if sour else GOLD, 1.5)
     _FACES[confectioner](pen)
+
+
+def landscape(pen: Pen, width: float, height: float) -> None:
+    """A dim moonlit backdrop, drawn from its top left corner."""
+    for star in range(36):  # the strides are irrational, so the stars form no rows
+        place = 20 + (width - 40) * (star * 0.7549 % 1), 16 + height * 0.62 * (star * 0.5698 % 1)
+        pen.circle(place, 1 + star % 3 * 0.4, mix(PLATE, CREAM, 0.16 + star % 4 * 0.06))
+    pen.circle((78, 74), 36, mix(PLATE, CREAM, 0.75))
+    pen.circle((94, 64), 32, PLATE)
+    for rise, shade, lean in ((104, 0.3, 0.3), (58, 0.62, 0.72)):
+        colour, base = mix(PLATE, NIGHT, shade), height - rise
+        ridge = curve((0, base + 40 * lean), (width * lean, base - 70), (width, base + 40 * (1 - lean)), 40)
+        pen.polygon([(0, height), *ridge, (width, height)], colour)
+        for step in (1, 3, 34, 37, 39) if lean < 0.5 else (5, 7, 31):
+            size = 1.6 + step % 3 * 0.45
+            emblem(pen.at(ridge[step][0], ridge[step][1] - 8.5 * size, size), TREE, colour)
 
 
 def medal(pen: Pen, award: str) -> None:

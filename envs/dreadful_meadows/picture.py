@@ -143,12 +143,6 @@ def _header(seat: Seat, number: int, name: str, award: str | None) -> Panel:
     return panel
 
 
-def _span(values: list[int], least: int) -> tuple[range, float]:
-    """The columns or rows in use, and how many tiles of room they get, with space to grow."""
-    used = range(min(values), max(values) + 1)
-    return used, max(len(used) + 2, least)
-
-
 def _links(pen: Pen, cell: Cell, patches: dict[Cell, Patch]) -> None:
     """Join a Patch to the neighbours above and to its right that share a Cluster with it."""
     (x, y), kind = cell, patches[cell].kind
@@ -157,14 +151,17 @@ def _links(pen: Pen, cell: Cell, patches: dict[Cell, Patch]) -> None:
             pen.box(area, COLOURS[min(kind, patches[beside].kind)])
 
 
-def _meadow(table: Facts, number: int) -> Panel:
+def _meadow(table: Facts, number: int, roomy: bool = True) -> Panel:
+    """A roomy Meadow keeps space for its free cells even while they are not shown, so that it stays put."""
     patches, moving = table.seats[number].patches, number == table.mover
-    xs, columns = _span([x for x, _ in patches], _LEAST_COLUMNS)
-    ys, rows = _span([y for _, y in patches], _LEAST_ROWS)
+    placing = moving and table.phase == "place"
+    xs, ys = (range(min(axis), max(axis) + 1) for axis in zip(*patches, strict=True))
+    columns, rows = len(xs), len(ys)
+    if roomy or placing:
+        columns, rows = max(columns + 2, _LEAST_COLUMNS), max(rows + 2, _LEAST_ROWS)
     panel = Panel(columns * TILE + 2 * _RULER, rows * TILE + 2 * _RULER, "meadow", number)
     origin = panel.pen.at(panel.width / 2 - TILE * (xs[0] + xs[-1]) / 2, panel.height / 2)
     origin = origin.at(0, TILE * (ys[0] + ys[-1]) / 2)
-    placing = moving and table.phase == "place"
     pens = {(x, y): origin.at(x * TILE, -y * TILE) for x, y in [*patches, *table.free_cells * placing]}
     reach, ruler = TILE * (0.5 + placing) + _RULER / 2, mix(FAINT, PLATE, 0.25)
     for x in xs:
@@ -213,7 +210,7 @@ def _cards_size(seat: Seat, columns: int) -> tuple[int, int]:
 def _cards(seat: Seat, number: int, columns: int) -> Panel:
     panel = Panel(*_cards_size(seat, columns), "cards", number)
     pen, earned = panel.pen, sum(card.vp for card in seat.finished)
-    pen.text((14, 14), "CONCOCTIONS", 12, FAINT, bold=True)
+    pen.text((14, 14), "CONCOCTIONS" if columns > 2 else "CARDS", 12, FAINT, bold=True)
     pen.text((panel.width - 14, 14), f"{len(seat.finished)} complete: {earned} VP", 13, FAINT, "end")
     for place, card in enumerate(seat.cards):
         row, column = divmod(place, columns)
@@ -227,11 +224,13 @@ def _shared(table: Facts) -> list[Panel]:
     return [_market(table), _clocks(table), *([_sour(table, table.sour)] if table.sour else []), _bonuses()]
 
 
-def panels(position: States, names: Names) -> list[Panel]:
+def panels(position: States, names: Names, focus: int) -> list[Panel]:
     table, award = facts(position), position.outcome().get("award")
     parts = _shared(table)
     for number, (seat, name) in enumerate(zip(table.seats, names, strict=True)):
-        parts += [_header(seat, number, name, award), _meadow(table, number), _cards(seat, number, 4)]
+        large = number == focus
+        cards = _cards(seat, number, 4 if large else 2 + (len(seat.cards) > 4))
+        parts += [_header(seat, number, name, award), _meadow(table, number, large), cards]
     return parts
 
 
@@ -274,8 +273,10 @@ def frame(position: States, names: Names, caption: str) -> Panel:
         plate, header, meadow, cards = _seat_areas(len(names), number)
         lit = len(names) > 1 and (number == table.mover or position.winners[0, number])
         pen.box(plate, PLATE, 14, GOLD if lit else None, 2)
+        if len(names) == 1:
+            art.landscape(pen.at(plate.x, plate.y), plate.width, plate.height)
         pen.paste(_header(seat, number, name, award), header)
-        pen.paste(_meadow(table, number), meadow, most=1.45)
+        pen.paste(_meadow(table, number), meadow, most=1.6)
         _paste_cards(pen, seat, number, cards)
     pen.text((_FRAME.width / 2, _FRAME.height - 24), clipped(caption, 150), 17, CREAM, "middle")
     return whole

@@ -128,7 +128,7 @@ def tell(before: States, move: str, after: States, names: Names) -> list[Event]:
     turn_over = after._state(0)["turns"] > before._state(0)["turns"]
     moved = _before_sour(before, move) if old.sour and turn_over else after
     new = last if moved is after else facts(moved)
-    events = [Event(f"{names[seat]} {_deed(old, move, new)}.", seat)]
+    events = [Event(f"{names[seat]} {_deed(old, move, new)}.", seat, move.startswith(("feed", "candy")))]
     events += [Event(line, seat) for line in _bonus(old, move, new)]
     if moved is not after:
         events += map(Event, _sour_turns(moved, after))

@@ -36,7 +36,9 @@ export function drawBoard(view) {
     box.classList.toggle("stage", STAGES.includes(panel.role));
     (OWNED.includes(panel.role) || STAGES.includes(panel.role) ? centre : left).push(box);
   }
-  $("left").replaceChildren(...left);
+  $("shared").replaceChildren(...left);
+  const column = $(rivals.size ? "left" : "right"); // rivals' Meadows need a column to themselves
+  if ($("history").parentNode !== column) column.append($("history"));
   $("centre").replaceChildren(...centre);
   $("rivals").replaceChildren(...rivals.values());
   document.querySelector(".stage").scrollTo(...scroll);

@@ -48,6 +48,7 @@ export function drawReview(review, onLoss) {
   };
   let note = `By ${review.adviser}'s estimate. Click one to see it.`;
   if (!review.losses.length) note = `${review.adviser} finds nothing better.`;
+  if (review.unweighed) note += ` It gave no value to ${review.unweighed} of the moves.`;
   if (review.done < review.total) note = `${review.adviser} has weighed ${review.done} of ${review.total} moves...`;
   const parts = [make("h2", {}, "Costliest moves"), make("p", { className: "small" }, note)];
   $("review").replaceChildren(...parts, ...review.losses.map(item));

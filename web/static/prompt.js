@@ -85,6 +85,17 @@ function lightPiece(name, all) {
   cover(name, previewing(piece, choices));
 }
 
+/** Scroll to the first of these pieces, unless one of them is in sight. */
+function reveal(selector) {
+  const pieces = [...document.querySelectorAll(selector)];
+  const inSight = (piece) => {
+    const { x, y, width, height } = piece.getBoundingClientRect();
+    return document.elementFromPoint(x + width / 2, y + height / 2) === piece;
+  };
+  if (!pieces.some(inSight)) pieces[0]?.scrollIntoView({ block: "center", inline: "nearest" });
+  return pieces[0];
+}
+
 function tabButton(group) {
   const choices = inGroup(group.name);
   const value = hint && figure(choices);
@@ -98,7 +109,7 @@ function tabButton(group) {
     if (!choices.length) return void ($("detail").textContent = group.detail);
     tab = group === openTab() ? null : group.name;
     draw();
-    document.querySelector(".choice.lit")?.focus({ preventScroll: true, focusVisible: false });
+    reveal(".choice.lit")?.focus({ preventScroll: true });
     preview([]);
   };
   return button;
@@ -127,10 +138,12 @@ export function showPrompt(view, onMove) {
   if (turn !== tabTurn) [tab, tabTurn] = [null, turn];
   $("question").textContent = view.mover === "You" ? prompt.question : `${view.mover}: ${prompt.question}`;
   draw();
+  if (!prompt.groups.length) reveal(".choice.lit");
 }
 
 export function showHint(advice) {
   hint = advice;
   tab = prompt.choices.find((choice) => choice.move === hint.best).group;
   draw();
+  reveal(".choice:has(.best)");
 }

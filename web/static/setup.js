@@ -27,13 +27,13 @@ const labelled = (text, input) => make("label", {}, make("span", {}, text), inpu
 
 function seatRow(seat, fields) {
   const players = [[PERSON, "A person"], ...offer.agents.map((agent) => [agent, `Agent: ${agent}`])];
-  const player = labelled(`Seat ${seat + 1}`, select("seat", players, seat ? USUAL_OPPONENT : PERSON));
-  return make("div", { className: "fields" }, player, ...fields.map((f) => labelled(f.label, control(f))));
+  const player = labelled(`Player ${seat + 1}`, select("seat", players, seat ? USUAL_OPPONENT : PERSON));
+  return make("div", { className: "seat" }, player, ...fields.map((f) => labelled(f.label, control(f))));
 }
 
 function showSeats(count) {
   const fields = offer.games[chosen].fields.filter((field) => field.kind === "choice_a_seat");
-  const rows = [...$("seats").querySelectorAll(".fields")];
+  const rows = [...$("seats").children];
   rows.slice(count).forEach((row) => row.remove());
   for (let seat = rows.length; seat < count; seat++) $("seats").append(seatRow(seat, fields));
 }
@@ -43,12 +43,13 @@ function showGame(name) {
   const { players, fields } = offer.games[name];
   const count = select("players", players.map((number) => [String(number), `${number} players`]));
   count.onchange = () => showSeats(Number(count.value));
-  $("seats").replaceChildren(...(players.length > 1 ? [labelled("Table", count)] : []));
+  const size = players.length > 1 ? [labelled("Table", count)] : [];
+  $("seats").replaceChildren();
   showSeats(players[0]);
   const plain = fields.filter((field) => field.kind !== "choice_a_seat");
   const controls = (rare) => plain.filter((f) => f.rare === rare).map((f) => labelled(f.label, control(f)));
   const seed = make("input", { name: "seed", inputMode: "numeric", pattern: "[0-9]*", placeholder: "random" });
-  $("fields").replaceChildren(...controls(false), labelled("Seed", seed));
+  $("fields").replaceChildren(...size, ...controls(false), labelled("Seed", seed));
   $("rare-fields").replaceChildren(...controls(true));
 }
 

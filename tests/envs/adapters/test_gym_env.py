@@ -2,6 +2,8 @@
 
 import copy
 import pickle
+import subprocess
+import sys
 import warnings
 
 import gymnasium
@@ -53,6 +55,11 @@ def test_each_game_is_registered_under_its_own_id():
     ids = {envs.game(name).env_id for name in envs.GAMES}
     assert {key for key in gymnasium.registry if key.startswith("meadowgym/")} == ids
     assert {key for key in pettingzoo.aec_registry if key.startswith("meadowgym/")} == ids
+
+
+def test_registering_loads_no_game():
+    code = "import sys, meadowgym; assert not {'numba', 'torch', 'meadowgym.envs'} & sys.modules.keys()"
+    subprocess.run([sys.executable, "-c", code], check=True)
 
 
 @every_table

@@ -82,7 +82,7 @@ class States:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         # Pickle may hand back a read-only or unaligned buffer, as Ray does.
-        self.__dict__ = state | {"_records": np.require(state["_records"], requirements="CAW")}
+        self.__dict__ = state | {"_records": np.require(state["_records"], requirements=("C", "A", "W"))}
 
     def __getitem__(self, rows: Any) -> "States":
         rows = self._rows(rows)

@@ -57,7 +57,7 @@ class MeadowVecEnv(VecEnv):
         self.num_envs = len(states)
         actions = gymnasium.spaces.Discrete(self.game.num_actions)
         super().__init__(self.num_envs, observation_box(self.game), actions)
-        self.metadata["render_fps"] = display.FRAMES_A_SECOND
+        self.metadata = {**self.metadata, "render_fps": display.FRAMES_A_SECOND}  # type: ignore[dict-item]
 
     def seed(self, seed: int | None = None) -> Sequence[int]:
         """Choose the deals of the next `reset`. The games are lanes of one seed, so seeds share none."""

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from gymnasium import spaces
 from gymnasium.error import ResetNeeded
+from numpy import empty  # looking it up on the module costs a twentieth of a step
 from pettingzoo import AECEnv
 
 from .. import registry
@@ -18,11 +19,12 @@ from ..core import MAX_SEATS, TERMINATED, TRUNCATED, Array
 from ..files import PathLike
 from ..recording import Recorder
 from . import display
-from .aec_kernel import ILLEGAL, OVER, PAID, look, take_move
+from .aec_kernel import ILLEGAL, OVER, PAID, look, typed_take_move
 from .common import NO_GAME, Info, final_info, observation_box
 from .single import ONLY_ROW, SingleGame, action_number
 
 Observation = dict[str, Array]
+_USUAL_ACTIONS = frozenset({int, np.int64})
 _INT8 = np.dtype(np.int8)
 
 
@@ -52,13 +54,19 @@ class MeadowAECEnv(SingleGame, AECEnv):  # type: ignore[misc]
         self.state_space = observation_box(self.game)
         self.agents: list[str] = []
         self._recorder = None if record is None else Recorder(record, 1)
+        self._take_move = typed_take_move(self._states._records)
         self._running = False
         self._payments = np.zeros(self.game.players)
         self._paying = False  # `rewards` is not all zeros
         self._unread: Observation | None = None  # what the seat to move sees, until it is handed out
 
     def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"_recorder": None}  # the games of a copy stay out of the file
+        return self.__dict__ | {"_recorder": None, "_take_move": None}  # a copy's games stay out of the file
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__ = state
+        self._take_move = typed_take_move(self._states._records)
+        self._payments = np.zeros(self.game.players)  # pickle may hand back a read-only array
 
     def _observation_space(self) -> spaces.Dict:
         mask = spaces.Box(0, 1, (self._num_actions,), np.int8)
@@ -96,7 +104,7 @@ class MeadowAECEnv(SingleGame, AECEnv):  # type: ignore[misc]
             self._unread = None
             return unread
         seat = self.possible_agents.index(one_of("agent", agent, self.possible_agents))
-        observation, mask = np.empty(self._size, _INT8), np.empty(self._num_actions, _INT8)
+        observation, mask = empty(self._size, _INT8), empty(self._num_actions, _INT8)
         look(self._live()._records, seat, observation, mask)
         return {"observation": observation, "action_mask": mask}
 
@@ -116,14 +124,13 @@ class MeadowAECEnv(SingleGame, AECEnv):  # type: ignore[misc]
         if not self._running:
             self._retire(action)
             return
-        if type(action) is not int:
-            action = action_number(action)
+        action = int(action) if type(action) in _USUAL_ACTIONS else action_number(action)
         if not 0 <= action < self._num_actions:
             raise self.game.illegal_action(self._states._state(0), action)
         if self._recorder:
             self._recorder.note(self._states, ONLY_ROW, np.array([action]))
-        observation, mask = np.empty(self._size, _INT8), np.empty(self._num_actions, _INT8)
-        result = take_move(self._states._records, action, observation, mask, self._payments)
+        observation, mask = empty(self._size, _INT8), empty(self._num_actions, _INT8)
+        result = self._take_move(self._states._records, action, observation, mask, self._payments)
         if result == ILLEGAL:
             raise self.game.illegal_action(self._states._state(0), action)
         self._actions.append(action)
@@ -160,4 +167,14 @@ class MeadowAECEnv(SingleGame, AECEnv):  # type: ignore[misc]
             raise ResetNeeded(NO_GAME)
         if action is not None:
             raise ValueError(f"the game is over, so the only valid action is None, not {action!r:.60}")
-        self._was_dead_step(None)
+        agent = self.agent_selection
+        self.agents.remove(agent)
+        del (
+            self.terminations[agent],
+            self.truncations[agent],
+            self.infos[agent],
+            self._cumulative_rewards[agent],
+        )
+        self.rewards = dict.fromkeys(self.agents, 0.0)
+        if self.agents:
+            self.agent_selection = self.agents[0]

@@ -1,5 +1,10 @@
 """The compiled step of one game. Each argument costs Python's caller time, so there are few."""
 
+from collections.abc import Callable
+from typing import Any, cast
+
+import numba
+
 from .. import core
 from ..compiler.jit import inline, kernel
 from ..compiler.memory import clear
@@ -38,3 +43,11 @@ def take_move(states: Array, action: int, observation: Array, mask: Array, rewar
         paid |= rewards[seat] != 0
     _look(s, s.seat, observation, mask)
     return int(s.seat + PAID * paid + OVER * (s.status != RUNNING))
+
+
+def typed_take_move(states: Array) -> Callable[[Array, int, Array, Array, Array], int]:
+    """`take_move` for such states, int8 rows and float64 rewards. It saves time by trusting the types."""
+    dispatcher: Any = take_move
+    row = numba.int8[::1]
+    signature = numba.typeof(states), numba.int64, row, row, numba.float64[::1]
+    return cast(Callable[..., int], dispatcher.compile(signature))

@@ -48,7 +48,6 @@ class MeadowEnv(SingleGame, gymnasium.Env[Array, Any]):
         self.action_space = gymnasium.spaces.Discrete(self.game.num_actions)
         self._games = LearnerGames(self._states, NEVER, opponent, seat, illegal, record)
         self._games.log = self._actions
-        self._action = np.zeros(1, np.int64)
         self._over = False
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Array, Info]:
@@ -69,8 +68,7 @@ class MeadowEnv(SingleGame, gymnasium.Env[Array, Any]):
         action = action_number(action)
         if not 0 <= action < self.game.num_actions or (games.raises and not self.action_masks()[action]):
             raise self.game.illegal_action(self._states._state(0), action)
-        self._action[0] = action
-        games.play(self._action)
+        games.play(np.array([action], np.int64))
         reward, terminated, truncated, seat, *_ = games.accounts.item()
         info = self._info(seat)
         if terminated or truncated:

@@ -76,6 +76,9 @@ class LearnerGames:
     def __getstate__(self) -> dict[str, Any]:
         return self.__dict__ | {"recorder": None}  # the games of a copy stay out of the file
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__ = state | {"accounts": state["accounts"].copy()}  # pickle may hand it back read-only
+
     def open(self, rows: Array | None = None) -> None:
         """Seat the learner in games that were just dealt, and play up to its first move."""
         if rows is None:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from gymnasium.error import ResetNeeded
 
+from .. import kernels
 from ..base import Game
 from ..checks import one_of
 from ..core import NOBODY
@@ -46,7 +47,7 @@ class SingleGame:
         """Start `options["deal"]`, or a seed's first episode, or else the next episode."""
         deal = options.get("deal") if options else None
         if deal is None and seed is None and self._dealt:
-            self._states.restart(ONLY_ROW)
+            kernels.restart_rows(self._states._records, ONLY_ROW, self.game.template)
         else:
             if deal is None:
                 deal = Deal(self._split, fresh_seed(generator) if seed is None else seed)

@@ -92,7 +92,7 @@ def test_attributes_and_methods_honour_indices():
 
 
 def test_unmasked_play_forfeits_aloud_through_a_wrapper():
-    env = VecNormalize(MeadowVecEnv("sour_solo", 2), norm_reward=False)
+    env = VecNormalize(MeadowVecEnv("sour_solo", 2), norm_obs=False, norm_reward=False)
     env.reset()
     with pytest.warns(UserWarning, match="forfeited"):
         _, rewards, dones, infos = env.step(np.zeros(2, int))

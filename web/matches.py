@@ -9,7 +9,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple, Self
 
 from .. import envs
-from ..envs.drawing.games import Event, words_of
+from ..envs.drawing.games import Event, turn_of, words_of
 from ..envs.drawing.scene import clipped
 from ..envs.records import Record, extend_record
 from .catalogue import PERSON, Catalogue
@@ -143,14 +143,11 @@ class Match:
         """Let the agent that is to move play out its turn."""
         if (agent := self.mover) in (None, PERSON):
             raise Refusal(409, "It is no agent's turn.")
-        turn = self._turn()
+        turn = turn_of(self.position)
         for _ in range(_MOVES_A_REQUEST):
             self._play(self._catalogue.action(str(agent), self.position))
-            if self.over or self._turn() != turn:
+            if self.over or turn_of(self.position) != turn:
                 return
-
-    def _turn(self) -> tuple[int, int | None]:
-        return int(self.position.seats[0]), self.position.outcome().get("turns")
 
     @property
     def last_choice(self) -> int | None:

@@ -1,5 +1,6 @@
 """Dandelions in words."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..drawing.games import Event, Names, counted
@@ -80,3 +81,7 @@ def tell(before: States, move: str, after: States, names: Names) -> list[Event]:
     if path.puffed:
         lines.append(f"A Puff rerolled the hand: {_dice(new.seats[seat].hand)}.")
     return [Event(line, seat) for line in lines]
+
+
+def summary(before: States, moves: Sequence[str], after: States, names: Names) -> str:
+    return " ".join(event.text for event in tell(before, moves[0], after, names))

@@ -37,6 +37,9 @@ class Words(Protocol):
     def tell(self, before: States, move: str, after: States, names: Names) -> list[Event]:
         """What a move did, and what followed from it."""
 
+    def summary(self, before: States, moves: Sequence[str], after: States, names: Names) -> str:
+        """A whole turn, in one line."""
+
 
 class Picture(Protocol):
     THEME: str  # "day" or "night": the page behind the panels
@@ -62,6 +65,11 @@ def picture_of(game: Game) -> Picture:
 
 def seat_names(game: Game) -> list[str]:
     return [f"Seat {seat}" for seat in range(game.players)]
+
+
+def turn_of(position: States) -> tuple[int, int | None]:
+    """A value that changes when a turn ends. A game whose turns take several moves counts them."""
+    return int(position.seats[0]), position.outcome().get("turns")
 
 
 def counted(number: int, thing: str, things: str = "") -> str:

@@ -1,8 +1,7 @@
 """Tell a game in words, from its opening to its result."""
 
-import itertools
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..records import replay
 from ..states import States
@@ -54,15 +53,30 @@ def _score_lines(position: States, names: Names) -> Iterator[str]:
         yield f"{names[seat]}: {score} ({sources})"
 
 
+class Retelling(NamedTuple):
+    positions: list[States]  # the opening, then one after each move
+    moves: list[str]  # as the engine spells them
+    agents: list[str]  # empty if the record names none
+
+
+def retold(record: Mapping[str, Any]) -> Retelling:
+    positions = list(replay(record))
+    pairs = zip(positions, record["moves"], strict=False)
+    moves = [position.move_text(position.parse_move(move)) for position, move in pairs]
+    # A name comes from a file, so it must not be able to steer a terminal.
+    agents = ["".join(filter(str.isprintable, name)) for name in record.get("agents") or ()]
+    return Retelling(positions, moves, agents)
+
+
 def tell(record: Mapping[str, Any]) -> Iterator[str]:
     """A record's game in lines of text: the opening, each move, and how it stands at the end."""
-    positions = list(replay(record))
+    positions, moves, agents = retold(record)
     first, last = positions[0], positions[-1]
     words, names = words_of(first.game), seat_names(first.game)
+    yield from (f"{name} is played by {agent}." for name, agent in zip(names, agents, strict=False))
     yield from (*words.describe(first, names), "")
-    for number, (before, after) in enumerate(itertools.pairwise(positions), 1):
-        move = before.move_text(before.parse_move(record["moves"][number - 1]))
-        for line, event in enumerate(words.tell(before, move, after, names)):
+    for number, move in enumerate(moves, 1):
+        for line, event in enumerate(words.tell(positions[number - 1], move, positions[number], names)):
             yield f"{number:>4}  {move:<16}{event.text}" if line == 0 else f"{'':<22}{event.text}"
     yield from ("", *words.describe(last, names), "")
     yield ending(last) if last.done[0] else "The record stops before the game ends."

@@ -20,7 +20,7 @@ def _in_notebook() -> bool:
 def _has_display() -> bool:
     from matplotlib import backends, pyplot
 
-    _, toolkit = backends.backend_registry.resolve_backend(pyplot.get_backend())
+    _, toolkit = backends.backend_registry.resolve_backend(pyplot.get_backend())  # type: ignore[attr-defined, no-untyped-call]
     return toolkit not in (None, "headless")
 
 

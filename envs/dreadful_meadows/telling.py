@@ -1,7 +1,7 @@
 """What each move of Dreadful Meadows did, and what the Sour opponent did next."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ..drawing.games import Event, Names, counted, joined
 from ..states import States
@@ -139,3 +139,18 @@ def tell(before: States, move: str, after: States, names: Names) -> list[Event]:
             Event(f"The end is triggered, as {ENDINGS[last.trigger]}: {turns}, for {joined(left)}.")
         )
     return events
+
+
+def summary(before: States, moves: Sequence[str], after: States, names: Names) -> str:
+    seat, verbs = int(before.seats[0]), Counter(move.partition(" ")[0] for move in moves)
+    old, new = facts(before).seats[seat], facts(after).seats[seat]
+    finished = [card.vp for card in new.finished if card not in old.finished]
+    deeds = {
+        f"bought {counted(verbs['buy'], 'Patch', 'Patches')}": verbs["buy"],
+        "bought a Harvester": verbs["harvester"],
+        f"retrieved {counted(verbs['retrieve'], 'Sprite')}": verbs["retrieve"],
+        f"placed {counted(verbs['sprite'], 'Sprite')}": verbs["sprite"],
+        f"put {verbs['card']} Candy on cards": verbs["card"],
+        f"completed {counted(len(finished), 'Concoction')} for {sum(finished)} VP": len(finished),
+    }
+    return f"{names[seat]} {joined([deed for deed, done in deeds.items() if done]) or 'began a turn'}."

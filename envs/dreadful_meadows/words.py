@@ -6,9 +6,9 @@ from ..drawing.games import Names, counted
 from ..states import States
 from .facts import Card, Cell, Facts, Patch, Seat, facts
 from .state import EMPTY, GUMMY
-from .telling import ENDINGS, TITLES, tell
+from .telling import ENDINGS, TITLES, summary, tell
 
-__all__ = ["ENDINGS", "SOURCES", "describe", "status", "tell"]
+__all__ = ["ENDINGS", "SOURCES", "describe", "status", "summary", "tell"]
 
 SOURCES = {
     "cards": "Concoctions",

@@ -20,20 +20,23 @@ PATIENCE_MS = 120_000  # a cold cache compiles during the first request
 SETTLED = "body[aria-busy=false]"
 
 # Waits until a person is asked, then gives the middle of what they might click, or null at the end.
-# They build, buy, fill cards and grow Candy, in that order of liking, which ends a game soon.
+# They fill cards at first, and then like best whatever takes few clicks or hastens the end.
 NEXT_CLICK = """async (turn) => {
   const one = (selector) => document.querySelector(selector);
-  const tabs = ["harvester", "buy", "feed", "sprite", "retrieve"];
+  const tabs = [turn < 12 ? "feed" : "harvester", "buy", "sprite", "retrieve"];
   const options = () => [
     ["#menu:not([hidden]) button"],
     [".tab[aria-pressed=true]", ".choice.lit"],
     ...tabs.map((tab) => [`[data-group=${tab}][aria-disabled=false]`]),
-    [".choice.lit"],
     ["#buttons [data-move]"],
+    [".choice.lit"],
   ].find(([sign]) => one(sign));
   while (document.body.ariaBusy === "true" || !(options() || one("#result:not([hidden])"))) {
     if (one("#error:not([hidden])")) throw new Error(one("#error").textContent);
-    await new Promise((resolve) => setTimeout(resolve, 4));
+    await new Promise((resolve) => {
+      const watcher = new MutationObserver(() => resolve(watcher.disconnect()));
+      watcher.observe(document.body, { attributeFilter: ["aria-busy"] });
+    });
   }
   if (!options()) return null;
   const pieces = document.querySelectorAll(options().at(-1));

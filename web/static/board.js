@@ -6,42 +6,54 @@ const STAGES = ["board", "meadow"]; // the roles that take whatever room is left
 const OWNED = ["header", "meadow", "cards"];
 
 let spots = new Map(); // a piece's name -> its sheet and its place on it
+let layout = ""; // the game, and whose panels are large
+let sheets = []; // one for each panel
+let drawn = []; // the SVG that each sheet shows
 
-function sheetOf(panel) {
-  const sheet = make("div", { className: "sheet" }, drawing(panel.svg));
-  sheet.style.setProperty("--width", panel.width);
-  sheet.style.setProperty("--height", panel.height);
-  for (const [name, [x, y, width, height]] of Object.entries(panel.spots)) {
-    const [across, down] = [100 / panel.width, 100 / panel.height];
-    spots.set(name, { sheet, left: x * across, top: y * down, width: width * across, height: height * down });
-  }
-  return sheet;
-}
-
-export function drawBoard(view) {
-  const scrolled = document.querySelector(".stage");
-  const scroll = scrolled ? [scrolled.scrollLeft, scrolled.scrollTop] : [0, 0];
+/** Make an empty sheet for each panel, in its column. */
+function layOut(view) {
   const [left, centre, rivals] = [[], [], new Map()];
-  spots = new Map();
-  for (const panel of view.panels) {
-    const own = panel.seat === view.focus;
-    const box = make("div", { className: `panel ${panel.role}` }, sheetOf(panel));
+  drawn = [];
+  sheets = view.panels.map((panel) => {
+    const [own, sheet] = [panel.seat === view.focus, make("div", { className: "sheet" })];
+    const box = make("div", { className: `panel ${panel.role}` }, sheet);
     if (OWNED.includes(panel.role) && !own) {
       if (!rivals.has(panel.seat)) rivals.set(panel.seat, make("section", { className: "plate rival" }));
       rivals.get(panel.seat).append(box);
-      continue;
+      return sheet;
     }
     box.classList.toggle("own", own);
     box.classList.toggle("plate", panel.role !== "board");
     box.classList.toggle("stage", STAGES.includes(panel.role));
     (OWNED.includes(panel.role) || STAGES.includes(panel.role) ? centre : left).push(box);
-  }
+    return sheet;
+  });
   $("shared").replaceChildren(...left);
-  const column = $(rivals.size ? "left" : "right"); // rivals' Meadows need a column to themselves
-  if ($("history").parentNode !== column) column.append($("history"));
   $("centre").replaceChildren(...centre);
   $("rivals").replaceChildren(...rivals.values());
-  document.querySelector(".stage").scrollTo(...scroll);
+  const column = $(rivals.size ? "left" : "right"); // rivals' Meadows need a column to themselves
+  if ($("history").parentNode !== column) column.append($("history"));
+}
+
+function fill(panel, number) {
+  const sheet = sheets[number];
+  if (drawn[number] !== panel.svg) sheet.replaceChildren(drawing((drawn[number] = panel.svg)));
+  sheet.style.setProperty("--width", panel.width);
+  sheet.style.setProperty("--height", panel.height);
+  const [across, down] = [100 / panel.width, 100 / panel.height];
+  for (const [name, [x, y, width, height]] of Object.entries(panel.spots)) {
+    spots.set(name, { sheet, left: x * across, top: y * down, width: width * across, height: height * down });
+  }
+}
+
+/** Redraws only the panels that changed, which keeps the page quick and its scrolling in place. */
+export function drawBoard(view) {
+  const wanted = `${view.id} ${view.focus}`;
+  if (wanted !== layout) layOut(view);
+  layout = wanted;
+  spots = new Map();
+  clear("");
+  view.panels.forEach(fill);
   for (const name of new Set(view.marks)) mark(name, "touched");
 }
 

@@ -12,9 +12,16 @@ export function make(tag, properties = {}, ...children) {
 
 /** One of the server's drawings, as an element. */
 export function drawing(svg) {
-  if (!svg) return null;
   const element = new DOMParser().parseFromString(svg, "image/svg+xml").documentElement;
   return document.adoptNode(element);
+}
+
+const icons = new Map();
+
+/** A small drawing that is used again and again, or null if there is none. */
+export function icon(svg) {
+  if (svg && !icons.has(svg)) icons.set(svg, drawing(svg));
+  return svg ? icons.get(svg).cloneNode(true) : null;
 }
 
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);

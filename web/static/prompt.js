@@ -1,7 +1,7 @@
 // What a person is asked: the question, the lit pieces, the tabs and buttons, and a hint's figures.
 
 import { clear, cover, mark } from "./board.js";
-import { $, drawing, make } from "./dom.js";
+import { $, icon, make } from "./dom.js";
 
 const touchScreen = matchMedia("(hover: none)");
 const MARGIN = 8; // between the menu and its piece, or the window's edge
@@ -100,7 +100,7 @@ function tabButton(group) {
   const choices = inGroup(group.name);
   const value = hint && figure(choices);
   const button = make("button", { className: "tab", dataset: { group: group.name } });
-  button.append(drawing(group.icon), group.label, ...(value ? [make("b", { className: "figure" }, value)] : []));
+  button.append(icon(group.icon), group.label, ...(value ? [make("b", { className: "figure" }, value)] : []));
   button.ariaPressed = String(group === openTab());
   button.ariaDisabled = String(!choices.length); // not `disabled`, so that it can still say why
   button.onpointerenter = button.onfocus = () => ($("detail").textContent = group.detail);
@@ -123,7 +123,7 @@ function draw() {
   }
   pieces.forEach((choices, name) => lightPiece(name, choices));
   const loose = prompt.choices.filter((choice) => !Object.keys(choice.spots).length);
-  const buttons = loose.map((choice) => moveButton(choice, drawing(choice.icon), choice.label));
+  const buttons = loose.map((choice) => moveButton(choice, icon(choice.icon), choice.label));
   if (buttons.length === 1) buttons[0].classList.add("primary");
   $("buttons").replaceChildren(...prompt.groups.map(tabButton), ...buttons);
   preview([]);

@@ -1,0 +1,84 @@
+"""Write a recorded game as an animation, or its last position as a still."""
+
+import itertools
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from ..checks import one_of, whole_number
+from ..extras import require
+from ..files import PathLike, replacing
+from ..states import States
+from .games import Names, picture_of, seat_names, turn_of, words_of
+from .scene import Panel, clipped
+from .story import Retelling, headline, retold
+from .vector import to_svg
+
+WIDTH, FRAME_MS = 880, 600
+_FIRST_FRAME_MS, _LAST_FRAME_MS = 1000, 4000
+_NAME_LENGTH = 24
+
+
+def frame(position: States, names: Names, caption: str = "") -> Panel:
+    return picture_of(position.game).frame(position, names, caption or headline(position, names))
+
+
+def _names(game: Retelling) -> Names:
+    """The record's agents, if they tell the seats apart."""
+    names, seats = [clipped(agent, _NAME_LENGTH) for agent in game.agents], seat_names(game.positions[0].game)
+    return names if len(set(names)) == len(seats) else seats
+
+
+def _checked_width(width: int) -> int:
+    return whole_number("width", width, 200, 2560)
+
+
+def _frames(game: Retelling, by_turn: bool) -> list[Panel]:
+    positions, moves, names = game.positions, game.moves, _names(game)
+    words, turns = words_of(positions[0].game), list(map(turn_of, positions))
+    stops = [
+        n for n in range(1, len(positions)) if not by_turn or turns[n] != turns[n - 1] or n == len(moves)
+    ]
+    frames = [frame(positions[0], names)]
+    for start, stop in itertools.pairwise([0, *stops]):
+        before, after = positions[start], positions[stop]
+        if by_turn:
+            caption = words.summary(before, moves[start:stop], after, names)
+        else:
+            caption = " ".join(event.text for event in words.tell(before, moves[start], after, names))
+        frames.append(frame(after, names, caption))
+    return [*frames, frame(positions[-1], names)]
+
+
+def save_gif(
+    record: Mapping[str, Any],
+    path: PathLike,
+    *,
+    width: int = WIDTH,
+    frame_ms: int = FRAME_MS,
+    by_turn: bool = False,
+) -> None:
+    """Write a record's game as an animation, with a captioned frame for each move, or for each turn."""
+    require("plots")
+    from .raster import write_gif
+
+    width, frame_ms = _checked_width(width), whole_number("frame_ms", frame_ms, 20, 10_000)
+    frames = _frames(retold(record), by_turn)
+    times = [_FIRST_FRAME_MS, *[frame_ms] * (len(frames) - 2), _LAST_FRAME_MS]
+    with replacing(path) as draft:
+        write_gif(draft, frames, times, width / frames[0].width)
+
+
+def save_still(record: Mapping[str, Any], path: PathLike, width: int = WIDTH) -> None:
+    """Write the position after a record's last move, as PNG or SVG by the path's suffix."""
+    suffix, game = one_of("a picture's suffix", Path(path).suffix.lower(), (".png", ".svg")), retold(record)
+    panel = frame(game.positions[-1], _names(game))
+    scale = _checked_width(width) / panel.width
+    with replacing(path) as draft:
+        if suffix == ".svg":
+            draft.write_text(to_svg(panel, scale), encoding="utf-8")
+        else:
+            require("plots")
+            from .raster import to_image
+
+            to_image(panel, scale).save(draft, optimize=True)

@@ -16,7 +16,7 @@ from .formats import MIB, at, compact_json, json_object, parse_json
 from .records import Record, StoredRecord, check_record
 
 MAX_RECORD_SIZE = 16 * MIB  # characters, unpacked
-_MAX_RECORD_LINES = 2**20  # of one pretty-printed record, with the blank lines before it
+MAX_RECORD_LINES = 2**20  # of one pretty-printed record, with the blank lines before it
 _GZIP_MAGIC = b"\x1f\x8b"
 _GZIP_LEVEL = 6
 _RECORDS_A_WRITE = 256
@@ -56,10 +56,10 @@ def _documents(lines: Iterable[str], name: str) -> Iterator[tuple[int, str]]:
         if held and held[0].startswith("{") and line.startswith('{"'):
             break  # a new record begins, so the line before it was cut off
         first, size = first if held else number, size + len(line)
-        if size > MAX_RECORD_SIZE or number - previous > _MAX_RECORD_LINES:
+        if size > MAX_RECORD_SIZE or number - previous > MAX_RECORD_LINES:
             raise ValueError(
                 f"{name}, line {first}: a record may take at most {MAX_RECORD_SIZE // MIB} MiB "
-                f"and {_MAX_RECORD_LINES:,} lines"
+                f"and {MAX_RECORD_LINES:,} lines"
             )
         if held or line.strip():
             held.append(line)

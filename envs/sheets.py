@@ -88,8 +88,6 @@ def _text_sheet(data: bytes, fit: Callable[[Sheet], int]) -> Sheet:
     text = _decoded(data).replace("\ufeff", "").rstrip("\x1a\0")  # old programs end a file with these
     if "\0" in text:
         raise ValueError(f"this is neither text nor a workbook: {_RESAVE}")
-    if len(text) > MIB:  # far more than the rows that are looked at, unless it is no table at all
-        text = text[:MIB]
     signs = Counter(re.findall(r"""[^\w\s"']""", text[:_SAMPLE])).most_common(_OTHER_SEPARATORS)
     separators = dict.fromkeys([*_USUAL_SEPARATORS, *(sign for sign, _ in signs), " "])
     return max((_split(text, separator) for separator in separators), key=fit)

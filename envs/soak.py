@@ -34,7 +34,7 @@ def _read_field(records: Array, index: int) -> int:
 
 
 def bounds_are_checked() -> bool:
-    """Whether compiled code really raises on an index past a field's end. The probe lands in the next field."""
+    """Whether compiled code really raises past the end of a field. Otherwise the probe reads the next one."""
     try:
         _read_field(np.zeros(1, record(("values", np.int8, (1,)), ("next", np.int8))), 1)
     except IndexError:

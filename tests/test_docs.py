@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import pkgutil
 import re
 import shlex
 import sys
@@ -131,3 +132,36 @@ def test_every_page_can_be_reached_from_the_readme():
         targets = {(page.parent / urlsplit(link).path).resolve() for link in links(page)}
         reached += [other for other in PAGES if other.resolve() in targets and other not in reached]
     assert [page.name for page in PAGES if page not in reached] == []
+
+
+LIMITS = {
+    "One record, unpacked (a file may hold any number)": "envs.record_files:MAX_RECORD_SIZE",
+    "Lines of one pretty-printed record": "envs.record_files:MAX_RECORD_LINES",
+    "Nesting in any JSON": "envs.formats:MAX_NESTING",
+    "A deck's file": "envs.sheets:MAX_FILE_BYTES",
+    "A workbook, unpacked, without pictures": "envs.sheets:MAX_UNPACKED_BYTES",
+    "Sheets in a workbook": "envs.sheets:MAX_SHEETS",
+    "Rows of a sheet that are looked at": "envs.sheets:MAX_ROWS",
+    "Columns of a sheet that are looked at": "envs.sheets:MAX_COLUMNS",
+    "Weights or a checkpoint, unpacked": "agents.archives:MAX_UNPACKED_BYTES",
+    "Their header": "agents.archives:MAX_HEADER_BYTES",
+    "Their arrays": "agents.archives:MAX_ARRAYS",
+    "Games in a batch or an evaluation": "envs.checks:MAX_GAMES",
+    "Threads": "envs.threads:MAX_THREADS",
+    "Simulations a move": "agents.mcts:MAX_SIMULATIONS",
+    "Positions that the solver weighs a move": "agents.dandelions.solver:MAX_POSITIONS",
+    "`max_rounds`": "envs.dreadful_meadows.observation:MAX_ROUNDS",
+    "Spaces in a Dandelions track": "envs.dandelions.observation:MAX_SPACES",
+    "An upload to the table": "web.guards:MAX_UPLOAD",
+    "Games in play at the table": "web.matches:MAX_GAMES",
+    "Moves in a game at the table": "web.matches:MAX_MOVES",
+}
+
+
+def test_the_table_of_limits_gives_the_limits_in_the_code():
+    table = (ROOT / "docs" / "formats.md").read_text(encoding="utf-8").partition("## Limits")[2]
+    stated = {
+        what: int(number.replace(",", "")) * (2**20 if unit else 1)
+        for what, number, unit in re.findall(r"^\| (.+) \| ([\d,]+)( MiB)? \|$", table, re.MULTILINE)
+    }
+    assert stated == {what: pkgutil.resolve_name(f"meadowgym.{name}") for what, name in LIMITS.items()}

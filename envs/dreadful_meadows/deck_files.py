@@ -29,6 +29,7 @@ _NAMES = {
     "copies": (r"((number|no|num) of )?copies", r"(card )?(count|quantity|qty)|.*\bcopies\b.*"),
 }
 _LEAST_NAMES = 3  # that make a row the header
+_HEADER_WITHIN = 100  # rows that are not empty
 _LONGEST_CELL = 60  # that can be a header or a number
 _UNITS = dict.fromkeys(_NAMES, r"x|\u00d7|cand(y|ies)|pieces?|pcs?|cop(y|ies)") | {
     "vp": r"vps?|(victory )?points?|pts?"
@@ -72,7 +73,7 @@ def _fit(row: Row) -> int:
 def _header_index(sheet: Sheet) -> int | None:
     """The first row that names the columns that we need, or else the one that comes nearest."""
     best, most = None, _LEAST_NAMES - 1
-    for index, row in enumerate(sheet.rows):
+    for index, row in enumerate(sheet.rows[:_HEADER_WITHIN]):
         if len(row.cells) > most and (fit := _fit(row)) > most:
             best, most = index, fit
             if fit >= len(COLUMNS) - 1:  # all but the Tree's

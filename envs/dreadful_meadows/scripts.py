@@ -23,16 +23,18 @@ def chance_keys(opening: State) -> dict[str, Any]:
     }
 
 
-def _cards(name: str, numbers: object) -> list[int]:
-    return [
-        whole_number(f"a card in {name}", n, 1, CARDS) - 1 for n in sequence(name, numbers, "card numbers")
-    ]
+def _cards(name: str, value: object) -> list[int]:
+    numbers = sequence(name, value, "card numbers")
+    if len(numbers) > CARDS:
+        raise ValueError(f"{name} has {len(numbers):,} cards, but there are only {CARDS}")
+    return [whole_number(f"a card in {name}", number, 1, CARDS) - 1 for number in numbers]
 
 
 def _pile(template: State, record: Mapping[str, Any]) -> list[int]:
-    hands = [_cards("hands", hand) for hand in sequence("hands", record.get("hands"), "hands")]
-    if len(hands) != template["players"]:
-        raise ValueError(f"hands must have {template['players']} hands, one for each seat, not {len(hands)}")
+    given = sequence("hands", record.get("hands"), "hands")
+    if len(given) != template["players"]:
+        raise ValueError(f"hands must have {template['players']} hands, one for each seat, not {len(given)}")
+    hands = [_cards("a hand", hand) for hand in given]
     for seat, hand in enumerate(hands):
         if sorted(template["card_vp"][hand].tolist()) != list(WORTHS):
             raise ValueError(f"seat {seat}'s hand must be one card each of {listing(WORTHS)} VP")

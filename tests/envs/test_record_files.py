@@ -119,7 +119,7 @@ def test_a_fault_in_a_pretty_record_gives_its_own_line():
     ],
 )
 def test_damaged_empty_and_endless_gzip_data_is_refused(spoil, message, monkeypatch):
-    monkeypatch.setattr(record_files, "_MAX_RECORD_LINES", 1000)
+    monkeypatch.setattr(record_files, "MAX_RECORD_LINES", 1000)
     with pytest.raises(ValueError, match=message):
         list(parse_records(spoil(FORMS["gzip"](three()))))
 

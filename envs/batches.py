@@ -22,7 +22,7 @@ _CHECKS_A_STEP = 8  # about how many legality checks take as long as one step
 class StepResult:
     """What one step did, a row a game. Its arrays describe the game that the action was played in."""
 
-    __slots__ = ("_finals", "rewards", "scores", "terminated", "truncated")
+    __slots__ = ("_final_spans", "_finals", "rewards", "scores", "terminated", "truncated")
 
     def __init__(self, finals: States) -> None:
         games, players = len(finals), finals.game.players
@@ -30,11 +30,13 @@ class StepResult:
         self.scores: Array = np.empty((games, players), np.int16)
         self.terminated: Array = np.empty(games, bool)
         self.truncated: Array = np.empty(games, bool)
-        self._finals = finals  # a row for each game, or after `_keep` for each that ended
+        self._finals = finals
+        self._final_spans = [(0, 0)]  # the ranges of `_finals` that this step wrote
 
     def _keep(self) -> None:
         """Stop sharing the last positions with later steps."""
         self._finals = self.final_states
+        self._final_spans = [(0, len(self._finals))]
 
     @property
     def ended(self) -> Array:
@@ -44,8 +46,10 @@ class StepResult:
     @property
     def final_states(self) -> States:
         """The last position of each game in `ended`."""
-        kept = len(self._finals) < len(self.terminated)
-        return self._finals.copy() if kept else self._finals[self.ended]
+        rows = np.concatenate([np.arange(*span) for span in self._final_spans])
+        copies = np.empty(len(rows), self._finals._records.dtype)
+        kernels.copy_rows(self._finals._records, rows, copies)
+        return self._finals._like(copies)
 
     @property
     def deals(self) -> list[Deal]:
@@ -71,7 +75,7 @@ class Batch:
         self.game = states.game
         self._states, self._autoreset, self._copy, self._recorder = states, autoreset, copy, recorder
         self._all_rows = np.arange(len(states))
-        self._finals = states._like(np.empty_like(states._records))  # written only where a game ends
+        self._finals = states._like(np.empty_like(states._records))  # touched only as far as games end
         self._result = StepResult(self._finals)
         self._look()
 
@@ -120,7 +124,9 @@ class Batch:
         inputs = states._records, actions, self.game.template, self._autoreset
         sights = self.observations, self.masks, self.seats
         outcomes = result.rewards, result.scores, result.terminated, result.truncated, self._finals._records
-        states._run(kernels.step_rows, *inputs, *sights, *outcomes)
+        result._final_spans = run_rows(
+            kernels.step_rows, len(states), states.threads, self.game.grain, *inputs, *sights, *outcomes
+        )
         if self._copy:
             result._keep()
         if self._recorder:

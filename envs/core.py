@@ -156,6 +156,11 @@ def forfeit(s: State, score: int) -> None:
 
 
 @inline
+def seat_after(seat: int, places: int, players: int) -> int:
+    return seat + places if seat + places < players else seat + places - players
+
+
+@inline
 def win_share(s: State, seat: int) -> float:
     return 1.0 / count(s.winners) if has(s.winners, seat) else 0.0
 

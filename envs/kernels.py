@@ -1,5 +1,7 @@
 """The entry points that work on rows of states, for every game. Callers have checked all arguments."""
 
+import numpy as np
+
 from . import core
 from .chance import derive
 from .compiler.jit import inline, kernel
@@ -21,9 +23,11 @@ def _play_for_rewards(s: State, action: int, rewards: Array) -> None:
 
 
 @inline
-def _warm_head(s: State) -> None:
-    """Prefetch what choosing and checking an action read."""
-    prefetch(s, s.scores[:0])
+def _head(states: Array, row: int, stop: int) -> State:
+    """A row's state, for a loop that reads only its first fields. It prefetches those of a later row."""
+    later = states[np.uint64(min(row + _HEADS_AHEAD, stop - 1))]
+    prefetch(later, later.scores[:0])
+    return states[np.uint64(row)]
 
 
 @kernel
@@ -54,8 +58,8 @@ def all_legal(start: int, stop: int, states: Array, actions: Array) -> bool:
     """`first_illegal` for a whole batch, which threads can share."""
     legal = True
     for i in range(start, stop):
-        _warm_head(states[min(i + _HEADS_AHEAD, stop - 1)])
-        legal &= core.is_legal(states[i], actions[i]) | (states[i].status != RUNNING)
+        s = _head(states, i, stop)
+        legal &= core.is_legal(s, actions[i]) | (s.status != RUNNING)
     return legal
 
 
@@ -82,16 +86,19 @@ def step_rows(
     terminated: Array,
     truncated: Array,
     finals: Array,
-) -> None:
+) -> tuple[int, int]:
     """A batch's whole step in one pass, while each state is in the processor's cache.
 
+    The last positions of games that end go side by side into `finals`, over the range that is returned.
     Each row is observed one round after it is played: wide reads of bytes that were just written stall.
     """
-    players = scores.shape[1]
-    for i in range(start, stop + 1):
-        if i + 1 < stop:
-            core.warm(states[i + 1], players)
-        if i < stop:
+    players, next_final = scores.shape[1], start
+    for row in range(start, stop + 1):
+        # Unsigned, or each use as an index would be tested for counting from the end.
+        behind, i, ahead = np.uint64(row - 1), np.uint64(row), np.uint64(row + 1)
+        if row + 1 < stop:
+            core.warm(states[ahead], players)
+        if row < stop:
             s = states[i]
             running = s.status == RUNNING
             if running:
@@ -101,17 +108,21 @@ def step_rows(
             for seat in range(MAX_SEATS):  # a constant count makes straight code
                 if seat < players:
                     scores[i, seat] = s.scores[seat]
-            terminated[i] = running and s.status == TERMINATED
-            truncated[i] = running and s.status == TRUNCATED
+            terminated[i], truncated[i] = (
+                running and s.status == TERMINATED,
+                running and s.status == TRUNCATED,
+            )
             if running and s.status != RUNNING:
-                finals[i] = s
+                finals[next_final] = s
+                next_final += 1
                 if autoreset:
-                    core.restart(states, i, template)
-        if i > start:
-            s = states[i - 1]
-            seats[i - 1] = s.seat
-            core.observe(s, s.seat, observations[i - 1])
-            core.write_mask(s, masks[i - 1])
+                    core.restart(states, row, template)
+        if row > start:
+            s = states[behind]
+            seats[behind] = s.seat
+            core.observe(s, s.seat, observations[behind])
+            core.write_mask(s, masks[behind])
+    return start, next_final
 
 
 @kernel
@@ -136,8 +147,7 @@ def total_reward_rows(states: Array, totals: Array) -> None:
 @kernel
 def random_action_rows(start: int, stop: int, states: Array, seed: int, actions: Array) -> None:
     for i in range(start, stop):
-        _warm_head(states[min(i + _HEADS_AHEAD, stop - 1)])
-        s = states[i]
+        s = _head(states, i, stop)
         actions[i] = core.random_action(s, core.move_key(s, seed)) if s.status == RUNNING else 0
 
 

@@ -22,6 +22,11 @@ _WORD, _DOUBLE_WORD = ir.IntType(64), ir.IntType(128)
 _POISON_ON_ZERO = cgutils.false_bit
 
 
+def has_feature(context: Any, feature: str) -> bool:
+    """Whether the processor has a set of instructions, by its name in LLVM."""
+    return f"+{feature}" in context.codegen().magic_tuple()[-1].split(",")
+
+
 def to_integer(builder: Any, value: Any) -> Any:
     """A set's LLVM value as an i64 or an i128."""
     if isinstance(value.type, ir.IntType):
@@ -121,7 +126,7 @@ def nth(_: Any, word: Any, rank: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         bits, skipped = args
-        if "+bmi2" in context.codegen().magic_tuple()[-1]:  # one instruction, and no branch to mispredict
+        if has_feature(context, "bmi2"):  # one instruction, and no branch to mispredict
             kind = ir.FunctionType(_WORD, [_WORD, _WORD])
             deposit = cgutils.get_or_insert_function(builder.module, kind, "llvm.x86.bmi.pdep.64")
             bits = builder.call(deposit, [builder.shl(_WORD(1), skipped), bits])

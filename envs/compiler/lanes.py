@@ -1,4 +1,4 @@
-"""Up to eight bytes side by side in a vector register, for compiled code.
+"""Bytes side by side in a vector register, for compiled code: eight, or one for each member of a set.
 
 `+` and `-` work lane by lane and wrap at 256, and so do `==`, `>` and `>=`, which give flags for `where`,
 `flagged`, `&` and `|`. On the right of an operator, a plain integer stands for itself in every lane.
@@ -12,112 +12,120 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
+from .bits import Bits, set_type, to_integer
 from .memory import bytes_of, fill, is_block
 
 Lanes: TypeAlias = Any
-LANES = 8
-_VECTOR = ir.VectorType(ir.IntType(8), LANES)
+_NUMBER, _FLAG = 8, 1  # the bits in a lane
 
 
 class _Lanes(types.Type):  # type: ignore[misc]
-    def __init__(self, bits: int) -> None:
-        self.bits = bits
-        super().__init__(f"lanes{bits}")
+    def __init__(self, count: int, bits: int) -> None:
+        self.count, self.bits = count, bits
+        super().__init__(f"lanes{count}x{bits}")
+
+    @property
+    def vector(self) -> Any:
+        return ir.VectorType(ir.IntType(self.bits), self.count)
 
 
 @register_model(_Lanes)
 class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
     def __init__(self, manager: Any, kind: _Lanes) -> None:
-        super().__init__(manager, kind, ir.VectorType(ir.IntType(kind.bits), LANES))
+        super().__init__(manager, kind, kind.vector)
 
 
-_NUMBERS, _FLAGS = _Lanes(8), _Lanes(1)
+_EIGHT = _Lanes(8, _NUMBER)
 
 
-def _vector(builder: Any, value: Any) -> Any:
+def _vector(builder: Any, value: Any, count: int) -> Any:
     """Lanes as they are, or an integer in every lane."""
     if isinstance(value.type, ir.VectorType):
         return value
-    lowest = builder.insert_element(_VECTOR(None), builder.trunc(value, _VECTOR.element), cgutils.int32_t(0))
-    return builder.shuffle_vector(lowest, lowest, ir.VectorType(cgutils.int32_t, LANES)(None))
+    zeros = _Lanes(count, _NUMBER).vector(None)
+    lowest = builder.insert_element(zeros, builder.trunc(value, zeros.type.element), cgutils.int32_t(0))
+    return builder.shuffle_vector(lowest, lowest, ir.VectorType(cgutils.int32_t, count)(None))
 
 
-def _operand(kind: Any) -> Any:
-    return types.int64 if isinstance(kind, types.Integer) else _NUMBERS
-
-
-def _define(operation: Any, operands: Any, result: Any, emit: Callable[[Any, Any, Any], Any]) -> None:
+def _define(operation: Any, given: int, result: int, emit: Callable[[Any, Any, Any], Any]) -> None:
     def typer(left: Any, right: Any) -> Any:
-        return (
-            result if left == operands and (right == operands or isinstance(right, types.Integer)) else None
-        )
+        if not isinstance(left, _Lanes) or left.bits != given:
+            return None
+        return _Lanes(left.count, result) if right == left or isinstance(right, types.Integer) else None
 
     def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return emit(builder, args[0], _vector(builder, args[1]))
+        return emit(builder, args[0], _vector(builder, args[1], signature.args[0].count))
 
     type_callable(operation)(lambda _: typer)
-    lower_builtin(operation, operands, operands)(lower)
-    lower_builtin(operation, operands, types.Integer)(lower)
+    lower_builtin(operation, _Lanes, _Lanes)(lower)
+    lower_builtin(operation, _Lanes, types.Integer)(lower)
 
 
-for _operation in (operator.add, operator.iadd):
-    _define(_operation, _NUMBERS, _NUMBERS, ir.IRBuilder.add)
-for _operation in (operator.sub, operator.isub):
-    _define(_operation, _NUMBERS, _NUMBERS, ir.IRBuilder.sub)
-_define(operator.eq, _NUMBERS, _FLAGS, lambda b, left, right: b.icmp_unsigned("==", left, right))
-_define(operator.gt, _NUMBERS, _FLAGS, lambda b, left, right: b.icmp_unsigned(">", left, right))
-_define(operator.ge, _NUMBERS, _FLAGS, lambda b, left, right: b.icmp_unsigned(">=", left, right))
-_define(operator.and_, _FLAGS, _FLAGS, ir.IRBuilder.and_)
-_define(operator.or_, _FLAGS, _FLAGS, ir.IRBuilder.or_)
+_define(operator.add, _NUMBER, _NUMBER, ir.IRBuilder.add)
+_define(operator.iadd, _NUMBER, _NUMBER, ir.IRBuilder.add)
+_define(operator.sub, _NUMBER, _NUMBER, ir.IRBuilder.sub)
+_define(operator.eq, _NUMBER, _FLAG, lambda b, left, right: b.icmp_unsigned("==", left, right))
+_define(operator.gt, _NUMBER, _FLAG, lambda b, left, right: b.icmp_unsigned(">", left, right))
+_define(operator.ge, _NUMBER, _FLAG, lambda b, left, right: b.icmp_unsigned(">=", left, right))
+_define(operator.and_, _FLAG, _FLAG, ir.IRBuilder.and_)
+_define(operator.or_, _FLAG, _FLAG, ir.IRBuilder.or_)
 
 
 def _each(_: Any, number: Any) -> Any:
-    return _NUMBERS(types.int64), lambda _c, builder, _s, args: _vector(builder, args[0])
+    return _EIGHT(types.int64), lambda _c, builder, _s, args: _vector(builder, args[0], _EIGHT.count)
 
 
 def _counting(_: Any) -> Any:
-    return _NUMBERS(), lambda *_: _VECTOR(list(range(LANES)))
+    return _EIGHT(), lambda *_: _EIGHT.vector(list(range(_EIGHT.count)))
 
 
 def _load(_: Any, source: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.bitcast(bytes_of(context, builder, source, args[0], LANES), _VECTOR)
+        return bytes_of(context, builder, source, args[0], _EIGHT.vector)
 
-    return (_NUMBERS(source), generate) if is_block(source) else None
+    return (_EIGHT(source), generate) if is_block(source) else None
 
 
 def _store(_: Any, target: Any, numbers: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
         fill(context, builder, target, args[0], args[1])
 
-    return (types.none(target, _NUMBERS), generate) if is_block(target) else None
+    return (types.none(target, _Lanes(numbers.count, _NUMBER)), generate) if is_block(target) else None
 
 
 def _where(_: Any, flags: Any, chosen: Any, otherwise: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.select(*(_vector(builder, value) for value in args))
+        return builder.select(*(_vector(builder, value, flags.count) for value in args))
 
-    return _NUMBERS(_FLAGS, _operand(chosen), _operand(otherwise)), generate
+    numbers = _Lanes(flags.count, _NUMBER)
+    choices = (types.int64 if isinstance(kind, types.Integer) else numbers for kind in (chosen, otherwise))
+    return numbers(_Lanes(flags.count, _FLAG), *choices), generate
+
+
+def _flags_of(_: Any, bits: Any) -> Any:
+    flags = _Lanes(set_type(bits).bitwidth, _FLAG)
+    return flags(set_type(bits)), lambda _c, b, _s, args: b.bitcast(to_integer(b, args[0]), flags.vector)
 
 
 def _flagged(_: Any, flags: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.zext(builder.bitcast(args[0], ir.IntType(LANES)), ir.IntType(64))
+        return builder.zext(builder.bitcast(args[0], ir.IntType(_EIGHT.count)), ir.IntType(64))
 
-    return types.int64(_FLAGS), generate
+    return types.int64(_Lanes(_EIGHT.count, _FLAG)), generate
 
 
 def _lane(_: Any, numbers: Any, number: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.zext(builder.extract_element(*args), args[1].type)
 
-    return types.int64(_NUMBERS, types.int64), generate
+    return types.int64(_Lanes(numbers.count, _NUMBER), types.int64), generate
 
 
-each: Callable[[int], Lanes] = intrinsic(_each)  # one number in every lane
-counting: Callable[[], Lanes] = intrinsic(_counting)  # 0, 1, 2...
-load: Callable[[Any], Lanes] = intrinsic(_load)  # an array's bytes, then zeros
+each: Callable[[int], Lanes] = intrinsic(_each)  # one number in all eight lanes
+counting: Callable[[], Lanes] = intrinsic(_counting)  # 0 to 7
+load: Callable[[Any], Lanes] = intrinsic(_load)  # an array's bytes, then zeros up to eight
 store: Callable[[Any, Lanes], None] = intrinsic(_store)  # fill an array from the first lanes
 where: Callable[[Lanes, Lanes, Lanes], Lanes] = intrinsic(_where)  # as in numpy
-flagged: Callable[[Lanes], int] = intrinsic(_flagged)  # the lanes whose flag is up, as a narrow set
+flags_of: Callable[[Bits], Lanes] = intrinsic(_flags_of)  # a flag for each possible member of a set
+flagged: Callable[[Lanes], int] = intrinsic(_flagged)  # which of eight flags are up, as a narrow set
 lane: Callable[[Lanes, int], int] = intrinsic(_lane)  # one lane's number

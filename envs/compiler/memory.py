@@ -12,10 +12,11 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic
 
-from .bits import Bits, set_type, to_integer
+from .bits import Bits, has_feature, set_type, to_integer
 
 CACHE_LINE = 64  # bytes
 _BYTE = ir.IntType(8)
+_UNALIGNED = cgutils.int32_t(1)
 _READ_AND_KEEP_DATA = 0, 3, 1  # the arguments of llvm.prefetch
 
 
@@ -61,21 +62,41 @@ def _clear(_: Any, target: Any) -> Any:
     return (types.none(target), generate) if is_block(target) else None
 
 
+def _masked(builder: Any, operation: str, vector: Any, size: Any, arguments: Callable[[Any], Any]) -> Any:
+    """LLVM's masked load or store of a vector's first `size` bytes. `arguments` is given the mask."""
+    lanes, wider = ir.IntType(vector.count), ir.IntType(max(vector.count, size.type.width) + 1)
+    beyond = builder.trunc(builder.shl(wider(-1), builder.zext(size, wider)), lanes)
+    args = arguments(builder.bitcast(builder.not_(beyond), ir.VectorType(ir.IntType(1), vector.count)))
+    kind = ir.FunctionType(vector if operation == "load" else ir.VoidType(), [arg.type for arg in args])
+    name = f"llvm.masked.{operation}.v{vector.count}i8.p0"
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args)
+
+
 def fill(context: Any, builder: Any, kind: Any, array: Any, vector: Any) -> None:
     """Fill an array from the start of an LLVM vector of bytes."""
     to, size = _span(context, builder, kind, array)
-    _check_room(context, builder, size, size.type(vector.type.count))
-    scratch = cgutils.alloca_once_value(builder, vector)
-    cgutils.raw_memcpy(builder, to, builder.bitcast(scratch, to.type), size, 1)
+    width = size.type(vector.type.count)
+    _check_room(context, builder, size, width)
+    with builder.if_else(builder.icmp_signed("==", size, width)) as (whole, part):
+        with whole:
+            builder.store(vector, builder.bitcast(to, vector.type.as_pointer()), align=1)
+        with part:
+            if vector.type.count >= CACHE_LINE and has_feature(context, "avx512bw"):
+                _masked(builder, "store", vector.type, size, lambda mask: (vector, to, _UNALIGNED, mask))
+            else:
+                scratch = builder.bitcast(cgutils.alloca_once_value(builder, vector), to.type)
+                cgutils.raw_memcpy(builder, to, scratch, size, 1)
 
 
-def bytes_of(context: Any, builder: Any, kind: Any, array: Any, width: int) -> Any:
-    """An array's bytes, then zeros, as an LLVM integer of `width` bytes."""
+def bytes_of(context: Any, builder: Any, kind: Any, array: Any, vector: Any) -> Any:
+    """An array's bytes, then zeros, as this type of LLVM vector."""
     origin, size = _span(context, builder, kind, array)
-    _check_room(context, builder, size, size.type(width))
-    scratch = cgutils.alloca_once_value(builder, ir.IntType(width * _BYTE.width)(0))
+    _check_room(context, builder, size, size.type(vector.count))
+    if has_feature(context, "avx512bw"):
+        return _masked(builder, "load", vector, size, lambda mask: (origin, _UNALIGNED, mask, vector(None)))
+    scratch = cgutils.alloca_once_value(builder, ir.IntType(vector.count * _BYTE.width)(0))
     cgutils.raw_memcpy(builder, builder.bitcast(scratch, origin.type), origin, size, 1)
-    return builder.load(scratch)
+    return builder.bitcast(builder.load(scratch), vector)
 
 
 def _spread(_: Any, target: Any, bits: Any) -> Any:

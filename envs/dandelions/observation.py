@@ -39,6 +39,7 @@ SEAT_FIELDS = (
     Field("dice", (GARDENS,), 0, DICE, "Dice in each garden.", typical=4),
     Field("pips", (GARDENS,), 0, _MAX_PIPS, "Pips in each garden.", typical=15),
 )
+_SEAT_BYTES = as_record(SEAT_FIELDS).itemsize
 _table_at = overlay({STATE: as_record(TABLE_FIELDS)})
 _seat_at = overlay({STATE: as_record(SEAT_FIELDS)})
 
@@ -59,28 +60,34 @@ def _observe_seat(s: State, seat: int, out: State) -> None:
     copy(out.pips, s.pips[seat])
 
 
-@core.observe.implement(STATE)
 @rule
+def _observe_landings(s: State, seat: int, out: State) -> None:
+    """For a seat that is not to move. The state holds those of the mover."""
+    spaces = landings(s, seat)
+    gardens = gardens_at(s, spaces)
+    store(out.landing_garden, gardens)
+    store(out.landing_gust, gusts_at(s, seat, gardens))
+    store(out.landing_puff, where(spaces == START_SPACE, 1, 0))
+
+
+@core.observe.implement(STATE)
+@inline
 def observe(s: State, seat: int, row: Array) -> None:
     out = _table_at(s, row, 0)
     out.seat = seat
     out.mover = s.seat - seat if s.seat >= seat else s.seat - seat + s.players
     copy(out.track, s.track)
     if seat == s.seat:
-        spaces, gardens, gusts = load(s.landings), load(s.gardens), load(s.gusts)
+        copy(out.landing_garden, s.gardens)
+        copy(out.landing_gust, s.gusts)
+        store(out.landing_puff, where(load(s.landings) == START_SPACE, 1, 0))
     else:
-        spaces = landings(s, seat)
-        gardens = gardens_at(s, spaces)
-        gusts = gusts_at(s, seat, gardens)
-    store(out.landing_garden, gardens)
-    store(out.landing_gust, gusts)
-    store(out.landing_puff, where(spaces == START_SPACE, 1, 0))
-    offset = size_of(out)
-    for place in range(s.players):
-        owner = seat + place if seat + place < s.players else seat + place - s.players
-        pieces = _seat_at(s, row, offset)
-        _observe_seat(s, owner, pieces)
-        offset += size_of(pieces)
+        _observe_landings(s, seat, out)
+    players = s.players
+    for place in range(SEATS):  # a constant count makes straight code
+        if place < players:
+            pieces = _seat_at(s, row, size_of(out) + place * _SEAT_BYTES)
+            _observe_seat(s, core.seat_after(seat, place, players), pieces)
 
 
 @core.warm.implement(STATE)

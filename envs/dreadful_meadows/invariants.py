@@ -1,6 +1,6 @@
 """What must hold in every Meadows state. It is worked out afresh, without the rules' own helpers."""
 
-from ..compiler.bits import Bits, count, has, members, nothing, only, plus, some
+from ..compiler.bits import Bits, count, has, members, minus, nothing, only, plus, some
 from ..compiler.jit import inline, rule
 from ..core import RUNNING, State
 from ..invariants import check_game
@@ -99,6 +99,7 @@ def _check_reach(m: Meadow) -> None:
             size = count(reach)
             for harvester in members(reach & m.harvesters):
                 reach |= m.near[harvester]
+        reach = minus(reach, patch)
         assert _same(reach, m.reach[patch]), "a Patch reaches its neighbours and along Harvester chains"
 
 

@@ -5,8 +5,9 @@ A Meadow is a list of Patches with their neighbours, so it can grow in any direc
 
 from typing import Any, TypeAlias
 
-from ..compiler.bits import Bits, count, first, members, minus, nothing, only, plus, some
+from ..compiler.bits import Bits, count, first, has, members, minus, nothing, only, plus, some
 from ..compiler.jit import inline, rule
+from ..compiler.memory import clear
 from .state import DOLLARS_A_POINT, GUMMY, IGOR, LEAF, SIDES, TREE, UNSET
 
 Meadow: TypeAlias = Any  # one record of `State.meadows`
@@ -66,12 +67,17 @@ def sprite_room(m: Meadow) -> Bits:
 
 
 @inline
+def growable(m: Meadow) -> Bits:
+    """The Patches that gain Candy if a Sprite reaches them. Igor's grows on his Harvesters too."""
+    empty = m.patches & ~(m.with_candy | m.with_sprite | m.harvesters)
+    return empty | (m.harvesters & ~m.with_candy if m.confectioner == IGOR else nothing(empty))
+
+
+@inline
 def growth(m: Meadow, patch: int) -> Bits:
-    """The Patches that gain Candy if a Sprite is placed on `patch`."""
-    occupied = m.with_candy | m.with_sprite | m.harvesters
-    if m.confectioner == IGOR:
-        return plus(m.reach[patch] & (~occupied | (m.harvesters & ~m.with_candy)), patch)
-    return minus(m.reach[patch] & ~occupied, patch)
+    """The Patches that gain Candy if a Sprite is placed on `patch`. Igor's grows there too."""
+    grown = m.reach[patch] & growable(m)
+    return plus(grown, patch) if m.confectioner == IGOR else grown
 
 
 @inline
@@ -91,6 +97,18 @@ def cluster_points(m: Meadow, cluster: Bits) -> int:
 
 
 @rule
+def _count_gain(m: Meadow, patch: int) -> int:
+    cluster = cluster_of(m, only(m.patches, patch), m.kind[patch])
+    return int(m.kind[patch]) + count(cluster) - 2 * count(cluster & m.harvesters) - 1
+
+
+@inline
+def harvester_gain(m: Meadow, patch: int) -> int:
+    """The points that a Harvester on this plain Patch would add."""
+    return int(m.site_points[patch]) if has(harvester_sites(m), patch) else _count_gain(m, patch)
+
+
+@rule
 def recount_clusters(m: Meadow) -> None:
     points, uncounted = 0, m.harvesters
     while some(uncounted):
@@ -99,13 +117,9 @@ def recount_clusters(m: Meadow) -> None:
         points += cluster_points(m, cluster)
         uncounted &= ~cluster
     m.cluster_points = points
-
-
-@rule
-def harvester_gain(m: Meadow, patch: int) -> int:
-    """The points that a Harvester on this plain Patch would add."""
-    cluster = cluster_of(m, only(m.patches, patch), m.kind[patch])
-    return int(m.kind[patch]) + count(cluster) - 2 * count(cluster & m.harvesters) - 1
+    clear(m.site_points)
+    for site in members(harvester_sites(m)):
+        m.site_points[site] = _count_gain(m, site)
 
 
 @rule
@@ -172,7 +186,7 @@ def _extend_reach(m: Meadow, harvester: int) -> None:
     """Each Patch next to this Harvester's chain reaches all the others."""
     border = connected(m, only(m.patches, harvester), m.harvesters)[1]
     for patch in members(border):
-        m.reach[patch] |= border
+        m.reach[patch] |= minus(border, patch)
 
 
 @rule

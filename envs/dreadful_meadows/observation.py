@@ -7,16 +7,18 @@ Rows past the last Patch or cell hold zeros.
 from .. import core
 from ..compiler.bits import count, divide, members, nothing, only
 from ..compiler.jit import inline, rule
+from ..compiler.lanes import flags_of, store, where
 from ..compiler.memory import clear, copy, overlay, prefetch, size_of, spread
 from ..core import MAX_SEATS, Array, State
 from ..layout import INT8_MAX, Field, Layout, as_record, prefixed
-from .meadow import Meadow, cell_neighbours, growth, harvester_gain, harvester_sites, joining, worth
+from .meadow import Meadow, cell_neighbours, growable, joining
 from .state import (
     CARDS,
     CONFECTIONERS,
     EMPTY,
     GUMMY,
     HARVESTERS,
+    IGOR,
     KINDS,
     MARKET_SPACES,
     MAX_PIECES,
@@ -206,7 +208,7 @@ def _observe_turn(s: State, seat: int, out: State) -> None:
 def _observe_table(s: State, m: Meadow, out: State) -> None:
     copy(out.market, s.market)
     for space in range(MARKET_SPACES):
-        out.market_price[space] = 0 if s.market[space] == EMPTY else price(s, m, space)
+        out.market_price[space] = price(s, m, space) * (s.market[space] != EMPTY)
     copy(out.bag, s.bag_counts[GUMMY:])
     out.bag_left, out.pile_left = bag_left(s), pile_left(s)
     out.harvesters_left, out.final_turns = s.harvesters_left, s.final_turns
@@ -221,24 +223,33 @@ def _observe_cards(s: State, m: Meadow, out: State) -> None:
     spread(out.card_unseen, s.unseen_cards)
     copy(out.card_vp, s.card_vp)
     copy(out.card_left, s.card_left)
+    copy(out.card_lacks, s.card_lacks[GUMMY:])
     for kind in range(GUMMY, TREE + 1):
-        copy(out.card_lacks[kind - GUMMY], s.card_lacks[kind])
         out.wanted[kind - GUMMY] = min(m.wanted[kind], INT8_MAX)
+
+
+@inline
+def _observe_growth(m: Meadow, out: State) -> None:
+    """`growth` for all Patches at once. Reach is mutual, so a Patch grows for each one in its own reach."""
+    own = m.patches if m.confectioner == IGOR else nothing(m.patches)
+    pieces, dollars = where(flags_of(own), 1, 0), where(flags_of(nothing(own)), 0, 0)
+    for kind in range(GUMMY, TREE + 1):
+        dollars = where(flags_of(own & m.of_kind[kind]), kind, dollars)
+    for patch in members(growable(m)):
+        reached = flags_of(m.reach[patch])
+        pieces += where(reached, 1, 0)
+        dollars += where(reached, m.kind[patch], 0)  # all the Patches in the box are worth $200
+    room = flags_of(~m.harvesters)
+    store(out.sprite_candy, where(room, pieces, 0))
+    store(out.sprite_dollars, where(room, where(dollars > INT8_MAX, INT8_MAX, dollars), 0))
 
 
 @inline
 def _observe_patches(m: Meadow, out: State) -> None:
     copy(out.patch_sides, m.sides)
     copy(out.harvester_price, m.around)
-    clear(out.sprite_candy)
-    clear(out.sprite_dollars)
-    clear(out.harvester_points)
-    for patch in members(m.patches & ~m.harvesters):
-        grown = growth(m, patch)
-        out.sprite_candy[patch] = count(grown)
-        out.sprite_dollars[patch] = min(worth(m, grown), INT8_MAX)
-    for patch in members(harvester_sites(m)):
-        out.harvester_points[patch] = harvester_gain(m, patch)
+    copy(out.harvester_points, m.site_points)
+    _observe_growth(m, out)
 
 
 @rule
@@ -295,7 +306,7 @@ def observe(s: State, seat: int, row: Array) -> None:
         _observe_placing(m, s.waiting[0], head)
     offset = size_of(head)
     for place in range(s.players):
-        owner = seat + place if seat + place < s.players else seat + place - s.players
+        owner = core.seat_after(seat, place, s.players)
         out = _seat_at(s, row, offset)
         _observe_seat(s.meadows[owner], s.scores[owner], out)
         offset += size_of(out)

@@ -106,9 +106,10 @@ def _meadow(size: Size) -> np.dtype[Any]:
         ("sprites", np.int8, patches),
         ("sides", np.int8, patches),  # how many neighbours
         ("around", np.int8, patches),  # the neighbours' total value: a Harvester's price
+        ("site_points", np.int8, patches),  # what a Harvester would add, where one is allowed
         ("cell_x", np.int8, cells),
         ("cell_y", np.int8, cells),
-        ("reach", patch_set, patches),  # the neighbours, and those of each Harvester chain among them
+        ("reach", patch_set, patches),  # the neighbours, and the other neighbours of their Harvester chains
         ("near", patch_set, patches),
         ("cell_near", np.int8, (size.cells, SIDES)),  # the Patch on each side, or UNSET
     )

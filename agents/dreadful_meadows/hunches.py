@@ -133,7 +133,7 @@ def _best_cell(m: Meadow, kind: int) -> int:
 
 
 @inline
-def _best_payment(s: State, m: Meadow) -> int:
+def best_payment(s: State, m: Meadow) -> int:
     """The dearest piece that wastes nothing; else the cheapest."""
     best = cheapest(m, m.with_candy)
     for patch in members(m.with_candy):
@@ -224,4 +224,4 @@ def hunch(s: State, bits: int) -> int:
         return first_action(s, SPRITE) + _best_sprite(s, m, bonus_room(s, m))[0]
     if s.phase == WITHHOLDING:
         return first_action(s, WITHHOLD) + cheapest(m, s.fresh)
-    return first_action(s, PAY) + _best_payment(s, m)
+    return first_action(s, PAY) + best_payment(s, m)

@@ -1,0 +1,42 @@
+"""`champion`: the value network with search. Each game's `search` module picks the kind that suits it."""
+
+from ..envs.base import Game
+from ..envs.checks import whole_number
+from ..envs.files import PathLike
+from .compiled import MAX_SIMULATIONS, Choices
+from .knowledge import game_module
+from .valuation import NetworkAgent
+from .weights import Weights
+
+
+class Champion(NetworkAgent):
+    """`simulations` is the budget for each move. Each game has its own default."""
+
+    def __init__(
+        self,
+        seed: int = 0,
+        simulations: int | None = None,
+        weights: PathLike | Weights | None = None,
+        threads: int | None = None,
+    ) -> None:
+        super().__init__(seed, weights, threads)
+        if simulations is not None:
+            simulations = whole_number("simulations", simulations, 1, MAX_SIMULATIONS)
+        self.simulations = simulations
+
+    def _prepare(self, game: Game) -> None:
+        super()._prepare(game)
+        game_module(game, "search")
+
+    def _budget(self, game: Game) -> int:
+        return self.simulations or int(game_module(game, "search").SIMULATIONS)
+
+    def _choose(self, game: Game, choices: Choices) -> None:
+        search = game_module(game, "search").search
+        search(game, choices, self.seed, self._network(game), self._budget(game), not self.clairvoyant)
+
+
+class Clairvoyant(Champion):
+    """The champion's search on the true future. It measures what luck costs, and is no fair opponent."""
+
+    clairvoyant = True

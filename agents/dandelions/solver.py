@@ -1,0 +1,166 @@
+"""An exact endgame solver for two-player Dandelions: expectiminimax on the win share.
+
+A Puff averages over every roll. Shares lie between 0 and 1, so alpha-beta also cuts a Puff short once
+the rolls so far settle it (Ballard's Star1).
+"""
+
+import itertools
+import math
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+
+from ...envs import core
+from ...envs.base import Game
+from ...envs.checks import whole_number
+from ...envs.compiler.bits import members
+from ...envs.compiler.jit import inline, kernel, rule
+from ...envs.compiler.memory import copy
+from ...envs.core import RUNNING, Array, State
+from ...envs.dandelions.rules import dice_in_hand, offer_moves
+from ...envs.dandelions.state import DICE, FACES, START_SPACE, WAYS
+from ..compiled import Choices
+from ..mcts import Mcts
+
+PLAYERS = 2
+MAX_DICE = 16  # in both hands; with more, no budget that one would wait for is enough
+MAX_POSITIONS = 10**10
+_SAME_SHARE = 1e-6
+
+
+class Rolls(NamedTuple):
+    """Every distinct roll of each number of dice, the likeliest first."""
+
+    hands: Array  # (rolls, FACES)
+    chances: Array
+    starts: Array  # the rolls of n dice are starts[n] to starts[n + 1]
+
+
+def _all_rolls() -> Rolls:
+    hands, chances, starts = [], [], [0]
+    for dice in range(MAX_DICE // PLAYERS):
+        rolls = map(Counter, itertools.combinations_with_replacement(range(FACES), dice))
+        counted = [
+            (math.prod(map(math.factorial, roll.values())), [roll[f] for f in range(FACES)]) for roll in rolls
+        ]
+        for repeats, hand in sorted(counted):
+            hands.append(hand)
+            chances.append(math.factorial(dice) / repeats / FACES**dice)
+        starts.append(len(hands))
+    return Rolls(np.array(hands, np.int8), np.array(chances), np.array(starts))
+
+
+_ROLLS = _all_rolls()
+
+
+class Room(NamedTuple):
+    stack: Array  # a state for each depth
+    rolls: Rolls
+    budget: Array  # (1,): the positions that may still be visited
+
+
+@inline
+def _puffs(s: State) -> int:
+    """The legal actions that end in a Puff."""
+    actions = 0
+    for face in range(FACES):
+        actions |= (s.landings[face] == START_SPACE) * ((1 << WAYS) - 1) << (face * WAYS)
+    return int(actions & s.legal[0]) if dice_in_hand(s, s.seat) > 1 else 0
+
+
+@rule
+def _share(room: Room, depth: int, action: int, low: float, high: float) -> float:
+    """The mover's expected win share after `action` in `stack[depth]`, exact if inside (low, high)."""
+    before, s = room.stack[depth], room.stack[depth + 1]
+    room.stack[depth + 1] = before
+    core.play(s, action)
+    room.budget[0] -= 1
+    if s.status != RUNNING or room.budget[0] < 0:
+        return core.win_share(s, before.seat)
+
+    puffed = s.rolls[before.seat] != before.rolls[before.seat]
+    dice = dice_in_hand(s, before.seat) if puffed else 0  # the one roll of no dice is certain
+    total, unknown = 0.0, 1.0
+    for roll in range(room.rolls.starts[dice], room.rolls.starts[dice + 1]):
+        if puffed:
+            copy(s.hands[before.seat], room.rolls.hands[roll])
+            offer_moves(s)
+        chance = room.rolls.chances[roll]
+        unknown -= chance
+        # The rival's share in this roll matters only between these.
+        best, enough = max(1 - (high - total) / chance, 0.0), min(1 - (low - total - unknown) / chance, 1.0)
+        dear = _puffs(s)
+        for replies in (s.legal[0] & ~dear, dear):  # a cheap reply may make the dear ones needless
+            for reply in members(replies):
+                if best < enough:
+                    best = max(best, _share(room, depth + 1, reply, best, enough))
+        total += chance * (1 - best)
+        if total >= high or total + unknown <= low:
+            return total if total >= high else total + unknown
+    return total
+
+
+@kernel
+def _solve_rows(states: Array, shares: Array, dice: int, positions: int, room: Room) -> None:
+    for i in range(len(states)):
+        if DICE * PLAYERS - states[i].moves > dice:
+            continue
+        room.stack[0] = states[i]
+        room.budget[0] = positions
+        for action in members(states[i].legal[0]):
+            shares[i, action] = _share(room, 0, action, -1.0, 2.0)
+        if room.budget[0] < 0:
+            for action in members(states[i].legal[0]):
+                shares[i, action] = np.nan
+
+
+def solve(game: Game, states: Array, dice: int, positions: int) -> Array:
+    """(games, actions): each legal move's exact win share.
+
+    A game's row is all NaN if its hands hold more than `dice` dice, or it needs more `positions`.
+    """
+    shares = np.full((len(states), game.num_actions), np.nan)
+    room = Room(np.empty(MAX_DICE + 1, states.dtype), _ROLLS, np.zeros(1, np.int64))
+    _solve_rows(states, shares, dice, positions, room)
+    return shares
+
+
+def correct(choices: Choices, shares: Array) -> Array:
+    """Where a game is solved, play a best move: of those, the one valued most, since rivals err.
+
+    Returns the solved rows.
+    """
+    solved = np.flatnonzero(~np.isnan(shares).all(axis=1))
+    exact = np.nan_to_num(shares[solved], nan=-1)
+    best = exact >= exact.max(axis=1, keepdims=True, initial=0) - _SAME_SHARE
+    liked = np.nan_to_num(choices.values[solved], nan=-1e9)
+    choices.actions[solved] = np.where(best, liked, -np.inf).argmax(axis=1)
+    return solved
+
+
+class Solver(Mcts):
+    """Exact once the hands hold at most `dice` dice and `positions` suffice. Until then it is `mcts`."""
+
+    def __init__(
+        self,
+        seed: int = 0,
+        dice: int = 10,
+        positions: int = 100_000_000,
+        simulations: int | None = None,
+        threads: int | None = None,
+    ) -> None:
+        super().__init__(seed, simulations, threads)
+        self.dice = whole_number("dice", dice, 1, MAX_DICE)
+        self.positions = whole_number("positions", positions, 1, MAX_POSITIONS)
+
+    def _prepare(self, game: Game) -> None:
+        if game.name != "dandelions" or game.players != PLAYERS:
+            raise ValueError(f"solver plays dandelions for 2 players, not {game.name} for {game.players}")
+        super()._prepare(game)
+
+    def _choose(self, game: Game, choices: Choices) -> None:
+        super()._choose(game, choices)
+        shares = solve(game, choices.states, self.dice, self.positions)
+        solved = correct(choices, shares)
+        choices.values[solved] = shares[solved]

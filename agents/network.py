@@ -1,0 +1,96 @@
+"""The value network: counted features in, the points that each seat will still gain out.
+
+The first layer has its own weights for each context, such as the mover's Confectioner. The moves of one
+position differ in few features, so that layer's sums are kept and only the differences are added.
+"""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from ..envs.compiler.bits import members
+from ..envs.compiler.jit import inline, rule
+from ..envs.compiler.memory import clear, copy, record
+from ..envs.core import MAX_SEATS, WORD, Array
+from .vectors import add_scaled, differences, load, rectify, store
+
+INPUTS, CONTEXTS, HIDDEN, NARROW_HIDDEN, OUTPUTS = 384, 5, 128, 32, MAX_SEATS
+POINTS_AN_OUTPUT = 20.0
+NO_CONTEXT = -1
+_CACHE_LINE = 64
+
+Network: TypeAlias = Any  # one record of NETWORK
+Probe: TypeAlias = Any  # one record of PROBE
+
+NETWORK = record(
+    ("w1", np.float32, (CONTEXTS, INPUTS, HIDDEN)),
+    ("b1", np.float32, (HIDDEN,)),
+    ("w2", np.float32, (HIDDEN, NARROW_HIDDEN)),
+    ("b2", np.float32, (NARROW_HIDDEN,)),
+    ("w3", np.float32, (NARROW_HIDDEN, OUTPUTS)),
+    ("b3", np.float32, (OUTPUTS,)),
+)
+# One position on its way through the network. Seats count from the one that has just moved.
+PROBE = record(
+    ("features", np.int8, (INPUTS,)),
+    ("summed", np.int8, (INPUTS,)),  # the features that `sums` stands for
+    ("sums", np.float32, (HIDDEN,)),
+    ("hidden", np.float32, (HIDDEN,)),
+    ("zeros", np.float32, (HIDDEN,)),
+    ("narrow", np.float32, (NARROW_HIDDEN,)),
+    ("outputs", np.float32, (OUTPUTS,)),
+    ("leads", np.float32, (OUTPUTS,)),  # points now, less the mean of the rivals'
+    ("built", np.float32),  # how much the mover has invested; training pays for it at first, to explore
+    ("context", np.int8),
+    ("summed_context", np.int8),
+    ("settled", np.bool_),  # False if the move has a follow-up, for which a hunch stood in
+)
+
+
+def aligned_zeros(dtype: np.dtype[Any]) -> Array:
+    """An array of one record that starts on a cache line, so that no vector load straddles two."""
+    buffer = np.zeros(dtype.itemsize + _CACHE_LINE, np.uint8)
+    start = -buffer.ctypes.data % _CACHE_LINE
+    return buffer[start : start + dtype.itemsize].view(dtype)
+
+
+@inline
+def forget(probe: Probe) -> None:
+    """Drop the kept sums, so that rounding cannot carry over from another game."""
+    probe.summed_context = NO_CONTEXT
+
+
+@inline
+def _first_layer(network: Network, probe: Probe) -> None:
+    if probe.summed_context != probe.context:
+        probe.summed_context = probe.context
+        clear(probe.summed)
+        copy(probe.sums, network.b1)
+    sums, weights = load(probe.sums), network.w1[probe.context]
+    for block in range(0, INPUTS, WORD):
+        for offset in members(differences(probe.features, probe.summed, block)):
+            i = block + offset
+            sums = add_scaled(sums, probe.features[i] - probe.summed[i], weights[i])
+    copy(probe.summed, probe.features)
+    store(probe.sums, sums)
+    store(probe.hidden, rectify(sums))
+
+
+@rule
+def forward(network: Network, probe: Probe) -> None:
+    _first_layer(network, probe)
+    narrow = load(network.b2)
+    for block in range(0, HIDDEN, WORD):
+        for offset in members(differences(probe.hidden, probe.zeros, block)):
+            narrow = add_scaled(narrow, probe.hidden[block + offset], network.w2[block + offset])
+    store(probe.narrow, rectify(narrow))
+    outputs = load(network.b3)
+    for i in range(NARROW_HIDDEN):
+        outputs = add_scaled(outputs, probe.narrow[i], network.w3[i])
+    store(probe.outputs, outputs)
+
+
+@inline
+def forecast(probe: Probe, place: int) -> float:
+    """The final utility that the network expects for the seat `place` seats after the mover."""
+    return float(probe.leads[place] + POINTS_AN_OUTPUT * probe.outputs[place])

@@ -1,0 +1,131 @@
+"""Search by playouts: try the best-looking moves with the value network playing on, and keep the best.
+
+It suits long turns with little interplay, where a tree would spend itself on the order of small moves.
+All moves meet the same futures, and the worse half drops out after each round (sequential halving).
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..envs import core
+from ..envs.base import Game
+from ..envs.chance import derive
+from ..envs.compiler.jit import inline, kernel, rule
+from ..envs.compiler.memory import record
+from ..envs.core import RUNNING, Array, State
+from . import lookahead
+from .knowledge import turns_played
+from .lookahead import Sight
+
+TRIAL = record(("action", np.int64), ("first_look", np.float64), ("total", np.float64), ("value", np.float64))
+
+
+class Style(NamedTuple):
+    moves: int  # the most that are tried
+    margin: float  # moves that look this many points worse than the best are not tried
+    turns: int  # of the mover's own in a playout, this one included
+    trust: float  # the first look counts as this many playouts
+
+
+class Playouts(NamedTuple):
+    simulations: int
+    style: Style
+    redraws: bool  # False follows the true future
+    sight: Sight
+    trials: Array  # (style.moves,)
+    state: Array  # (1,)
+
+
+def new_playouts(game: Game, network: Array, simulations: int, style: Style, redraws: bool) -> Playouts:
+    sight = lookahead.new_sight(game, network)
+    return Playouts(simulations, style, redraws, sight, np.empty(style.moves, TRIAL), game.template.copy())
+
+
+@rule
+def _play_out(sight: Sight, s: State, action: int, turns: int) -> float:
+    """The mover's value after `action` and the network's own play up to the end of `turns` turns."""
+    seat, last_turn = s.seat, turns_played(s) + (turns - 1) * s.players
+    value = lookahead.look(sight, s, action)
+    core.play(s, action)
+    while s.status == RUNNING and turns_played(s) <= last_turn:
+        candidates = lookahead.list_candidates(s, sight.actions)
+        best = 0
+        if candidates > 1 or turns_played(s) == last_turn:
+            best = lookahead.weigh(sight, s, candidates)
+            value = sight.values[best] if s.seat == seat else value
+        core.play(s, sight.actions[best])
+    return value if s.status == RUNNING else lookahead.utility(s, seat)
+
+
+@rule
+def _sort(trials: Array) -> None:
+    """Best first. Insertion keeps the order of equals."""
+    for last in range(1, len(trials)):
+        for i in range(last, 0, -1):
+            a, b = trials[i - 1], trials[i]
+            if b.value > a.value:
+                a.action, b.action, a.first_look, b.first_look = (
+                    b.action,
+                    a.action,
+                    b.first_look,
+                    a.first_look,
+                )
+                a.total, b.total, a.value, b.value = b.total, a.total, b.value, a.value
+
+
+@inline
+def _shortlist(search: Playouts, s: State, values: Array) -> int:
+    """Fill `trials` with the moves worth trying, best first, and return how many."""
+    sight, listed = search.sight, 0
+    candidates = lookahead.list_candidates(s, sight.actions)
+    floor = sight.values[lookahead.weigh(sight, s, candidates)] - search.style.margin
+    for place in range(candidates):
+        values[sight.actions[place]] = sight.values[place]
+    while listed < len(search.trials):
+        best = 0
+        for place in range(candidates):
+            best = place if sight.values[place] > sight.values[best] else best
+        if listed > 0 and not sight.values[best] >= floor:
+            break
+        trial = search.trials[listed]
+        trial.action, trial.first_look, trial.total = sight.actions[best], sight.values[best], 0.0
+        sight.values[best] = -np.inf
+        listed += 1
+    return listed
+
+
+@rule
+def _halve(search: Playouts, s: State, alive: int, key: int, values: Array) -> None:
+    """Leave the best move first in `trials`. Values are shifted so that the leader's is its first look."""
+    rounds, futures, trust = int(np.ceil(np.log2(alive))), 0, search.style.trust
+    anchor = search.trials[0].first_look
+    while alive > 1:
+        trials = search.trials[:alive]
+        more = max(search.simulations // (rounds * alive), 1) if search.redraws else int(futures == 0)
+        for trial in range(alive):
+            for future in range(futures, futures + more):
+                search.state[0] = s
+                if search.redraws:
+                    core.imagine(search.state[0], derive(key, future))
+                trials[trial].total += _play_out(
+                    search.sight, search.state[0], trials[trial].action, search.style.turns
+                )
+        futures += more
+        for trial in range(alive):
+            trials[trial].value = (trials[trial].total + trust * trials[trial].first_look) / (futures + trust)
+        _sort(trials)
+        for trial in range(alive):
+            values[trials[trial].action] = anchor + trials[trial].value - trials[0].value
+        alive = (alive + 1) // 2
+
+
+@kernel
+def search_rows(states: Array, actions: Array, values: Array, seed: int, search: Playouts) -> None:
+    for i in range(len(states)):
+        s = states[i]
+        if s.status == RUNNING:
+            listed = _shortlist(search, s, values[i])
+            if listed > 1:
+                _halve(search, s, listed, core.move_key(s, seed), values[i])
+            actions[i] = search.trials[0].action

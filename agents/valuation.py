@@ -1,0 +1,60 @@
+"""Value networks in weights files, and the agents that think with one."""
+
+import numpy as np
+
+from ..envs.base import Game
+from ..envs.core import Array
+from ..envs.files import PathLike
+from .compiled import CompiledAgent
+from .features import signature
+from .knowledge import game_module
+from .network import NETWORK, aligned_zeros
+from .weights import SHIPPED, Weights, load_weights, shipped_weights
+
+KIND = "value"
+_STORED = np.float16  # half the size, and no measurable loss of strength
+
+
+def to_weights(game: Game, network: Array) -> Weights:
+    arrays = {name: network[name][0].astype(_STORED) for name in NETWORK.names or ()}
+    inputs = {"features": signature(game_module(game, "features").FEATURES)}
+    return Weights(KIND, game.env_id, [game.players], game.options, arrays, inputs)
+
+
+def to_network(game: Game, weights: Weights) -> Array:
+    """The network of any value weights that read this game's features."""
+    if weights.network.get("features") != signature(game_module(game, "features").FEATURES):
+        raise ValueError(f"{weights.source} holds no value network for the features of {game.env_id}")
+    network = aligned_zeros(NETWORK)
+    for name in NETWORK.names or ():
+        network[name][0] = weights.array(name, NETWORK[name].shape, _STORED)
+    return network
+
+
+def _shipped(game: Game) -> Weights:
+    """The weights that were tuned to the game's built-in deck, or else the usual ones."""
+    deck = game.options.get("cards")
+    tuned = SHIPPED / f"{KIND}-{game.name}-{deck}.npz"
+    return load_weights(tuned) if isinstance(deck, str) and tuned.exists() else shipped_weights(KIND, game)
+
+
+class NetworkAgent(CompiledAgent):
+    """`weights` is a run's folder, a weights file or loaded weights. The default is the shipped ones."""
+
+    def __init__(
+        self, seed: int = 0, weights: PathLike | Weights | None = None, threads: int | None = None
+    ) -> None:
+        super().__init__(seed, threads)
+        self._weights = weights if weights is None or isinstance(weights, Weights) else load_weights(weights)
+        self._networks: dict[tuple[str, int, str], Array] = {}
+
+    def _prepare(self, game: Game) -> None:
+        self._network(game)
+
+    def _network(self, game: Game) -> Array:
+        key = game.env_id, game.players, str(game.options.get("cards"))
+        if key not in self._networks:
+            weights = self._weights or _shipped(game)
+            weights.check(KIND, game)
+            self._networks[key] = to_network(game, weights)
+        return self._networks[key]

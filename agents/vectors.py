@@ -1,0 +1,112 @@
+"""Short float32 vectors that live in the processor's registers, for the value network.
+
+numba keeps an array in memory between the passes of a loop, which makes a small layer several times
+slower. A vector's length comes from the record field that it is loaded from. Rows must be that long too.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.extending import intrinsic, models, register_model
+
+Vector: TypeAlias = Any
+_FLOAT, _INDEX = ir.FloatType(), ir.IntType(32)
+
+
+class _Vector(types.Type):  # type: ignore[misc]
+    def __init__(self, length: int) -> None:
+        self.llvm = ir.VectorType(_FLOAT, length)
+        super().__init__(f"vector{length}")
+
+
+@register_model(_Vector)
+class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, kind: _Vector) -> None:
+        super().__init__(manager, kind, kind.llvm)
+
+
+def _address(context: Any, builder: Any, kind: Any, array: Any, vector: Any) -> Any:
+    return builder.bitcast(context.make_array(kind)(context, builder, array).data, vector.as_pointer())
+
+
+def _fused(builder: Any, total: Any, factor: Any, values: Any) -> Any:
+    """total + factor * values"""
+    single = builder.insert_element(values.type(None), factor, _INDEX(0))
+    factors = builder.shuffle_vector(single, single, ir.VectorType(_INDEX, values.type.count)(None))
+    return builder.fadd(total, builder.fmul(factors, values, flags=["contract"]), flags=["contract"])
+
+
+def _load(_: Any, field: Any) -> Any:
+    kind = _Vector(field.shape[-1])
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.load(_address(context, builder, field, args[0], kind.llvm), align=4)
+
+    return kind(field), generate
+
+
+def _store(_: Any, row: Any, vector: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        builder.store(args[1], _address(context, builder, row, args[0], vector.llvm), align=4)
+
+    return types.none(row, vector), generate
+
+
+def _add_scaled(_: Any, vector: Any, factor: Any, row: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        values = builder.load(_address(context, builder, row, args[2], vector.llvm), align=4)
+        return _fused(builder, args[0], args[1], values)
+
+    return vector(vector, types.float32, row), generate
+
+
+def _add_to(_: Any, row: Any, factor: Any, vector: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        address = _address(context, builder, row, args[0], vector.llvm)
+        builder.store(_fused(builder, builder.load(address, align=4), args[1], args[2]), address, align=4)
+
+    return types.none(row, types.float32, vector), generate
+
+
+def _rectify(_: Any, vector: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        zero = vector.llvm(None)
+        return builder.select(builder.fcmp_ordered(">", args[0], zero), args[0], zero)
+
+    return vector(vector), generate
+
+
+def _dot(_: Any, vector: Any, row: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        values = builder.load(_address(context, builder, row, args[1], vector.llvm), align=4)
+        kind = ir.FunctionType(_FLOAT, [_FLOAT, vector.llvm])
+        name = f"llvm.vector.reduce.fadd.v{vector.llvm.count}f32"
+        add_up = cgutils.get_or_insert_function(builder.module, kind, name)
+        return builder.call(add_up, [_FLOAT(0), builder.fmul(args[0], values)], fastmath=["reassoc"])
+
+    return types.float32(vector, row), generate
+
+
+def _differences(_: Any, left: Any, right: Any, start: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        element = context.get_data_type(left.dtype)
+        block, blocks = ir.VectorType(element, 64), []
+        for kind, array in ((left, args[0]), (right, args[1])):
+            data = builder.gep(context.make_array(kind)(context, builder, array).data, [args[2]])
+            blocks.append(builder.load(builder.bitcast(data, block.as_pointer()), align=1))
+        compare = builder.fcmp_unordered if element == _FLOAT else builder.icmp_signed
+        return builder.bitcast(compare("!=", *blocks), ir.IntType(64))
+
+    return (types.int64(left, right, types.int64), generate) if left.dtype == right.dtype else None
+
+
+load: Callable[[Any], Vector] = intrinsic(_load)
+store: Callable[[Any, Vector], None] = intrinsic(_store)
+add_scaled: Callable[[Vector, float, Any], Vector] = intrinsic(_add_scaled)  # vector + factor * row
+add_to: Callable[[Any, float, Vector], None] = intrinsic(_add_to)  # row += factor * vector
+rectify: Callable[[Vector], Vector] = intrinsic(_rectify)
+dot: Callable[[Vector, Any], float] = intrinsic(_dot)
+# The set of i below 64 for which two arrays differ at `start + i`.
+differences: Callable[[Any, Any, int], int] = intrinsic(_differences)

@@ -1,0 +1,131 @@
+"""Self-play and learning, in turns."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from ...agents import valuation
+from ...agents.base import Agent
+from ...agents.features import input_scales
+from ...agents.knowledge import game_module
+from ...agents.lookahead import new_sight
+from ...agents.network import NETWORK, POINTS_AN_OUTPUT, aligned_zeros
+from ...agents.value import Value
+from ...agents.weights import Weights
+from ...envs.base import Game
+from ...envs.checks import one_of
+from ...envs.core import Array
+from ...envs.deals import SPLITS
+from ...envs.threads import run_rows
+from ..settings import setting
+from ..trainer import Setup, Slice, Trainer
+from .gradient import gradient_of
+from .optimiser import Optimiser, new_network
+from .selfplay import LONGEST_GAME, SAMPLE, TALLY, Exploration, play_lane
+
+_TRAIN = SPLITS.index("train")
+_FINAL_RATE = 0.02  # of the first
+
+
+@dataclass(frozen=True)
+class TdSettings:
+    rate: float = setting(1e-2, "The first learning rate. It falls along a cosine.", high=0.1)
+    trace: float = setting(0.8, "TD's lambda, for each move.", high=1)
+    temperature: float = setting(
+        0.2, "Exploration, in points: a move worse by this is e times rarer.", high=100
+    )
+    building_bonus: float = setting(
+        0.0, "Extra points for building Patches and Harvesters at first, to explore.", high=100
+    )
+    building_share: float = setting(0.4, "The part of the run over which that bonus fades.", 0.01, 1)
+    smoothing: float = setting(
+        0.7, "Games are played by a running mean of the network; its decay a round.", high=0.999
+    )
+    lanes: int = setting(8, "Streams of games, and so the most threads that can play.", 1, 256)
+    samples: int = setting(1024, "Positions that each lane plays between rounds of learning.", 1, 16384)
+    batch: int = setting(2048, "Positions in an update.", 1, 65536)
+    epochs: int = setting(1, "Passes over each round's positions.", 1, 100)
+
+
+class TdTrainer(Trainer):
+    settings: TdSettings
+
+    def __init__(self, setup: Setup, settings: TdSettings) -> None:
+        super().__init__(setup, settings)
+        one_of("the td trainer's device", setup.device, ("auto", "cpu"))
+        scales = input_scales(game_module(setup.game, "features").FEATURES)
+        self._optimiser = Optimiser(scales)
+        self._network = new_network(scales, setup.seed)
+        if setup.init is not None:
+            self._network[:] = valuation.to_network(setup.game, setup.init)
+        self._player = aligned_zeros(NETWORK)  # the running mean, which is free of the last steps' noise
+        self._player[:] = self._network
+        self._libraries = ThreadpoolController()
+        self._samples = np.zeros((settings.lanes, settings.samples + LONGEST_GAME - 1), SAMPLE)
+        self._tallies = np.zeros(settings.lanes, TALLY)
+
+    @classmethod
+    def default_settings(cls, game: Game) -> TdSettings:
+        return TdSettings(**game_module(game, "features").TD_DEFAULTS)
+
+    def advance(self, progress: float) -> Slice:
+        settings, game = self.settings, self.setup.game
+        bonus = settings.building_bonus * max(0.0, 1 - progress / settings.building_share)
+        run_rows(self._play, settings.lanes, self.setup.threads, 1, bonus)
+
+        rate = settings.rate * (_FINAL_RATE + (1 - _FINAL_RATE) * (1 + math.cos(math.pi * progress)) / 2)
+        squared = self._learn(rate)
+
+        games, moves, points = (int(self._tallies[name].sum()) for name in ("games", "moves", "points"))
+        metrics = {"score": points / games / game.players, "moves_a_game": moves / games}
+        return Slice(moves, metrics | {"error_points": POINTS_AN_OUTPUT * math.sqrt(squared)})
+
+    def _play(self, first_lane: int, stop: int, bonus: float) -> None:
+        game = self.setup.game
+        sight, state = new_sight(game, self._player, bonus), game.template.copy()
+        exploration = Exploration(float(self.settings.temperature), float(self.settings.trace))
+        for lane in range(first_lane, stop):
+            deal = _TRAIN, self.setup.seed, lane
+            play_lane(
+                game.template, state, deal, sight, exploration, self._samples[lane], self._tallies[lane:]
+            )
+
+    def _learn(self, rate: float) -> float:
+        """Fit this round's samples, and return the mean squared error."""
+        errors = []
+        # These matrices are too small for BLAS threads, which would spin while the games are played.
+        with self._libraries.limit(limits=1, user_api="blas"):
+            for batch in self._batches():
+                gradient, error = gradient_of(
+                    self._network, self._samples.ravel(), batch, self.setup.game.players
+                )
+                self._optimiser.step(self._network, gradient, rate)
+                errors.append(error)
+        mean = self._player.view(np.float32)
+        mean += (1 - self.settings.smoothing) * (self._network.view(np.float32) - mean)
+        return float(np.mean(errors))
+
+    def _batches(self) -> Array:
+        """This round's samples in a random order, a row of their numbers for each update."""
+        kept = np.flatnonzero(np.arange(self._samples.shape[1]) < self._tallies["samples"][:, None])
+        random = np.random.default_rng([self.setup.seed, self._optimiser.updates[0]])
+        order = np.concatenate([random.permutation(kept) for _ in range(self.settings.epochs)])
+        updates = max(len(order) // self.settings.batch, 1)
+        return order[: len(order) - len(order) % updates].reshape(updates, -1)
+
+    def weights(self) -> Weights:
+        return valuation.to_weights(self.setup.game, self._player)
+
+    def agent(self) -> Agent:
+        return Value(self.setup.seed, self.weights(), self.setup.threads)
+
+    def state(self) -> dict[str, Array]:
+        networks = {"network": self._network.view(np.float32), "player": self._player.view(np.float32)}
+        return networks | self._optimiser.state() | {"episodes": self._tallies["episodes"]}
+
+    def restore(self, state: Mapping[str, Array]) -> None:
+        for name, array in self.state().items():
+            array[...] = state[name]

@@ -17,6 +17,7 @@ Rows: TypeAlias = list[list[int]]
 FORMAT = 1  # the template's header says so; a sheet that does not is of format 1
 COLUMNS = ("vp", *KIND_NAMES)
 HEADERS = ("VP", "Gummy Globs", "Phantomallows", "Treacle Teeth", "Pumpkin Pops", "Dreadful Tree")
+_NEEDED = COLUMNS[:-1]  # Tree Candy is wild, so a deck may do without its column
 
 # For each column, a pattern for its own names, and a looser one that serves if no header has such a name.
 _NAMES = {
@@ -35,7 +36,7 @@ _UNITS = dict.fromkeys(_NAMES, r"x|\u00d7|cand(y|ies)|pieces?|pcs?|cop(y|ies)") 
     "vp": r"vps?|(victory )?points?|pts?"
 }
 _NUMBER = r"\+?(?P<whole>[0-9]{1,9})(\.0*|,0{1,2})?(e\+?0+)?"
-_ZERO = re.compile(r"[-\u2010-\u2015\u2212]?")  # a blank or a dash
+_BLANK = re.compile(r"[-\u2010-\u2015\u2212]?")  # nothing, or a dash
 _EXTRA = re.compile(r".*\b(id|card|no|number|index|total|sum|size|cost|value|pieces)\b.*")
 _TOTAL = re.compile(r"(grand |sub ?)?totals?|sum|average|mean")
 
@@ -66,8 +67,8 @@ def _named(cells: list[str]) -> dict[str, list[int]]:
 
 
 def _fit(row: Row) -> int:
-    """How many different cells of a row are headers of ours."""
-    return len({columns[0] for columns in _named(row.cells).values()})
+    """How many different cells of a row name a column that every deck needs."""
+    return len({columns[0] for name, columns in _named(row.cells).items() if name in _NEEDED})
 
 
 def _header_index(sheet: Sheet) -> int | None:
@@ -76,7 +77,7 @@ def _header_index(sheet: Sheet) -> int | None:
     for index, row in enumerate(sheet.rows[:_HEADER_WITHIN]):
         if len(row.cells) > most and (fit := _fit(row)) > most:
             best, most = index, fit
-            if fit >= len(COLUMNS) - 1:  # all but the Tree's
+            if fit == len(_NEEDED):
                 break
     return best
 
@@ -117,7 +118,7 @@ class _Table:
             if stated := re.search(r"\(format ([0-9]{1,9})\)", cell):
                 format_number(int(stated[1]), FORMAT)
         for name, full_name in zip(COLUMNS, HEADERS, strict=True):
-            if name not in found and name != "tree":
+            if name in _NEEDED and name not in found:
                 raise ValueError(
                     f"{place}: the header has no column {full_name!r} (or {name!r}), "
                     f"only {listing(cell for cell in self._header.cells if cell)!r:.120}"
@@ -153,10 +154,10 @@ class _Table:
     def _check_widths(self) -> None:
         """In a text file, a separator too many or too few would move numbers into the wrong columns."""
         width, last = len(self._header.cells), max(self._columns.values())
-        short = [row for row in self._rows if len(row.cells) <= last]
-        blanks = any("" in row.cells[: last + 1] for row in self._rows)
+        last_number = max(column for name, column in self._columns.items() if name in COLUMNS)
+        short = [row for row in self._rows if len(row.cells) <= last_number]
         # Programs that leave out blanks at the end of a line do so in more than one.
-        if short and (self._separator == " " or (len(short) == 1 and not blanks)):
+        if len(short) == 1 or (short and self._separator == " "):
             raise self._fault(short[0], len(short[0].cells), "the row ends before this column")
         if last == width - 1 or self._separator == " ":
             for row in self._rows:
@@ -167,7 +168,7 @@ class _Table:
                     raise self._fault(row, width, cause)
 
     def _check_no_tree(self) -> None:
-        """Tree Candy is wild, so its column may be left out. A misspelt one must not pass for an extra."""
+        """Where there seems to be no Tree column, a misspelt one must not pass for an extra column."""
         for column, title in enumerate(self._header.cells):
             if column not in self._columns.values() and not _EXTRA.fullmatch(_words(title)):
                 counts = [_number("tree", row.cell(column) or "0") for row in self._rows]
@@ -177,7 +178,7 @@ class _Table:
 
     def _count(self, row: Row, name: str, blank: int, most: int) -> int:
         cell = self._cell(row, name)
-        count = blank if _ZERO.fullmatch(_plain(cell)) else _number(name, cell)
+        count = blank if _BLANK.fullmatch(_plain(cell)) else _number(name, cell)
         if count is None or count > most:
             cause = f"expected a whole number from 0 to {most}, or a blank for {blank}, not {cell!r:.60}"
             raise self._fault(row, self._columns[name], cause)

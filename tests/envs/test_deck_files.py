@@ -101,6 +101,7 @@ def test_encodings_and_line_ends(encoding, end, read):
 
 
 def test_other_habits_of_text_files(read):
+    assert read(text([[*COLUMNS, "Print count"], *DECK]).replace(",", ", ")) == DECK
     assert read("sep=;\n" + text(CLEAN, ";")) == DECK
     assert read(text(CLEAN, " ").replace(" ", "    ")) == DECK
     assert read("\n".join(line.rstrip(",") for line in text(TABLES["blank for 0"]).splitlines())) == DECK
@@ -163,6 +164,7 @@ def test_a_fault_names_the_file_the_row_and_the_column(table, message, read):
             "row 37, column G: the row has more cells than the header",
         ),
         (workbook(a=CLEAN, b=changed(2, 1, 1)), "the sheets 'a', 'b' hold different decks"),
+        (text(TABLES["blank for 0"])[:-4], "row 37, column E .* the row ends before this column"),
         (workbook(a=CLEAN)[:-300], "workbook is damaged"),
         (b"\xd0\xcf\x11\xe0" + bytes(99), "old .xls workbook"),
         (bytes(range(256)), "neither text nor a workbook"),

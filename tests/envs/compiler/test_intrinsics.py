@@ -1,0 +1,165 @@
+"""Bit sets, lanes and block moves against Python and numpy, with and without special instructions."""
+
+import random
+
+import numpy as np
+import pytest
+
+from meadowgym.envs.compiler import bits, lanes, memory
+from meadowgym.envs.compiler.jit import kernel, rule
+
+WIDTHS = {64: bits.NARROW, 128: bits.WIDE}
+both_widths = pytest.mark.parametrize("width", WIDTHS)
+
+
+@pytest.fixture(params=["this processor", "a plain processor"])
+def compiled(request, monkeypatch, tmp_path):
+    """`kernel`, with a cache of its own, so that each case really compiles."""
+    monkeypatch.setenv("MEADOWGYM_CACHE_DIR", str(tmp_path))
+    if request.param == "a plain processor":
+        for module in (bits, memory):
+            monkeypatch.setattr(module, "has_feature", lambda context, feature: False)
+    return kernel
+
+
+def as_array(sets, width):
+    data = b"".join(sum(1 << member for member in one).to_bytes(width // 8, "little") for one in sets)
+    return np.frombuffer(data, WIDTHS[width]).copy()
+
+
+def as_set(value):
+    return set(np.flatnonzero(np.unpackbits(value.reshape(1).view(np.uint8), bitorder="little")).tolist())
+
+
+def some_sets(width):
+    chance = random.Random(0)
+    # As doubles, which carry wide sets, the fourth is -0.0 and the fifth a signalling NaN.
+    edges = [set(), {0}, set(range(width)), {63, width - 1}, {0, *range(52, 63)}]
+    return edges + [set(chance.sample(range(width), chance.randrange(width))) for _ in range(30)]
+
+
+@rule
+def _both(one, other):
+    return one & other
+
+
+@kernel
+def _combine(sets, member, results, facts, listed):
+    one, other = sets[0], sets[1]
+    results[0], results[1], results[2] = _both(one, other), one | other, ~one
+    results[3], results[4] = bits.plus(one, member), bits.minus(one, member)
+    results[5], results[6] = bits.only(one, member), bits.nothing(one)
+    facts[0], facts[1], facts[2] = bits.some(one), bits.count(one), bits.has(one, member)
+    facts[3], facts[4], facts[5] = bits.first(one), bits.low_word(one), bits.high_word(one)
+    for place, found in enumerate(bits.members(one)):
+        listed[place] = found
+
+
+@both_widths
+def test_sets_behave_as_pythons_do(width):
+    sets, chance = some_sets(width), random.Random(1)
+    for one in sets:
+        for member in (0, 63, width - 1, chance.randrange(width)):
+            other = chance.choice(sets)
+            results, facts, listed = np.empty(7, WIDTHS[width]), np.empty(6, int), np.full(len(one), -1)
+            _combine(as_array([one, other], width), member, results, facts, listed)
+            assert [as_set(result) for result in results] == [
+                *(one & other, one | other, set(range(width)) - one),
+                *(one | {member}, one - {member}, {member}, set()),
+            ]
+            assert facts[:4].tolist() == [bool(one), len(one), member in one, min(one, default=width)]
+            assert as_set(facts[4]) | {64 + high for high in as_set(facts[5])} == one
+            assert listed.tolist() == sorted(one)
+
+
+def test_nth_finds_each_member(compiled):
+    @compiled
+    def nth(word, rank):
+        return bits.nth(word, rank)
+
+    for one in some_sets(64):
+        assert [nth(as_array([one], 64)[0], rank) for rank in range(len(one))] == sorted(one)
+
+
+def test_unsigned_arithmetic():
+    @kernel
+    def arithmetic(number, other):
+        return bits.divide(number, other), bits.shift_down(-1, other)
+
+    assert arithmetic(2**40 + 5, 38) == (divmod(2**40 + 5, 38), 2**26 - 1)
+
+
+@both_widths
+def test_spread_fills_its_array_and_no_more(compiled, width):
+    @compiled
+    def spread(target, sets):
+        memory.spread(target, sets[0])
+
+    for one in some_sets(width):
+        for length in (0, 1, 18, 38, width - 1, width):
+            buffer = np.full(width + 2, 7, np.int8)
+            spread(buffer[1 : 1 + length], as_array([one], width))
+            assert buffer.tolist() == [
+                7,
+                *(place in one for place in range(length)),
+                *[7] * (width + 1 - length),
+            ]
+    with pytest.raises(IndexError, match="out of bounds"):
+        spread(np.empty(width + 1, np.int8), as_array([set()], width))
+
+
+def test_lanes_behave_as_numpys_bytes_do(compiled):
+    @compiled
+    def work(left, right, number, out):
+        one, other = lanes.load(left), lanes.load(right)
+        lanes.store(out[0], one + other)
+        lanes.store(out[1], one - number)
+        lanes.store(out[2], lanes.where((one > other) | (one == number), lanes.counting(), 9))
+        lanes.store(out[3], lanes.where((one >= other) & (other > 0), number, lanes.each(3)))
+        return lanes.flagged(one > number), lanes.lane(one, 5), lanes.lane(one, 7)
+
+    for left, right in np.random.default_rng(0).choice(np.uint8([0, 1, 5, 127, 128, 255]), (200, 2, 6)):
+        out = np.empty((4, 6), np.uint8)
+        answers = work(left, right, 5, out)
+        assert answers == (sum(1 << place for place in np.flatnonzero(left > 5)), left[5], 0)
+        assert out[0].tolist() == (left + right).tolist()
+        assert out[1].tolist() == (left - 5).tolist()
+        assert out[2].tolist() == np.where((left > right) | (left == 5), np.arange(6), 9).tolist()
+        assert out[3].tolist() == np.where((left >= right) & (right > 0), 5, 3).tolist()
+
+
+_PAIR = memory.record(("head", np.int8), ("cells", np.int8, (4,)))
+_pair_at = memory.overlay({_PAIR: _PAIR})
+
+
+def test_block_moves_stay_inside_their_arrays():
+    @kernel
+    def move(pairs, source, buffer, offset):
+        memory.prefetch(pairs[0], pairs[0].cells)
+        memory.copy(_pair_at(pairs[0], buffer, offset).cells, source)
+        memory.clear(pairs[0].cells)
+        return memory.size_of(pairs[0])
+
+    pairs, buffer = np.ones(1, _PAIR), np.zeros(8, np.int8)
+    assert move(pairs, np.int8([1, 2, 3, 4, 5]), buffer, 2) == _PAIR.itemsize
+    assert buffer.tolist() == [0, 0, 0, 1, 2, 3, 4, 0]
+    assert pairs.view(np.int8).tolist() == [1, 0, 0, 0, 0]
+    for source, offset in ((np.int8([1, 2, 3]), 0), (np.int8([1, 2, 3, 4]), 4)):
+        with pytest.raises(IndexError, match="out of bounds"):
+            move(pairs, source, buffer, offset)
+
+
+def test_a_computed_index_into_a_field_does_not_count_from_the_end():
+    @kernel
+    def read(pairs, index):
+        return pairs[index].cells[-1], pairs[0].cells[index]
+
+    pairs = np.array([(0, [1, 2, 3, 4])], _PAIR)
+    assert read(pairs, 0) == (4, 1)
+    with pytest.raises(IndexError):
+        read(pairs, -1)
+
+
+def test_a_rule_cannot_be_called_from_python():
+    with pytest.raises(TypeError, match="_both can be called from compiled code only"):
+        _both(1, 3)

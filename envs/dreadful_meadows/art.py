@@ -196,8 +196,8 @@ def portrait(pen: Pen, confectioner: str, sour: bool = False) -> None:
 
 def landscape(pen: Pen, width: float, height: float) -> None:
     """A dim moonlit backdrop, drawn from its top left corner."""
-    for star in range(36):  # the strides are irrational, so the stars form no rows
-        place = 20 + (width - 40) * (star * 0.7549 % 1), 16 + height * 0.62 * (star * 0.5698 % 1)
+    for star in range(28):  # the strides are irrational, so the stars form no rows
+        place = 20 + width * 0.6 * (star * 0.7549 % 1), 16 + height * 0.62 * (star * 0.5698 % 1)
         pen.circle(place, 1 + star % 3 * 0.4, mix(PLATE, CREAM, 0.16 + star % 4 * 0.06))
     pen.circle((78, 74), 36, mix(PLATE, CREAM, 0.75))
     pen.circle((94, 64), 32, PLATE)

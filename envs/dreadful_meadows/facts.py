@@ -46,6 +46,7 @@ class Seat(NamedTuple):
     patches: dict[Cell, Patch]
     cards: list[Card]  # the open ones
     finished: list[Card]
+    penalty: int  # what Sour Leaf charges for the open cards
 
 
 class Facts(NamedTuple):
@@ -119,6 +120,7 @@ def _seat(state: State, seat: int) -> Seat:
         patches,
         _cards(state, meadow["open_cards"]),
         _cards(state, meadow["done_cards"]),
+        int(meadow["penalty"]),
     )
 
 

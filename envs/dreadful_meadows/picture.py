@@ -211,7 +211,8 @@ def _cards(seat: Seat, number: int, columns: int) -> Panel:
     panel = Panel(*_cards_size(seat, columns), "cards", number)
     pen, earned = panel.pen, sum(card.vp for card in seat.finished)
     pen.text((14, 14), "CONCOCTIONS" if columns > 2 else "CARDS", 12, FAINT, bold=True)
-    pen.text((panel.width - 14, 14), f"{len(seat.finished)} complete: {earned} VP", 13, FAINT, "end")
+    note = f"{len(seat.finished)} complete: {earned} VP" + f"; open: -{seat.penalty}" * (seat.penalty > 0)
+    pen.text((panel.width - 14, 14), note, 13, FAINT, "end")
     for place, card in enumerate(seat.cards):
         row, column = divmod(place, columns)
         _card(pen.at(8 + _CARD_WIDTH * (column + 0.5), 26 + _CARD_HEIGHT * (row + 0.5)), card)
@@ -263,7 +264,7 @@ def _seat_areas(players: int, seat: int) -> tuple[Area, Area, Area, Area]:
 
 def frame(position: States, names: Names, caption: str) -> Panel:
     table, award, whole = facts(position), position.outcome().get("award"), Panel(*_FRAME[2:])
-    pen = whole.pen
+    pen, solo = whole.pen, len(names) == 1
     pen.box(_FRAME, NIGHT)
     for place, panel in enumerate(_shared(table)[:3]):
         area = Area(_GAP + place * (_WIDTH + _GAP), _GAP, _WIDTH, _HEIGHT)
@@ -271,12 +272,12 @@ def frame(position: States, names: Names, caption: str) -> Panel:
         pen.paste(panel, area)
     for number, (seat, name) in enumerate(zip(table.seats, names, strict=True)):
         plate, header, meadow, cards = _seat_areas(len(names), number)
-        lit = len(names) > 1 and (number == table.mover or position.winners[0, number])
+        lit = not solo and (number == table.mover or position.winners[0, number])
         pen.box(plate, PLATE, 14, GOLD if lit else None, 2)
-        if len(names) == 1:
+        if solo:
             art.landscape(pen.at(plate.x, plate.y), plate.width, plate.height)
         pen.paste(_header(seat, number, name, award), header)
-        pen.paste(_meadow(table, number), meadow, most=1.6)
+        pen.paste(_meadow(table, number, roomy=solo), meadow, most=1.6 if solo else 1.15)
         _paste_cards(pen, seat, number, cards)
     pen.text((_FRAME.width / 2, _FRAME.height - 24), clipped(caption, 150), 17, CREAM, "middle")
     return whole

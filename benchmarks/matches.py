@@ -176,12 +176,12 @@ def play(match: Match, stop: threading.Event | None = None) -> Played:
     )
 
 
-def final_states(match: Match, played: Played, seating: int = 0) -> States:
-    """The last position of each of the match's deals, which may be the first few of those played."""
-    states = States(match.game, match.deals, threads=1)
-    starts, lengths = played.starts[: len(states), seating], played.lengths[: len(states), seating]
+def final_states(match: Match, played: Played, deals: slice) -> States:
+    """The last positions of some deals in the first seating, by playing their actions again."""
+    states = States(match.game, match.deals[deals], threads=1)
+    starts, lengths = played.starts[deals, 0], played.lengths[deals, 0]
     for move in range(lengths.max()):
         rows = np.flatnonzero(lengths > move)
         states.step(played.actions[starts[rows] + move], rows)
-    states.forfeit(played.forfeiters[: len(states), seating] != NOBODY)
+    states.forfeit(played.forfeiters[deals, 0] != NOBODY)
     return states

@@ -8,7 +8,7 @@ SEARCHERS = ("mcts", "champion", "clairvoyant")
 # Rounds at size 1, where the whole study takes about two hours on two cores.
 LADDER_ROUNDS = {"random": 8000, "greedy": 8000, "ppo": 2000, "mcts": 800, "value": 6000, "champion": 200}
 BUDGET_ROUNDS = {"mcts": 60, "champion": 40}  # for each budget
-DECK_ROUNDS = 3000  # for each other deck, and each other reading of the rules
+DECK_ROUNDS = 3000  # for each other deck
 FLOOR_ROUNDS = 60
 LUCK_ROUNDS = 200
 CLAIRVOYANT_ROUNDS = 50

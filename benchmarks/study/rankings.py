@@ -45,7 +45,8 @@ class Ranking:
 
     @property
     def verdict(self) -> str:
-        return f"{self.leader}{'' if not self.rivals else ' (or ' + ', '.join(self.rivals) + ')'}"
+        rivals = ", ".join(name.removeprefix("Sour ") for name in self.rivals)
+        return f"{self.leader} (or {rivals})" if rivals else self.leader
 
     def finding(self, sample: Sample) -> str:
         first, second, *_, last = self.order
@@ -55,8 +56,9 @@ class Ranking:
             lead = self.gap(*sorted((first, second), key=lambda each: -self.mean(each).mean))
             margin = f"It is clear of all four others, and {lead:.1f} points from {self.names[second]}"
         return (
-            f"The {self.title} is {self.leader}, with a mean score of {self.mean(first):.1f} against "
-            f"{self.mean(last):.1f} for {self.names[last]}. {margin} ({sample.source})."
+            f"The {self.title} {'seems to be' if self.rivals else 'is'} {self.leader}, with a mean score of "
+            f"{self.mean(first):.1f} against {self.mean(last):.1f} for {self.names[last]}. "
+            f"{margin} ({sample.source})."
         )
 
     def mean_rows(self, sample: Sample) -> Iterator[dict[str, Any]]:

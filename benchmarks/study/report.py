@@ -20,7 +20,6 @@ img { max-width: 100%; }
 figcaption, caption, .note { color: #58616a; font-size: .9rem; text-align: left; }
 table { border-collapse: collapse; font-size: .88rem; font-variant-numeric: tabular-nums; width: 100%; }
 th, td { border-bottom: 1px solid #e3e7ea; padding: .25rem .6rem; text-align: right; }
-td { white-space: nowrap; }
 th:first-child, td:first-child { text-align: left; }
 code { overflow-wrap: anywhere; }
 """
@@ -58,9 +57,14 @@ def _tag(name: str, text: str) -> str:
     return f"<{name}>{escape(text)}</{name}>"
 
 
+def _cell(text: str) -> str:
+    """Words may wrap, but an interval stays with its figure."""
+    return _tag("td", text.replace(" ", "\N{NO-BREAK SPACE}") if "[" in text else text)
+
+
 def _table(table: Table) -> str:
     head = "".join(_tag("th", name) for name in table.rows[0])
-    body = "".join(f"<tr>{''.join(_tag('td', cell) for cell in row.values())}</tr>" for row in table.rows)
+    body = "".join(f"<tr>{''.join(map(_cell, row.values()))}</tr>" for row in table.rows)
     return f"<figure><table>{_tag('caption', table.caption)}<tr>{head}</tr>{body}</table></figure>"
 
 

@@ -38,7 +38,9 @@ def _by_strength(ladder: Sequence[Sample], everyone: Sequence[Sample]) -> Any:
     axes = figure.subplots()
     _rates(axes, [sample.score.mean for sample in everyone], everyone)
     top = axes.secondary_xaxis("top")
-    top.set_xticks([sample.score.mean for sample in ladder], [sample.agent for sample in ladder])
+    top.set_xticks(
+        [sample.score.mean for sample in ladder], [sample.agent.partition(":")[0] for sample in ladder]
+    )
     top.tick_params(labelrotation=60, labelsize=8, colors=MUTED)
     axes.set(xlabel="Strength: the agent's mean score", ylabel="Games that earn the award (%)")
     axes.legend(frameon=False)
@@ -60,6 +62,8 @@ def _by_budget(searches: Mapping[str, Sequence[Sample]]) -> Any:
         above.margins(0.15)
         tidy(above)
         _rates(below, times, samples)
+        below.set_xticks(times, [f"{time:.2g}" for time in times])
+        below.minorticks_off()
         below.set(xlabel="CPU time a move (ms)", ylabel="Award earned (%)")
     grid[1, -1].legend(frameon=False)
     return figure

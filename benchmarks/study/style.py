@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -49,7 +48,7 @@ def _openings(sample: Sample, games: int) -> list[str]:
 
 def _measures(sample: Sample) -> Measures:
     games = min(sample.match.games, _MOST_GAMES)
-    finals = final_states(replace(sample.match, lanes=sample.match.lanes[:games]), sample.played)
+    finals = final_states(sample.match, sample.played, slice(games))
     outcomes = [finals.outcome(row) for row in range(games)]
     openings = np.array(_openings(sample, games))
     common = [opening for opening, _ in Counter(openings.tolist()).most_common(_OPENINGS)]

@@ -1,32 +1,19 @@
 """Question 3: what holds whatever the real recipes are, and however two unclear rules are read?"""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
-from ...envs.dreadful_meadows.state import AWARDS, CONFECTIONERS, LEAF, NINA
+from ...envs.dreadful_meadows.state import AWARDS, CONFECTIONERS
 from ..intervals import ALPHA
 from ..plots import new_figure, tidy
 from .lab import Lab, Sample, deck_name, mean_by_pairing
 from .pairings import cell_rows
 from .plan import DECK_ROUNDS, FLOOR_ROUNDS
-from .rankings import SOUR_NAMES, VERDICT_NOTE, hardest, strongest, verdicts
+from .rankings import VERDICT_NOTE, hardest, strongest, verdicts
+from .readings import READERS, reread
 from .report import UNRESOLVED, Figure, Section, Table, in_words
-from .skill import with_doubt
 
 DECKS = ("cheap", "standard", "dear", "blank")
-
-
-class Reading(NamedTuple):
-    words: str
-    options: dict[str, Any]
-    sour: int  # the only side that it changes
-
-
-READINGS = (
-    Reading("only your Harvesters give Sour Nina a turn", {"sour_nina_harvesters": "yours"}, NINA),
-    Reading("Sour Leaf charges a flat 3 a card", {"sour_leaf_penalty": 3}, LEAF),
-    Reading("Sour Leaf charges a flat 6 a card", {"sour_leaf_penalty": 6}, LEAF),
-)
 
 
 def _across_decks(samples: Sequence[Sample]) -> list[str]:
@@ -61,19 +48,6 @@ def _floor(candidates: Sequence[Sample]) -> str:
     )
 
 
-def _reading(reading: Reading, sample: Sample, usual: Sample) -> str:
-    rounds = min(len(sample.scores), len(usual.scores))
-    change = mean_by_pairing((sample.scores[:rounds] - usual.scores[:rounds])[..., reading.sour])
-    outcomes = [
-        f"the {now.title} is {'still' if now.leader == before.leader else 'then'} {now.verdict}"
-        for now, before in ((rank(sample), rank(usual)) for rank in (hardest, strongest))
-    ]
-    return (
-        f"If {reading.words}, scores against {SOUR_NAMES[reading.sour]} change by {with_doubt(change)}; "
-        f"{in_words(outcomes)} ({sample.source}, not tuned to that reading)."
-    )
-
-
 def _figure(samples: Sequence[Sample]) -> Any:
     figure = new_figure(9.5, 4)
     for axes, rank in zip(figure.subplots(1, 2, sharey=True), (hardest, strongest), strict=True):
@@ -93,38 +67,41 @@ def answer(lab: Lab, ladder: Mapping[str, Sample]) -> Section:
     usual, rounds = ladder["value"], lab.plan.rounds(DECK_ROUNDS)
     others = [deck for deck in DECKS if deck != deck_name(lab.game)]
     searched, *played = lab.play(
-        "Decks and rulings",
+        "Decks",
         [
             lab.match("champion", lab.plan.rounds(FLOOR_ROUNDS), cards="blank"),
             *(lab.match("value", rounds, cards=deck) for deck in others),
-            *(lab.match("value", rounds, **reading.options) for reading in READINGS),
         ],
     )
-    by_deck = {sample.deck: sample for sample in (usual, *played[: len(others)])}
+    by_deck = {sample.deck: sample for sample in (usual, *played)}
     decks = [by_deck[deck] for deck in ("custom", *DECKS) if deck in by_deck]
-    read = list(zip(READINGS, played[len(others) :], strict=True))
-    cases = [("ours", sample) for sample in (*decks, searched)] + [
-        (each.words, sample) for each, sample in read
+    read = reread(lab, ladder)
+    cases = [("ours", sample) for sample in (*decks, searched)]
+    by_ruling = [("ours", ladder[agent]) for agent in READERS if agent != "value"]
+    by_ruling += [(each.reading.name, each.sample) for each in read]
+    tables = [
+        Table(f"Each deck. {VERDICT_NOTE}", [sample.labels | verdicts(sample) for _, sample in cases]),
+        Table(
+            f"Other readings of the rules, {usual.deck} deck.",
+            [{"rulings": rules, "agent": sample.agent} | verdicts(sample) for rules, sample in by_ruling],
+        ),
     ]
-    table = [
-        {"case": f"{sample.deck} deck, {sample.agent}" if rules == "ours" else rules} | verdicts(sample)
-        for rules, sample in cases
-    ]
+    cases += by_ruling
     return Section(
         question="What holds whatever the real recipes and rulings are?",
         findings=[
             *_across_decks(decks),
             _floor([by_deck["blank"], searched]),
-            *(_reading(reading, sample, usual) for reading, sample in read),
+            *(each.finding for each in read),
         ],
         figures=[
             Figure(
                 "decks",
-                "Each Sour side and Confectioner, for value tuned to each built-in deck.",
+                "Each Sour side and Confectioner, by deck, for value.",
                 _figure(decks),
             )
         ],
-        tables=[Table(f"The readings use {usual.agent} and the {usual.deck} deck. {VERDICT_NOTE}", table)],
+        tables=tables,
         data={
             "variants": [
                 {"rulings": rules} | row

@@ -14,6 +14,9 @@ setup: .venv/installed
 test: setup
 	$(BIN)/pytest --numprocesses auto --dist loadfile
 
+demo: setup
+	$(BIN)/python -m meadowgym.training.demo
+
 lint: setup
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .

@@ -4,7 +4,15 @@ from importlib.util import find_spec
 
 _MODULES = {
     "plots": ("matplotlib", "PIL"),
-    "train": ("torch", "stable_baselines3", "sb3_contrib", "tensorboard", "matplotlib"),
+    "train": (
+        "torch",
+        "stable_baselines3",
+        "sb3_contrib",
+        "tensorboard",
+        "filelock",
+        "threadpoolctl",
+        "matplotlib",
+    ),
     "web": ("fastapi", "uvicorn"),
     "ray": ("ray",),
     "bench": ("pgx", "pyspiel", "pygame", "sb3_contrib"),

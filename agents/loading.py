@@ -91,7 +91,11 @@ def _from_class(spec: Spec, seed: int) -> Agent:
         player = make(**arguments)
     except (Exception, SystemExit) as error:
         raise ValueError(f"cannot make {spec.class_name}: {type(error).__name__}: {error}") from error
-    return player if isinstance(player, Agent) else CustomAgent(player, seed)
+    if not isinstance(player, Agent):
+        return CustomAgent(player, seed)
+    if not hasattr(player, "seed"):  # its constructor did not call ours
+        player.seed = seed
+    return player
 
 
 def _built_in(spec: Spec, seed: int, threads: int | None) -> Agent:

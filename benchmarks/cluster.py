@@ -15,7 +15,7 @@ from urllib.parse import urlsplit
 
 import ray
 from ray._private import ray_constants
-from ray._raylet import AuthenticationTokenLoader
+from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
 
 from .. import envs
 from ..envs.compiler.cache import cache_folder
@@ -59,7 +59,7 @@ def local_ray(cores: int) -> Iterator[str]:
         try:
             with _environment(settings):
                 AuthenticationTokenLoader.instance().reset_cache()  # it may hold an earlier Ray's token
-                context = ray.init(
+                context: Any = ray.init(
                     address=LOCAL,
                     num_cpus=cores,
                     num_gpus=0,

@@ -54,7 +54,9 @@ def _files(text: str, game: envs.Game) -> Iterable[Path]:
         return [Path(weights) / FILE_NAME if Path(weights).is_dir() else Path(weights)]
     if spec.place in ("random", "greedy", "mcts", "solver"):
         return []
-    return sorted(SHIPPED.glob(f"{'ppo' if spec.place == 'ppo' else 'value'}-{game.name}*.npz"))
+    stem = f"{'ppo' if spec.place == 'ppo' else 'value'}-{game.name}"
+    usable = stem, f"{stem}-{game.players}", f"{stem}-{game.options.get('cards')}"
+    return [path for path in sorted(SHIPPED.glob("*.npz")) if path.stem in usable]
 
 
 def _digest(text: str, game: envs.Game) -> str:

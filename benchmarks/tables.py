@@ -42,7 +42,7 @@ def _cell(value: Any) -> Any:
 
 
 def _flat(row: Mapping[str, Any]) -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, value in row.items():
         if isinstance(value, Estimate):
             flat |= {name: value.mean, f"{name}_low": value.low, f"{name}_high": value.high}

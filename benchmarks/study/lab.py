@@ -83,9 +83,13 @@ class Sample:
     def standing(self) -> Standing:
         return standing([Part(self.match, self.played, AGENT)])
 
-    def rate(self, points: int, where: Any = ...) -> Estimate:
+    def cell(self, own: int, sour: int) -> Array:
+        """The scores of one pairing."""
+        return self.scores[:, own, sour]
+
+    def rate(self, points: int) -> Estimate:
         """How often the agent scored at least this much."""
-        return share_of(self.scores[where].ravel() >= points)
+        return share_of(self.scores.ravel() >= points)
 
 
 def deck_name(game: envs.Game) -> str:

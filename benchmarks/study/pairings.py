@@ -22,7 +22,7 @@ _BOX_NOTE = "* One box cannot set up a Confectioner against their own Sour side.
 
 
 def _cell_score(sample: Sample, own: int, sour: int) -> Estimate:
-    return mean_of(sample.scores[:, own, sour], ALPHA / PAIRINGS)
+    return mean_of(sample.cell(own, sour), ALPHA / PAIRINGS)
 
 
 def _named(own: int, sour: int) -> dict[str, str]:
@@ -32,7 +32,7 @@ def _named(own: int, sour: int) -> dict[str, str]:
 def cell_rows(sample: Sample) -> Iterator[dict[str, Any]]:
     """A row a pairing. Its intervals hold for all 25 pairings at once."""
     for own, sour in CELLS:
-        scores = sample.scores[:, own, sour]
+        scores = sample.cell(own, sour)
         yield {
             **sample.labels,
             **_named(own, sour),
@@ -47,7 +47,7 @@ def cell_rows(sample: Sample) -> Iterator[dict[str, Any]]:
 
 def _score_rows(sample: Sample) -> Iterator[dict[str, Any]]:
     for own, sour in CELLS:
-        for score, games in zip(*np.unique(sample.scores[:, own, sour], return_counts=True), strict=True):
+        for score, games in zip(*np.unique(sample.cell(own, sour), return_counts=True), strict=True):
             yield sample.labels | _named(own, sour) | {"score": int(score), "games": int(games)}
 
 
@@ -99,7 +99,7 @@ def _distributions(samples: Sequence[Sample]) -> Any:
     grid = figure.subplots(CONFECTIONERS, CONFECTIONERS, sharex=True, sharey=True)
     for own, sour in CELLS:
         axes = grid[own, sour]
-        scores = [sample.scores[:, own, sour] for sample in samples]
+        scores = [sample.cell(own, sour) for sample in samples]
         boxes = axes.boxplot(
             scores, whis=(5, 95), showfliers=False, widths=0.6, patch_artist=True, manage_ticks=False
         )
@@ -117,14 +117,14 @@ def _distributions(samples: Sequence[Sample]) -> Any:
 
 
 def _extremes(sample: Sample) -> str:
-    order = sorted(CELLS, key=lambda cell: sample.scores[:, *cell].mean())
+    order = sorted(CELLS, key=lambda cell: sample.cell(*cell).mean())
     low, high = (
         f"{NAMES[own]} against {SOUR_NAMES[sour]}{' (not in one box)' if own == sour else ''}, "
         f"at {_cell_score(sample, own, sour):.1f}"
         for own, sour in (order[0], order[-1])
     )
     real = sum(
-        gap_between(sample.scores[:, *one], sample.scores[:, *other], ALPHA / _PAIRS).excludes(0)
+        gap_between(sample.cell(*one), sample.cell(*other), ALPHA / _PAIRS).excludes(0)
         for one, other in itertools.combinations(CELLS, 2)
     )
     return (

@@ -51,7 +51,7 @@ def _loss(match: Match, number: int, catalogue: Catalogue) -> dict[str, Any] | N
         return None
     choices = {choice.move: choice for choice in guide_of(match.game.name).prompt(position).choices}
     sides = {
-        side: {"move": move, "label": choices[move].label, "spots": list(choices[move].spots)}
+        side: {"label": choices[move].label, "spots": list(choices[move].spots)}
         for side, move in (("played", step.move), ("better", best))
     }
     size = f"{_figure(loss, unit)} {unit}"

@@ -32,7 +32,7 @@ FORMS = {
         "Dreadful Meadows",
         "Grow Candy, build Harvesters, brew Concoctions.",
         (2, 3, 4),
-        [Field("confectioners", "Confectioner", "choice_a_seat", "any Confectioner", CONFECTIONER_NAMES)],
+        [Field("confectioners", "Confectioner", "choice_a_seat", "any", CONFECTIONER_NAMES)],
         _icon(partial(art.tile, patch=Patch(PUMPKIN, sprites=1)), 64),
     ),
     "sour_solo": Form(
@@ -55,6 +55,10 @@ FORMS["dreadful_meadows"].fields += [*_SHARED, reward_field("win")]
 FORMS["sour_solo"].fields += [*_SHARED, reward_field("score")]
 
 _CANDY_ICONS = {kind: _icon(partial(art.candy, kind=kind), 24) for kind in TITLES}
+_BONUS_NAMES = dict(
+    enumerate(("Any Candy", "2 Candy here", "Free Patch", "Place a Sprite", "Draw a card"), GUMMY)
+)
+_BONUS_BADGES = dict(enumerate(("+Candy", "+$4", "+Patch", "+Sprite", "+card"), GUMMY))
 # For each tab: its label, its icon, how it works, and why it may be closed.
 _GROUPS = {
     "buy": (
@@ -84,7 +88,7 @@ _GROUPS = {
     "feed": (
         "Fill a card",
         _icon(art.pile, 24),
-        "Click a Candy, then a card. This is free: it is not your action. Tree Candy is wild.",
+        "Click a Candy, then a card. This is free: it is not your action.",
         "No card takes any of your Candy.",
     ),
 }
@@ -129,7 +133,7 @@ class _Options:
         detail = f"It adds {points} VP as your Meadow stands."
         detail += " Its Sprite returns with no Bonus." * (self._patch(target).sprites > 0)
         return Choice(
-            move, f"Buy a Harvester for ${price}", detail, self._on(target, f"${price} {points:+}VP")
+            move, f"Buy a Harvester for ${price}", detail, self._on(target, f"${price}\n{points:+}VP")
         )
 
     def _pay(self, move: str, target: str) -> Choice:
@@ -137,7 +141,7 @@ class _Options:
         rest = self.table.owed - kind
         detail = f"That leaves ${rest} to pay." if rest > 0 else "That covers the price."
         detail += f" The ${-rest} over is lost." * (rest < 0)
-        return Choice(move, f"Pay with {TITLES[kind]} Candy", detail, self._on(target, f"pay ${kind}"))
+        return Choice(move, f"Pay with {TITLES[kind]} Candy", detail, self._on(target, f"${kind}"))
 
     def _place(self, move: str, target: str) -> Choice:
         row = self.table.free_cells.index(parse_cell(target))
@@ -160,37 +164,36 @@ class _Options:
         detail += f" Its Bonus, later: {BONUSES[patch.kind]}." * (self.seat.confectioner != "luna")
         badge = f"{'-' if lost > worth else '+'}${abs(worth - lost)}"
         preview = [patch_spot(self.number, cell) for cell in cells]
-        return Choice(move, "Place a Sprite", detail, self._on(target, badge), preview)
+        return Choice(move, f"Place a Sprite on {target}", detail, self._on(target, badge), preview)
 
     def _withhold(self, move: str, target: str) -> Choice:
         kind = self._patch(target).kind
         return Choice(move, f"Give up this {TITLES[kind]} Candy", "", self._on(target, f"-${kind}"))
 
-    def _bonus_text(self, kind: int) -> str:
+    def _lapses(self, kind: int) -> bool:
         lapses = {
             GUMMY: not self.sights["wanted"].any(),
             TREACLE: not any(self.table.bag.values()),
             TREE: self.table.pile == 0,
         }
-        return BONUSES[kind] + " (not possible now)" * lapses.get(kind, False)
+        return lapses.get(kind, False)
 
     def _retrieve(self, move: str, target: str) -> Choice:
         if self.table.sour == "luna" and not self.table.retrieved:
-            badge, detail = "no Bonus", "Sour Luna cancels the first Bonus."
+            badge, detail = "nothing", "Sour Luna cancels the first Bonus."
         elif self.seat.confectioner == "luna":
-            badge, detail = "any Bonus", "You choose the Bonus."
+            badge, detail = "any", "You choose the Bonus."
         else:
             kind = self._patch(target).kind
-            badge = {GUMMY: "+Candy", PHANTOM: "+$4", TREACLE: "+Patch", PUMPKIN: "+Sprite", TREE: "+card"}[
-                kind
-            ]
-            detail = f"Bonus: {self._bonus_text(kind)}."
-        return Choice(move, "Retrieve this Sprite", detail, self._on(target, badge))
+            badge, detail = _BONUS_BADGES[kind], f"Bonus: {BONUSES[kind]}."
+            if self._lapses(kind):
+                badge, detail = "nothing", f"Its Bonus ({BONUSES[kind]}) cannot be taken now."
+        return Choice(move, f"Retrieve the Sprite on {target}", detail, self._on(target, badge))
 
     def _bonus(self, move: str, target: str) -> Choice:
         kind = KIND_OF[target]
-        text = self._bonus_text(kind)
-        return Choice(move, text[0].upper() + text[1:], f"The {TITLES[kind]} Bonus.", icon=_CANDY_ICONS[kind])
+        label = _BONUS_NAMES[kind] + " (lapses)" * self._lapses(kind)
+        return Choice(move, label, f"The {TITLES[kind]} Bonus: {BONUSES[kind]}.", icon=_CANDY_ICONS[kind])
 
     def _candy(self, move: str, target: str) -> Choice:
         kind = KIND_OF[target]
@@ -199,7 +202,7 @@ class _Options:
     def _feed(self, move: str, target: str) -> Choice:
         kind = self._patch(target).kind
         detail = f"This is free, and not your action. The ${kind} can no longer be spent."
-        return Choice(move, f"Move this {TITLES[kind]} Candy to a card", detail, self._on(target, "to card"))
+        return Choice(move, f"Move a {TITLES[kind]} Candy to a card", detail, self._on(target, ""))
 
     def _card(self, move: str, target: str) -> Choice:
         card = next(card for card in self.seat.cards if card.number == int(target))
@@ -212,7 +215,9 @@ class _Options:
 def _question(table: Facts, verbs: set[str]) -> tuple[str, str]:
     paying = "Click Candy in your Meadow, a piece at a time. No change is given."
     if table.phase == "turn" and not table.acted:
-        return "Choose an action", "Pick one of the buttons, or click a lit piece to see what it can do."
+        money = table.seats[table.mover or 0].money
+        question = "Choose your last action" if table.trigger else "Choose an action"
+        return question, f"You have ${money} in Candy. Pick a button, or click a lit piece for its uses."
     if table.phase == "turn":
         more = [
             text for verb, text in (("retrieve", "Retrieve more"), ("feed", "Fill cards")) if verb in verbs

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 
 from .. import envs
 from ..envs.drawing.games import Event, turn_of, words_of
-from ..envs.drawing.scene import clipped
+from ..envs.drawing.scene import clipped, printable
 from ..envs.records import Record, extend_record
 from .catalogue import PERSON, Catalogue
 from .guides import guide_of
@@ -59,7 +59,9 @@ def _names(players: list[str]) -> list[str]:
     names = []
     for seat, player in enumerate(players):
         shared = players.count(player) > 1
-        name = ("Player" if shared else "You") if player == PERSON else clipped(player, _NAME_LENGTH)
+        name = (
+            ("Player" if shared else "You") if player == PERSON else clipped(printable(player), _NAME_LENGTH)
+        )
         names.append(f"{name} {seat + 1}" if shared else name)
     return names
 
@@ -113,8 +115,9 @@ class Match:
 
     @property
     def seed(self) -> int | None:
-        """It fixes the hidden order, so it is told only at the end."""
-        return self.position.deals[0].seed if self.over and self._record.get("deal") else None
+        """The seed that deals this game again, if one does. It is told only at the end."""
+        deal = self.position.deals[0]
+        return deal.seed if self.over and deal == envs.Deal(SPLIT, deal.seed) else None
 
     def _step(self, before: envs.States, action: int, after: envs.States) -> Step:
         move = before.move_text(action)

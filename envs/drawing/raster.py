@@ -7,7 +7,7 @@ from typing import Any
 
 from PIL import Image, ImageDraw, ImageFont
 
-from .scene import Label, Panel, Shape
+from .scene import Label, Panel, Shape, printable
 
 _OVERSAMPLING = 2  # Pillow has no smooth edges, so paint large and shrink
 _ANCHORS = {"start": "ls", "middle": "ms", "end": "rs"}
@@ -27,7 +27,7 @@ def _label(draw: ImageDraw.ImageDraw, label: Label, scale: float) -> None:
     size, (x, y) = label.size * scale, label.point
     draw.text(
         (x * scale, y * scale + _BASELINE * size),
-        "".join(filter(str.isprintable, label.text)),
+        printable(label.text),
         label.fill,
         _font(max(round(size), 1)),
         _ANCHORS[label.anchor],

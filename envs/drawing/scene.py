@@ -165,3 +165,8 @@ def mix(colour: str, other: str, share: float) -> str:
 
 def clipped(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 3] + "..."
+
+
+def printable(text: str) -> str:
+    """Names come from files, and must not be able to spoil a document or steer a terminal."""
+    return "".join(filter(str.isprintable, text))

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from ..records import replay
 from ..states import States
 from .games import Names, joined, seat_names, words_of
+from .scene import printable
 
 _COMMON_ENDINGS = {"max_rounds": "the limit on rounds was reached", "forfeit": "a player forfeited"}
 
@@ -22,7 +23,9 @@ def verdict(position: States, names: Names) -> str:
         return f"{names[0]} scored {scores[0]}, short of the {position.game.options['target']} that wins."
     award = f": the {outcome['award'].title()} Award" if outcome.get("award") else ""
     verb = "won" if len(winners) == 1 else "shared the win"
-    return f"{joined(winners)} {verb} with {scores[outcome['winners'][0]]} points{award}."
+    best = scores[outcome["winners"][0]]
+    tie_break = ", on the tie-break" if scores.count(best) > len(winners) else ""
+    return f"{joined(winners)} {verb} with {best} points{tie_break}{award}."
 
 
 def ending(position: States) -> str:
@@ -63,9 +66,7 @@ def retold(record: Mapping[str, Any]) -> Retelling:
     positions = list(replay(record))
     pairs = zip(positions, record["moves"], strict=False)
     moves = [position.move_text(position.parse_move(move)) for position, move in pairs]
-    # A name comes from a file, so it must not be able to steer a terminal.
-    agents = ["".join(filter(str.isprintable, name)) for name in record.get("agents") or ()]
-    return Retelling(positions, moves, agents)
+    return Retelling(positions, moves, list(map(printable, record.get("agents") or ())))
 
 
 def tell(record: Mapping[str, Any]) -> Iterator[str]:

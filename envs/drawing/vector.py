@@ -2,7 +2,7 @@
 
 from html import escape
 
-from .scene import Label, Panel, Shape
+from .scene import Label, Panel, Shape, printable
 
 _FONTS = "Aileron,Helvetica,Arial,'Liberation Sans',sans-serif"
 _BASELINE = 0.35  # below a label's point, in ems
@@ -21,7 +21,7 @@ def _label(label: Label) -> str:
     x, y = label.point
     style = _attributes(x=x, y=y + _BASELINE * label.size, font_size=label.size, fill=label.fill)
     weight = ' font-weight="700"' if label.bold else ""
-    text = escape("".join(filter(str.isprintable, label.text)))
+    text = escape(printable(label.text))
     return f'<text {style} text-anchor="{label.anchor}"{weight}>{text}</text>'
 
 

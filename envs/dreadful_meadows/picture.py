@@ -18,7 +18,6 @@ _WIDTH, _HEIGHT = 400, 150  # of each panel of the shared table
 _HEADER_HEIGHT = 92
 _CARD_WIDTH, _CARD_HEIGHT = 104, 104  # with the gap around it
 _PIECES_A_ROW = 4
-_LEAST_COLUMNS, _LEAST_ROWS = 6, 4  # so that a young Meadow's Patches are not huge
 _RULER = 14
 _FRAME = Area(0, 0, 1280, 800)
 _GAP = 20
@@ -151,14 +150,14 @@ def _links(pen: Pen, cell: Cell, patches: dict[Cell, Patch]) -> None:
             pen.box(area, COLOURS[min(kind, patches[beside].kind)])
 
 
-def _meadow(table: Facts, number: int, roomy: bool = True) -> Panel:
+def _meadow(table: Facts, number: int, roomy: bool = False) -> Panel:
     """A roomy Meadow keeps space for its free cells even while they are not shown, so that it stays put."""
     patches, moving = table.seats[number].patches, number == table.mover
     placing = moving and table.phase == "place"
     xs, ys = (range(min(axis), max(axis) + 1) for axis in zip(*patches, strict=True))
     columns, rows = len(xs), len(ys)
     if roomy or placing:
-        columns, rows = max(columns + 2, _LEAST_COLUMNS), max(rows + 2, _LEAST_ROWS)
+        columns, rows = columns + 2, rows + 2
     panel = Panel(columns * TILE + 2 * _RULER, rows * TILE + 2 * _RULER, "meadow", number)
     origin = panel.pen.at(panel.width / 2 - TILE * (xs[0] + xs[-1]) / 2, panel.height / 2)
     origin = origin.at(0, TILE * (ys[0] + ys[-1]) / 2)
@@ -229,9 +228,8 @@ def panels(position: States, names: Names, focus: int) -> list[Panel]:
     table, award = facts(position), position.outcome().get("award")
     parts = _shared(table)
     for number, (seat, name) in enumerate(zip(table.seats, names, strict=True)):
-        large = number == focus
-        cards = _cards(seat, number, 4 if large else 2 + (len(seat.cards) > 4))
-        parts += [_header(seat, number, name, award), _meadow(table, number, large), cards]
+        cards = _cards(seat, number, 4 if number == focus else 2 + (len(seat.cards) > 4))
+        parts += [_header(seat, number, name, award), _meadow(table, number), cards]
     return parts
 
 

@@ -123,6 +123,15 @@ def test_a_dandelions_move_is_told_with_its_float_gust_and_puff():
     assert sum("A Gust blew" in line for line in drawing.tell(gusty)) == sum(" " in m for m in gusty["moves"])
 
 
+def test_a_win_on_the_tie_break_is_told_as_one():
+    def tied(expect):
+        return len(expect["winners"]) == 1 and expect["scores"].count(max(expect["scores"])) > 1
+
+    records = [record for record in conformance_games("dreadful_meadows") if tied(record["expect"])]
+    *_, verdict = drawing.tell(min(records, key=lambda record: len(record["moves"])))
+    assert verdict.endswith("points, on the tie-break.")
+
+
 def test_words_in_a_picture_stay_text():
     panel = Panel(10, 10)
     panel.pen.text((0, 0), '<b a="&">\x00', 9, "#000000")

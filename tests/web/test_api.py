@@ -239,7 +239,8 @@ def test_an_unfinished_game_is_saved_only_with_consent_and_resumes_the_same(clie
 
 def test_a_loaded_game_can_be_taken_back_and_played_differently(client):
     record = conformance_games("dandelions")[0]
-    table = Table(client, upload=record)
+    table = Table(client, upload=record | {"agents": ["odd\ud800"] * record["players"]})
+    assert table.view["result"]["names"][0] == "odd 1"
     assert table.view["result"]["scores"] == record["expect"]["scores"]
     assert table.view["result"]["seed"] is None
     for _ in range(9):

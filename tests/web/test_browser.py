@@ -198,3 +198,10 @@ def test_a_long_wait_is_explained(browser, url):
         held[0].continue_()
         page.wait_for_selector("#table")
         assert page.is_hidden("#waiting")
+
+
+def test_agents_alone_play_on_by_themselves(browser, url):
+    with visit(browser, url, LAPTOP) as page:
+        start(page, "dandelions", ["random", "random"])
+        page.wait_for_selector("#result")
+        assert page.input_value("#slider") == "22" and page.is_disabled("#undo")

@@ -35,15 +35,13 @@ export function drawResult(result) {
   $("result").replaceChildren(make("h2", {}, "Final score", award), table, ...seed);
 }
 
-export const moveName = (side) => `${side.label} (${side.move})`;
-
 /** `onLoss` gets the loss that is clicked. No review hides the list. */
 export function drawReview(review, onLoss) {
   $("review").hidden = !review;
   if (!review) return;
   const item = (loss) => {
     const heading = make("strong", {}, `Move ${loss.at + 1}: ${loss.name} lost ${loss.size}`);
-    const words = make("span", {}, heading, make("small", {}, `Better: ${moveName(loss.better)}`));
+    const words = make("span", {}, heading, make("small", {}, `Better: ${loss.better.label}`));
     return make("button", { onclick: () => onLoss(loss) }, words);
   };
   let note = `By ${review.adviser}'s estimate. Click one to see it.`;

@@ -3,7 +3,7 @@
 import { get, post } from "./api.js";
 import { drawBoard, mark } from "./board.js";
 import { $, capital, make } from "./dom.js";
-import { drawLog, drawResult, drawReview, moveName } from "./history.js";
+import { drawLog, drawResult, drawReview } from "./history.js";
 import { closeMenu, showHint, showPrompt } from "./prompt.js";
 import { buildForm, readForm } from "./setup.js";
 
@@ -94,6 +94,7 @@ function tell() {
 
 function show(next) {
   if (next?.id !== view?.id || next?.revision !== view?.revision) drawReview(null);
+  const justEnded = next?.result && !view?.result;
   view = next;
   $("start").hidden = Boolean(view);
   $("table").hidden = $("tools").hidden = !view;
@@ -101,7 +102,6 @@ function show(next) {
   document.title = view ? `${view.title} - MeadowGym` : "MeadowGym";
   scheduleAgent();
   if (!view) return closeMenu();
-  $("table").dataset.revision = view.revision;
   $("undo").disabled = !view.canUndo || view.at < view.total;
   $("hint").disabled = !view.prompt;
   drawBoard(view);
@@ -109,6 +109,7 @@ function show(next) {
   showPrompt(view, play);
   if (!view.prompt) tell();
   drawLog(view, goTo);
+  if (justEnded) $("result").scrollIntoView({ block: "end" });
 }
 
 function begin(next) {
@@ -122,7 +123,7 @@ async function showLoss(loss) {
   for (const name of loss.played.spots) mark(name, "played", "played");
   for (const name of loss.better.spots) mark(name, "better", "better");
   $("question").textContent = `Move ${loss.at + 1}: ${loss.name} lost about ${loss.size}`;
-  $("detail").textContent = `Played: ${moveName(loss.played)}. Better: ${moveName(loss.better)}.`;
+  $("detail").textContent = `Played: ${loss.played.label}. Better: ${loss.better.label}.`;
   document.querySelector(".stage").scrollIntoView({ block: "nearest" });
 }
 

@@ -31,7 +31,8 @@ function usualDetail() {
 function preview(choices) {
   clear(".preview");
   for (const name of new Set(choices.flatMap((choice) => choice.preview))) mark(name, "preview");
-  $("detail").textContent = choices.length ? choices.map(sentence).join(" Or: ") : usualDetail();
+  const unsaid = choices.length && $("menu").hidden;
+  $("detail").textContent = unsaid ? choices.map(sentence).join(" Or: ") : usualDetail();
 }
 
 function previewing(element, choices) {
@@ -59,22 +60,26 @@ function openMenu(anchor, choices) {
   menu.replaceChildren(...choices.map((choice) => moveButton(choice, words(choice))));
   for (const item of menu.children) item.role = "menuitem";
   menu.hidden = false;
-  const [piece, box] = [anchor.getBoundingClientRect(), menu.getBoundingClientRect()];
-  const fitsBelow = piece.bottom + box.height + 2 * MARGIN < innerHeight;
-  const left = Math.min(piece.left + piece.width / 2 - box.width / 2, innerWidth - box.width - MARGIN);
-  menu.style.left = `${Math.max(left, MARGIN)}px`;
-  menu.style.top = `${fitsBelow ? piece.bottom + MARGIN : Math.max(piece.top - box.height - MARGIN, MARGIN)}px`;
   menu.firstChild.focus({ preventScroll: true });
   preview(choices);
+  const [piece, box] = [anchor.getBoundingClientRect(), menu.getBoundingClientRect()];
+  // Keep clear of the piece, and of the ones beside it that the move would change.
+  const shown = [piece, ...[...anchor.parentNode.querySelectorAll(".preview")].map((e) => e.getBoundingClientRect())];
+  const below = Math.max(...shown.map((area) => area.bottom)) + MARGIN;
+  const above = Math.min(...shown.map((area) => area.top)) - MARGIN - box.height;
+  const left = Math.min(piece.left + piece.width / 2 - box.width / 2, innerWidth - box.width - MARGIN);
+  menu.style.left = `${Math.max(left, MARGIN)}px`;
+  menu.style.top = `${below + box.height < innerHeight ? below : Math.max(above, MARGIN)}px`;
 }
 
 function lightPiece(name, all) {
   // With tabs, a click plays at once only a move of the open tab. Otherwise it lists what the piece can do.
   const direct = prompt.groups.length ? all.filter((choice) => choice.group === openTab()?.name) : all;
   const choices = direct.length ? direct : all;
-  const text = hint ? figure(choices) : [...new Set(direct.map((choice) => choice.spots[name]))].join("/");
+  const lit = direct.length > 0 || !openTab();
+  const text = hint && lit ? figure(choices) : [...new Set(direct.map((choice) => choice.spots[name]))].join("/");
   const piece = make("button", { ariaLabel: choices.map(sentence).join(" Or: ") });
-  piece.className = direct.length || !openTab() ? "choice lit" : "choice";
+  piece.className = lit ? "choice lit" : "choice";
   if (text) piece.append(make("span", { className: text.startsWith("★") ? "badge best" : "badge" }, text));
   piece.onclick = (event) => {
     event.stopPropagation();

@@ -1,0 +1,103 @@
+"""The peers' side of each comparison: connect four, in the fastest way that we found for each library."""
+
+import math
+import statistics
+from importlib.util import find_spec
+from typing import Any
+
+from .ours import MOVES, SEARCH_BUDGET, SIMULATIONS, STEPS, aec_loop
+from .timing import Workload, timed
+
+PGX_BATCH_SIZES = (1024, 4096, 16_384, 65_536)
+_MODULES = {
+    "Pgx": "pgx",
+    "OpenSpiel": "pyspiel",
+    "PettingZoo classic": "pygame",
+    "MaskablePPO": "sb3_contrib",
+}
+_PGX_STEPS = 21  # about one game
+_ROLLOUTS = 1000
+_SAMPLE_GAMES = 5000
+_SEARCH_MEGABYTES = 1000
+
+
+def installed(peer: str) -> bool:
+    return find_spec(_MODULES[peer]) is not None
+
+
+def pgx_batched(games: int) -> Workload:
+    """One compiled call takes many steps, so Pgx pays for no Python in between, though we do."""
+    import jax
+    import jax.numpy as jnp
+    import pgx
+    from pgx.experimental import auto_reset
+
+    jax.config.update("jax_platforms", "cpu")  # type: ignore[no-untyped-call]
+    env = pgx.make("connect_four")
+    step = jax.vmap(auto_reset(env.step, env.init), in_axes=(0, 0, None))  # the game needs no chance
+
+    def random_step(_: Any, carried: Any) -> Any:
+        states, key = carried
+        key, choice = jax.random.split(key)
+        legal_so_far = jnp.cumsum(states.legal_action_mask, axis=1, dtype=jnp.int8)
+        rank = jax.random.uniform(choice, (games, 1)) * legal_so_far[:, -1:]
+        return step(states, (legal_so_far <= rank).sum(axis=1), key), key
+
+    many_steps = jax.jit(
+        lambda carried: jax.lax.fori_loop(0, _PGX_STEPS, random_step, carried), donate_argnums=0
+    )
+    key = jax.random.PRNGKey(0)
+    carried = jax.jit(jax.vmap(env.init))(jax.random.split(key, games)), key
+
+    def play() -> int:
+        nonlocal carried
+        carried = jax.block_until_ready(many_steps(carried))  # type: ignore[no-untyped-call]
+        return games * _PGX_STEPS
+
+    details = {"batch": games, "observation": math.prod(env.observation_shape), "actions": env.num_actions}
+    return Workload("Pgx connect four", STEPS, timed(play), details)
+
+
+def _open_spiel_search(rollouts: int, simulations: int) -> Any:
+    """A call that runs OpenSpiel's C++ search from the opening."""
+    import pyspiel
+
+    game, evaluator = pyspiel.load_game("connect_four"), pyspiel.RandomRolloutEvaluator(rollouts, 0)
+    bot = pyspiel.MCTSBot(
+        game, evaluator, 2.0, simulations, _SEARCH_MEGABYTES, solve=False, seed=0, verbose=False
+    )
+    return lambda: bot.mcts_search(game.new_initial_state())
+
+
+def _random_game_length() -> float:
+    import pyspiel
+
+    game = pyspiel.load_game("connect_four")
+    bots = [pyspiel.make_uniform_random_bot(seat, seat) for seat in range(game.num_players())]
+    states = [game.new_initial_state() for _ in range(_SAMPLE_GAMES)]
+    for state in states:
+        pyspiel.evaluate_bots(state, bots, 0)
+    return statistics.fmean(len(state.history()) for state in states)
+
+
+def open_spiel_rollouts() -> Workload:
+    """One simulation with many rollouts stays in C++. It hides their lengths, so a sample gives the mean."""
+    search, length = _open_spiel_search(_ROLLOUTS, 1), _random_game_length()
+    lap = timed(lambda: search().explore_count * _ROLLOUTS * length)
+    return Workload("OpenSpiel connect four, C++", MOVES, lap, {"threads": 1})
+
+
+def open_spiel_search() -> Workload:
+    search = _open_spiel_search(1, SEARCH_BUDGET)
+    lap = timed(lambda: search().explore_count)
+    return Workload("OpenSpiel connect four, C++ MCTS", SIMULATIONS, lap, {"threads": 1})
+
+
+def pettingzoo_connect_four() -> Any:
+    import pettingzoo
+
+    return pettingzoo.make("aec", "classic/connect_four-v3")
+
+
+def pettingzoo_aec() -> Workload:
+    return aec_loop("PettingZoo connect four", pettingzoo_connect_four())

@@ -1,0 +1,126 @@
+"""Each part of the benchmark: what it measures, and against whom."""
+
+import dataclasses
+import functools
+import tempfile
+from collections.abc import Callable
+from typing import NamedTuple
+
+from ...envs.threads import available_cores
+from . import ours, peers, processes, scaling
+from .ours import DANDELIONS, SOUR_SOLO, TABLES, Table
+from .timing import Effort, Figure, Workload, against, at_best_size, contest
+
+SECONDS, PERCENT = "s", "%"
+_SLOW_ROUNDS = 5  # where a sample takes seconds
+_SKILLED_AGENT = "greedy"
+
+
+def _slow(effort: Effort) -> Effort:
+    return effort._replace(rounds=min(effort.rounds, _SLOW_ROUNDS))
+
+
+def _best_batch(table: Table, effort: Effort, threads: int, copy: bool = False) -> Workload:
+    return at_best_size(
+        functools.partial(ours.batched, table, threads=threads, copy=copy), table.batch_sizes, effort
+    )
+
+
+def _batched(effort: Effort) -> list[Figure]:
+    cores = available_cores()
+    peer = at_best_size(peers.pgx_batched, peers.PGX_BATCH_SIZES, effort) if peers.installed("Pgx") else None
+    reusing = [_best_batch(table, effort, cores) for table in TABLES]
+    copying = [_best_batch(table, effort, cores, copy=True) for table in TABLES]
+    games = reusing[TABLES.index(SOUR_SOLO)].details["batch"]
+    return contest(
+        peer, [*reusing, ours.skilled(SOUR_SOLO, _SKILLED_AGENT, games, threads=cores), *copying], effort
+    )
+
+
+def _threads(effort: Effort) -> list[Figure]:
+    figures = []
+    for table in TABLES:
+        two = _best_batch(table, effort, threads=2)
+        one = ours.batched(table, two.details["batch"], threads=1)
+        one = dataclasses.replace(one, name=f"{table.title}, 1 thread")
+        figures += contest(one, [dataclasses.replace(two, name=f"{table.title}, 2 threads")], effort)
+    return figures
+
+
+def _playouts(effort: Effort) -> list[Figure]:
+    peer = peers.open_spiel_rollouts() if peers.installed("OpenSpiel") else None
+    return contest(peer, [ours.playouts(table) for table in TABLES], effort)
+
+
+def _search(effort: Effort) -> list[Figure]:
+    peer = peers.open_spiel_search() if peers.installed("OpenSpiel") else None
+    return contest(peer, [ours.search(DANDELIONS)], effort)
+
+
+def _aec(effort: Effort) -> list[Figure]:
+    peer = peers.pettingzoo_aec() if peers.installed("PettingZoo classic") else None
+    return contest(peer, [ours.aec(table) for table in TABLES], effort)
+
+
+def _ppo(effort: Effort) -> list[Figure]:
+    if not peers.installed("MaskablePPO"):
+        return []
+    from . import learning
+
+    shares: dict[str, list[float]] = {table.title: [] for table in TABLES}
+    peer = learning.pettingzoo() if peers.installed("PettingZoo classic") else None
+    figures = contest(peer, [learning.ours(table, shares[table.title]) for table in TABLES], _slow(effort))
+    # The first lap only warms up.
+    return figures + [
+        Figure(f"{title}, the env's share", PERCENT, laps[1:]) for title, laps in shares.items()
+    ]
+
+
+def _startup(effort: Effort) -> list[Figure]:
+    with tempfile.TemporaryDirectory() as folder:
+        runs: dict[str, tuple[str, dict[str, str]]] = {}
+        if with_peer := peers.installed("Pgx"):
+            runs["Pgx connect four"] = processes.PGX, processes.ON_CPU
+            runs["Pgx with JAX's disk cache"] = processes.PGX, processes.ON_CPU | processes.jax_cache(folder)
+        runs |= {table.title: (processes.ours(table), {}) for table in TABLES}
+        figures = [Figure(name, SECONDS, []) for name in runs]
+        for _ in range(1 + _slow(effort).rounds):
+            for figure in figures:
+                figure.samples.append(processes.seconds_to_run(*runs[figure.name]))
+    for figure in figures:
+        del figure.samples[0]  # it filled the caches
+    return against(figures[0], figures[1:]) if with_peer else figures
+
+
+def first_compile(table: Table) -> Figure:
+    with tempfile.TemporaryDirectory() as folder:
+        seconds = processes.seconds_to_run(processes.ours(table), {"MEADOWGYM_CACHE_DIR": folder})
+    return Figure(table.title, SECONDS, [seconds])
+
+
+def _compile(effort: Effort) -> list[Figure]:
+    return [first_compile(table) for table in TABLES]
+
+
+def _scaling(effort: Effort) -> list[Figure]:
+    return [figure for table in TABLES for figure in scaling.by_batch_size(table, available_cores(), effort)]
+
+
+class Section(NamedTuple):
+    title: str
+    measure: Callable[[Effort], list[Figure]]
+    needs: tuple[str, ...] = ()  # from the `bench` extra
+    quick: bool = True  # whether a quick run includes it unasked
+
+
+SECTIONS = {
+    "batched": Section("Batched steps, on every core", _batched, ("Pgx",)),
+    "playouts": Section("Random playouts, without observations", _playouts, ("OpenSpiel",)),
+    "search": Section("Tree search from the opening", _search, ("OpenSpiel",)),
+    "aec": Section("PettingZoo's AEC loop", _aec, ("PettingZoo classic",)),
+    "ppo": Section("MaskablePPO, end to end", _ppo, ("MaskablePPO", "PettingZoo classic"), quick=False),
+    "startup": Section("New process to first step, cache warm", _startup, ("Pgx",), quick=False),
+    "compile": Section("New process to first step, cache empty", _compile, quick=False),
+    "threads": Section("Two threads against one", _threads, quick=False),
+    "scaling": Section("Batch sizes", _scaling, quick=False),
+}

@@ -1,7 +1,8 @@
 """The agents and decks that a request may name. A request's words are looked up here, never opened."""
 
+import contextlib
 import threading
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -47,18 +48,23 @@ class Catalogue:
     def player(self, name: object) -> str:
         return one_of("a player", name, [PERSON, *self.agent_names])
 
-    def _agent(self, name: str) -> agents.Agent:
-        if name not in self._agents:
-            self._agents[name] = agents.load(one_of("an agent", name, SHIPPED))
-        return self._agents[name]
+    @contextlib.contextmanager
+    def _consulting(self, name: str) -> Iterator[agents.Agent]:
+        """An agent, to ourselves. Some find out only now that they have no weights for a game."""
+        with self._thinking:
+            try:
+                if name not in self._agents:
+                    self._agents[name] = agents.load(one_of("an agent", name, SHIPPED))
+                yield self._agents[name]
+            except (ValueError, OSError) as error:
+                raise ValueError(f"the agent {name} cannot play this game: {error}") from error
 
     def action(self, name: str, position: envs.States) -> int:
-        with self._thinking:
-            agent = self._agent(name)
+        with self._consulting(name) as agent:
             return int(agent.act(envs.View(position, clairvoyant=agent.clairvoyant))[0])
 
     def values(self, positions: envs.States) -> tuple[Array | None, str]:
         """The adviser's value of each action, if it has an opinion, and their unit."""
-        with self._thinking:
-            agent, view = self._agent(self.adviser), envs.View(positions)
+        with self._consulting(self.adviser) as agent:
+            view = envs.View(positions)
             return agent.values(view), agent.value_unit(view)

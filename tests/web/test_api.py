@@ -149,6 +149,15 @@ def test_a_wrong_setup_names_its_cause(client, change, words):
     refused(client.post("/api/games", json=DANDELIONS | change), 400, words)
 
 
+def test_an_agent_that_cannot_play_is_refused_at_the_start(client, monkeypatch):
+    def no_weights(spec):
+        raise FileNotFoundError("no weights")
+
+    monkeypatch.setattr(agents, "load", no_weights)
+    reply = client.post("/api/games", json=DANDELIONS | {"seats": ["person", "ppo"]})
+    refused(reply, 400, "the agent ppo cannot play this game: no weights")
+
+
 def test_uploads_are_limited_and_checked(client, monkeypatch):
     record = conformance_games("dandelions")[0]
     refused(send_file(client, b" " * (guards.MAX_UPLOAD + 1)), 413, "at most 2 MiB")

@@ -153,6 +153,7 @@ LIMITS = {
     "`max_rounds`": "envs.dreadful_meadows.observation:MAX_ROUNDS",
     "Spaces in a Dandelions track": "envs.dandelions.observation:MAX_SPACES",
     "An upload to the table": "web.guards:MAX_UPLOAD",
+    "Records that the table reads into an upload": "web.app:MAX_RECORD_NUMBER",
     "Games in play at the table": "web.matches:MAX_GAMES",
     "Moves in a game at the table": "web.matches:MAX_MOVES",
 }

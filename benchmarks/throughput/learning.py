@@ -4,6 +4,7 @@ import time
 from typing import Any
 
 import gymnasium
+import numpy as np
 from gymnasium.spaces import flatdim
 from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger
@@ -16,7 +17,7 @@ from .peers import pettingzoo_connect_four
 from .timing import Lap, Workload
 
 ENVS = 256
-_SETTINGS: dict[str, Any] = {"n_steps": 32, "batch_size": 4096, "n_epochs": 4, "device": "cpu", "seed": 0}
+_SETTINGS: dict[str, Any] = {"n_steps": 16, "batch_size": 4096, "n_epochs": 4, "device": "cpu", "seed": 0}
 _LAYERS = [64, 64]
 
 
@@ -65,6 +66,21 @@ class _ConnectFour(gymnasium.Env[Array, int]):
         return self._seen["action_mask"]
 
 
+class _Free(VecEnvWrapper):
+    """Repeats an env's first observations and masks, and so shows what MaskablePPO itself costs."""
+
+    def reset(self) -> Any:
+        self._step: Any = self.venv.reset(), np.zeros(ENVS, np.float32), np.zeros(ENVS, bool), [{}] * ENVS
+        self._masks = self.venv.env_method("action_masks")
+        return self._step[0]
+
+    def step_wait(self) -> Any:
+        return self._step
+
+    def env_method(self, *args: Any, **kwargs: Any) -> Any:
+        return self._masks
+
+
 def _training(name: str, env: VecEnv, details: dict[str, int], shares: list[float]) -> Workload:
     """A lap is one rollout and its update. Each adds the env's share of its time to `shares`."""
     metered = _Metered(env)
@@ -85,6 +101,11 @@ def _training(name: str, env: VecEnv, details: dict[str, int], shares: list[floa
 def ours(table: Table, shares: list[float]) -> Workload:
     env = MeadowVecEnv(table.game(), ENVS)
     return _training(table.title, env, sizes(env.game), shares)
+
+
+def free(table: Table) -> Workload:
+    env = MeadowVecEnv(table.game(), ENVS)
+    return _training(f"No env, {table.title}' sizes", _Free(env), sizes(env.game), shares=[])
 
 
 def pettingzoo() -> Workload:

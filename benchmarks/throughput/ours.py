@@ -126,7 +126,7 @@ def aec_loop(name: str, env: Any) -> Workload:
                 if terminated or truncated:
                     env.step(None)
                 else:
-                    legal = observation["action_mask"].nonzero()[0]
+                    legal = observation["action_mask"].view(bool).nonzero()[0]
                     env.step(legal.item(int(chance.random() * len(legal))))
                     steps += 1
         return steps

@@ -26,32 +26,32 @@ def installed(peer: str) -> bool:
 
 
 def pgx_batched(games: int) -> Workload:
-    """One compiled call takes many steps, so Pgx pays for no Python in between, though we do."""
+    """The choice, the step and the restart are one compiled call, which reuses its buffers."""
     import jax
     import jax.numpy as jnp
     import pgx
     from pgx.experimental import auto_reset
 
-    jax.config.update("jax_platforms", "cpu")  # type: ignore[no-untyped-call]
+    jax.config.update("jax_platforms", "cpu")
     env = pgx.make("connect_four")
     step = jax.vmap(auto_reset(env.step, env.init), in_axes=(0, 0, None))  # the game needs no chance
 
-    def random_step(_: Any, carried: Any) -> Any:
-        states, key = carried
+    def random_step(states: Any, key: Any) -> Any:
         key, choice = jax.random.split(key)
+        # One random number a game is quicker than Pgx's own `act_randomly`.
         legal_so_far = jnp.cumsum(states.legal_action_mask, axis=1, dtype=jnp.int8)
         rank = jax.random.uniform(choice, (games, 1)) * legal_so_far[:, -1:]
         return step(states, (legal_so_far <= rank).sum(axis=1), key), key
 
-    many_steps = jax.jit(
-        lambda carried: jax.lax.fori_loop(0, _PGX_STEPS, random_step, carried), donate_argnums=0
-    )
+    compiled = jax.jit(random_step, donate_argnums=0)
     key = jax.random.PRNGKey(0)
     carried = jax.jit(jax.vmap(env.init))(jax.random.split(key, games)), key
 
     def play() -> int:
         nonlocal carried
-        carried = jax.block_until_ready(many_steps(carried))  # type: ignore[no-untyped-call]
+        for _ in range(_PGX_STEPS):
+            carried = compiled(*carried)
+        jax.block_until_ready(carried)
         return games * _PGX_STEPS
 
     details = {"batch": games, "observation": math.prod(env.observation_shape), "actions": env.num_actions}

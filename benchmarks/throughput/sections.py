@@ -69,7 +69,8 @@ def _ppo(effort: Effort) -> list[Figure]:
 
     shares: dict[str, list[float]] = {table.title: [] for table in TABLES}
     peer = learning.pettingzoo() if peers.installed("PettingZoo classic") else None
-    figures = contest(peer, [learning.ours(table, shares[table.title]) for table in TABLES], _slow(effort))
+    workloads = [learning.free(DANDELIONS), *(learning.ours(table, shares[table.title]) for table in TABLES)]
+    figures = contest(peer, workloads, _slow(effort))
     # The first lap only warms up.
     return figures + [
         Figure(f"{title}, the env's share", PERCENT, laps[1:]) for title, laps in shares.items()

@@ -115,12 +115,9 @@ def test_sections_can_be_picked(without_peers):
 
 
 def test_ppo_reports_the_envs_share(without_peers, monkeypatch):
-    from meadowgym.benchmarks.throughput import learning
-
-    monkeypatch.setattr(learning, "ENVS", 128)
     monkeypatch.setattr(sections, "TABLES", [DANDELIONS])
-    rate, share = sections.SECTIONS["ppo"].measure(SLIGHT._replace(rounds=1))
-    assert (rate.details["batch"], share.unit, len(share.samples)) == (128, "%", 1)
+    free, rate, share = sections.SECTIONS["ppo"].measure(SLIGHT._replace(rounds=1))
+    assert (free.details, share.unit, len(share.samples)) == (rate.details, "%", 1)
     assert 0 < share.median < 100
 
 
@@ -151,10 +148,11 @@ def test_a_failed_process_is_not_a_figure():
     [
         (["batch"], "a section must be one of batched, playouts,"),
         (["--plot", "speed.gif"], "file type must be one of .png"),
-        (["--plot", "no/such/folder/speed.png"], "speed.png"),
+        (["--plot", DATA / "formats" / "bench-1.json" / "speed.png"], "bench-1.json"),
     ],
 )
-def test_bad_input_is_refused_before_any_work(words, message):
+def test_bad_input_is_refused_before_any_work(words, message, monkeypatch):
+    monkeypatch.setattr(report, "FULL", None)  # so that a failure here cannot start the whole benchmark
     result = run(*words)
     assert result.exit_code == 1
     assert message in result.stderr

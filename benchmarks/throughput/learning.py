@@ -1,5 +1,6 @@
 """MaskablePPO from end to end, and the env's share of its time. This needs the `train` extra."""
 
+import random
 import time
 from typing import Any
 
@@ -43,9 +44,10 @@ class _Metered(VecEnvWrapper):
 
 
 class _ConnectFour(gymnasium.Env[Array, int]):
-    """The learner plays both seats. So a step is one move, where ours includes the opponent's replies."""
+    """Without an opponent the learner plays both seats, so a step is one move, where ours has replies too."""
 
-    def __init__(self) -> None:
+    def __init__(self, opponent: bool) -> None:
+        self._opponent, self._chance = opponent, random.Random(0)
         self._env = pettingzoo_connect_four()
         agent = self._env.possible_agents[0]
         self.observation_space = self._env.observation_space(agent)["observation"]
@@ -60,6 +62,9 @@ class _ConnectFour(gymnasium.Env[Array, int]):
         mover = self._env.agent_selection
         self._env.step(action)
         self._seen, _, terminated, truncated, _ = self._env.last()
+        if self._opponent and not (terminated or truncated):
+            self._env.step(self._chance.choice(self.action_masks().nonzero()[0].tolist()))
+            self._seen, _, terminated, truncated, _ = self._env.last()
         return self._seen["observation"], self._env.rewards[mover], terminated, truncated, {}
 
     def action_masks(self) -> Any:
@@ -108,7 +113,8 @@ def free(table: Table) -> Workload:
     return _training(f"No env, {table.title}' sizes", _Free(env), sizes(env.game), shares=[])
 
 
-def pettingzoo() -> Workload:
-    env = DummyVecEnv([_ConnectFour] * ENVS)
+def pettingzoo(*, opponent: bool) -> Workload:
+    env = DummyVecEnv([lambda: _ConnectFour(opponent)] * ENVS)
     details = {"observation": flatdim(env.observation_space), "actions": int(flatdim(env.action_space))}
-    return _training("PettingZoo connect four", env, details, shares=[])
+    name = "PettingZoo, with a random opponent" if opponent else "PettingZoo connect four"
+    return _training(name, env, details, shares=[])

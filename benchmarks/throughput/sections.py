@@ -68,8 +68,11 @@ def _ppo(effort: Effort) -> list[Figure]:
     from . import learning
 
     shares: dict[str, list[float]] = {table.title: [] for table in TABLES}
-    peer = learning.pettingzoo() if peers.installed("PettingZoo classic") else None
     workloads = [learning.free(DANDELIONS), *(learning.ours(table, shares[table.title]) for table in TABLES)]
+    peer = None
+    if peers.installed("PettingZoo classic"):
+        peer = learning.pettingzoo(opponent=False)
+        workloads.insert(0, learning.pettingzoo(opponent=True))
     figures = contest(peer, workloads, _slow(effort))
     # The first lap only warms up.
     return figures + [

@@ -121,6 +121,16 @@ def test_ppo_reports_the_envs_share(without_peers, monkeypatch):
     assert 0 < share.median < 100
 
 
+@pytest.mark.skipif(not peers.installed("PettingZoo classic"), reason="it comes with the bench extra")
+@pytest.mark.parametrize(("opponent", "discs"), [(False, 1), (True, 2)])
+def test_the_ppo_peers_step_is_a_move_and_any_reply(opponent, discs):
+    from meadowgym.benchmarks.throughput.learning import _ConnectFour
+
+    env = _ConnectFour(opponent)
+    env.reset(seed=0)
+    assert env.step(3)[0].sum() == discs
+
+
 def test_startup_times_a_new_process_for_each_sample(without_peers, monkeypatch):
     seconds = iter(range(100))
     monkeypatch.setattr(processes, "seconds_to_run", lambda code, variables: next(seconds))

@@ -13,7 +13,7 @@ from .timing import Effort, Figure, Workload, against, at_best_size, contest
 
 SECONDS, PERCENT = "s", "%"
 _SLOW_ROUNDS = 5  # where a sample takes seconds
-_SKILLED_AGENT = "greedy"
+_SKILLED_AGENT = "value"
 
 
 def _slow(effort: Effort) -> Effort:

@@ -1,16 +1,45 @@
 """`ppo`: a policy network that was trained by MaskablePPO. It runs without torch."""
 
+import math
+
 import numpy as np
 
 from ..envs.base import Game
+from ..envs.chance import uniform
+from ..envs.compiler.jit import kernel
 from ..envs.core import Array
 from ..envs.files import PathLike
 from ..envs.view import View
 from .base import Agent
+from .policy_inputs import Legal, legal_list
 from .policy_networks import Network, network
 from .weights import Weights, load_weights, shipped_weights
 
-_FRACTION_BITS = 53
+
+@kernel
+def _softmax(starts: Array, logits: Array, probabilities: Array) -> None:
+    for game in range(len(starts) - 1):
+        own, top, total = range(starts[game], starts[game + 1]), -math.inf, 0.0
+        for index in own:
+            top = max(top, logits[index])
+        for index in own:
+            probabilities[index] = math.exp(logits[index] - top)
+            total += probabilities[index]
+        for index in own:
+            probabilities[index] /= total
+
+
+@kernel
+def _choose(
+    starts: Array, actions: Array, probabilities: Array, keys: Array, sample: bool, chosen: Array
+) -> None:
+    for game in range(len(chosen)):
+        best, left = starts[game], uniform(keys[game])
+        for index in range(starts[game], starts[game + 1]):
+            if left >= 0 if sample else probabilities[index] > probabilities[best]:
+                best = index
+            left -= probabilities[index]
+            chosen[game] = actions[best]
 
 
 class PolicyAgent(Agent):
@@ -26,7 +55,7 @@ class PolicyAgent(Agent):
         if sample not in (True, False):
             raise ValueError(f"sample must be true or false, not {sample!r:.60}")
         self._weights = weights if weights is None or isinstance(weights, Weights) else load_weights(weights)
-        self._sample = sample
+        self._sample = bool(sample)
         self._built: tuple[Game, Network] | None = None
 
     def _network(self, game: Game) -> Network:
@@ -35,32 +64,24 @@ class PolicyAgent(Agent):
             built = self._built = game, network(self._weights or shipped_weights("ppo", game), game)
         return built[1]
 
-    def _logits(self, view: View) -> Array:
-        logits = self._network(view.game).logits(view.observations, view.masks)
-        return np.where(view.masks, np.nan_to_num(logits, copy=False), -np.inf)
-
-    def _odds(self, view: View) -> Array:
-        """The probabilities, times a number for each game."""
-        logits = self._logits(view)
-        odds = np.zeros(logits.shape)
-        games, actions = np.nonzero(view.masks)
-        odds[games, actions] = np.exp(logits[games, actions].astype(float) - logits.max(axis=1)[games])
-        return odds
+    def _probabilities(self, view: View) -> tuple[Legal, Array]:
+        legal = legal_list(view.masks)
+        probabilities = np.empty(len(legal.games))
+        _softmax(legal.starts, self._network(view.game).logits(view.observations, legal), probabilities)
+        return legal, probabilities
 
     def act(self, view: View) -> Array:
-        if not self._sample:
-            best: Array = self._logits(view).argmax(axis=1)
-            return best
-        totals = self._odds(view).cumsum(axis=1)
-        draws = (view.keys(self.seed) >> np.uint64(64 - _FRACTION_BITS)) * 2.0**-_FRACTION_BITS
-        drawn: Array = (totals > (draws * totals[:, -1])[:, None]).argmax(axis=1)
-        return drawn
+        legal, probabilities = self._probabilities(view)
+        chosen = np.zeros(len(view), np.int64)
+        keys = view.keys(self.seed).view(np.int64)
+        _choose(legal.starts, legal.actions, probabilities, keys, self._sample, chosen)
+        return chosen
 
     def values(self, view: View) -> Array:
-        odds = self._odds(view)
-        return np.divide(
-            odds, odds.sum(axis=1, keepdims=True), out=np.full(odds.shape, np.nan), where=view.masks
-        )
+        legal, probabilities = self._probabilities(view)
+        values = np.full(view.masks.shape, np.nan)
+        values[legal.games, legal.actions] = probabilities
+        return values
 
     def value_unit(self, view: View) -> str:
         return "probability"

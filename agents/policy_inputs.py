@@ -37,11 +37,17 @@ def _matrix(records: Array) -> Array:
     return records.view(np.float32).reshape(len(records), width(records.dtype))
 
 
-class Inputs(NamedTuple):
-    contexts: Array  # (games, features)
-    rows: Array  # (legal actions of all games, features)
-    games: Array  # each row's game, in rising order
-    actions: Array  # each row's action
+class Legal(NamedTuple):
+    """The legal actions of all games, in one list."""
+
+    games: Array  # each one's game, in rising order
+    actions: Array
+    starts: Array  # where each game's begin, and last where all end
+
+
+def legal_list(masks: Array) -> Legal:
+    games, actions = np.divmod(np.flatnonzero(masks), max(masks.shape[1], 1))
+    return Legal(games, actions, games.searchsorted(np.arange(len(masks) + 1)))
 
 
 class Describer:
@@ -53,23 +59,20 @@ class Describer:
     def __reduce__(self) -> tuple[Any, ...]:
         return Describer, (self._game,)  # a module cannot be pickled
 
-    def __call__(self, observations: Array, masks: Array | None) -> Inputs:
-        """Without masks there are contexts, but no rows."""
+    def __call__(self, observations: Array, legal: Legal) -> tuple[Array, Array]:
+        """(games, features) and (legal actions, features), as float32."""
         game, count = self._game, len(observations)
         if observations.dtype != np.int8 or observations.shape != (count, game.layout.size):
             raise ValueError(
                 f"the row policy needs the unchanged observations of {game!r}: int8, of shape "
                 f"(games, {game.layout.size}), not {observations.dtype} of shape {observations.shape}"
             )
-        legal = (
-            np.empty(0, np.int64) if masks is None else np.flatnonzero(masks.reshape(count, game.num_actions))
-        )
-        games, actions = np.divmod(legal, game.num_actions)
-        starts = np.searchsorted(games, np.arange(count + 1))
-        contexts, rows = np.zeros(count, self._module.CONTEXT), np.zeros(len(legal), self._module.ROW)
-        observations = np.require(observations, requirements=["C", "W"])
-        self._module.describe(game.template, observations, starts, actions, contexts, rows)
-        return Inputs(_matrix(contexts), _matrix(rows), games, actions)
+        if len(legal.starts) != count + 1 or legal.actions.max(initial=0) >= game.num_actions:
+            raise ValueError(f"action masks must have shape ({count}, {game.num_actions})")
+        contexts, rows = np.zeros(count, self._module.CONTEXT), np.zeros(len(legal.games), self._module.ROW)
+        observations = np.require(observations, requirements="CW")
+        self._module.describe(game.template, observations, legal.starts, legal.actions, contexts, rows)
+        return _matrix(contexts), _matrix(rows)
 
     def scores(self, observations: Array) -> Array:
         """(games, players): the observer's points, then each rival's."""

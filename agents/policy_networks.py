@@ -9,7 +9,7 @@ from ..envs.checks import one_of, whole_number
 from ..envs.compiler.jit import kernel
 from ..envs.core import Array
 from ..envs.formats import at
-from .policy_inputs import Describer
+from .policy_inputs import Describer, Legal
 from .weights import Weights
 
 ACTIVATIONS = ("relu", "tanh")
@@ -44,8 +44,8 @@ class _Layer:
 
 
 class Network(Protocol):
-    def logits(self, observations: Array, masks: Array) -> Array:
-        """(games, actions), float32. What stands at an illegal action means nothing."""
+    def logits(self, observations: Array, legal: Legal) -> Array:
+        """One for each legal action, as float32."""
 
 
 class RowNetwork:
@@ -61,13 +61,11 @@ class RowNetwork:
         self._mix = _Layer(weights, "mix", self._row.width)
         self._logit = _Layer(weights, "logit", self._mix.width, 1)
 
-    def logits(self, observations: Array, masks: Array) -> Array:
-        inputs = self._describe(observations, masks)
-        queries = self._query(self._context(inputs.contexts), rectify=True)
-        hidden = self._mix(self._row(inputs.rows, plus=queries[inputs.games]), rectify=True)
-        logits = np.zeros(masks.shape, np.float32)
-        logits[inputs.games, inputs.actions] = self._logit(hidden, rectify=True)[:, 0]
-        return logits
+    def logits(self, observations: Array, legal: Legal) -> Array:
+        contexts, rows = self._describe(observations, legal)
+        queries = self._query(self._context(contexts), rectify=True)
+        hidden = self._mix(self._row(rows, plus=queries[legal.games]), rectify=True)
+        return self._logit(hidden, rectify=True).ravel()
 
 
 class FlatNetwork:
@@ -84,11 +82,12 @@ class FlatNetwork:
                 _Layer(weights, f"layer{index}", inputs, game.num_actions if index == count - 1 else None)
             )
 
-    def logits(self, observations: Array, masks: Array) -> Array:
+    def logits(self, observations: Array, legal: Legal) -> Array:
         values = self._layers[0](observations.astype(np.float32))
         for layer in self._layers[1:]:
             values = layer(np.tanh(values)) if self._tanh else layer(values, rectify=True)
-        return values
+        logits: Array = values[legal.games, legal.actions]
+        return logits
 
 
 _NETWORKS = {"rows": RowNetwork, "mlp": FlatNetwork}

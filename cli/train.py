@@ -23,8 +23,10 @@ def _settings(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> 
     return dict(pair.split("=", 1) for pair in pairs)
 
 
-def _passing(minutes: float | None) -> str:
-    return "did not pass greedy" if minutes is None else f"passed greedy after {minutes:.2f} minutes"
+def _passing(row: dict[str, float] | None) -> str:
+    if row is None:
+        return "did not pass greedy"
+    return f"passed greedy by {row['minutes']:.2f} minutes ({row['cpu_minutes']:.2f} of CPU time)"
 
 
 @click.command()
@@ -77,5 +79,5 @@ def command(
         click.echo(f"Stopped. To go on from the last checkpoint in {out}, add --resume.", err=True)
         raise SystemExit(_INTERRUPTED) from None
     for run in finished:
-        verdict = f"; {_passing(run.minutes_to_pass_greedy)}" if asked["evaluations"] else ""
+        verdict = f"; {_passing(run.passed_greedy)}" if asked["evaluations"] else ""
         click.echo(f"{run.folder}: {run.steps:,} steps in {run.minutes:.2f} minutes{verdict}")

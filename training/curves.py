@@ -15,9 +15,12 @@ _COLOURS = {"random": "#8a8a8a", "greedy": "#d55e00", "learner": "#0072b2"}
 
 def _draw(axes: Any, runs: Sequence[History], column: str, label: str, colour: str) -> None:
     """The mean of the runs, in a band from the lowest to the highest."""
-    minutes = [row["minutes"] for row in min(runs, key=lambda rows: rows[-1]["minutes"])]
+    minutes = [row["cpu_minutes"] for row in min(runs, key=lambda rows: rows[-1]["cpu_minutes"])]
     results = np.array(
-        [np.interp(minutes, [row["minutes"] for row in rows], [row[column] for row in rows]) for rows in runs]
+        [
+            np.interp(minutes, [row["cpu_minutes"] for row in rows], [row[column] for row in rows])
+            for rows in runs
+        ]
     )
     axes.plot(minutes, results.mean(axis=0), color=colour, marker=".", label=label)
     axes.fill_between(minutes, results.min(axis=0), results.max(axis=0), color=colour, alpha=0.2, linewidth=0)
@@ -43,7 +46,7 @@ def plot_curves(path: PathLike, game: Game, algo: str, histories: Sequence[Histo
         axes.yaxis.set_major_formatter(PercentFormatter(1))
     table = f", {game.players} players" if game.players > 1 else ""
     spread = f": mean and range of {len(runs)} seeds" if len(runs) > 1 else ""
-    axes.set(title=f"{algo} on {game.name}{table}{spread}", xlabel="minutes of learning")
+    axes.set(title=f"{algo} on {game.name}{table}{spread}", xlabel="CPU minutes of learning")
     axes.grid(alpha=0.25)
     axes.spines[["top", "right"]].set_visible(False)
     figure.legend(loc="outside lower center", ncols=3, frameon=False)

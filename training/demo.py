@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from ..benchmarks import Estimate, evaluate
+from ..benchmarks import evaluate
 from .runs import train
 
 GAMES = 2000
@@ -15,14 +15,6 @@ def _free_folder(parent: Path) -> Path:
     """An earlier demo's agents are kept."""
     folders = (parent / ("demo" if number == 1 else f"demo-{number}") for number in itertools.count(1))
     return next(folder for folder in folders if not folder.exists())
-
-
-def _share(share: Estimate) -> str:
-    return f"{share.mean:.1%} ({share.low:.1%} to {share.high:.1%})"
-
-
-def _points(score: Estimate) -> str:
-    return f"{score.mean:.1f} ({score.low:.1f} to {score.high:.1f})"
 
 
 @click.command()
@@ -40,8 +32,8 @@ def main(minutes: float, out: Path) -> None:
     learned, random = (evaluate("sour_solo", agent, games=GAMES) for agent in (player, "random"))
     click.echo(
         f"\n{GAMES:,} games each on the test split, with 95% intervals:\n"
-        f"  Dandelions  wins {_share(duel.win_share)} against random play\n"
-        f"  Sour Solo   scores {_points(learned.score)}; random play scores {_points(random.score)}\n"
+        f"  Dandelions  wins {duel.win_share:.1%} against random play\n"
+        f"  Sour Solo   scores {learned.score:.1f}; random play scores {random.score:.1f}\n"
         f"              (standard deck, all 25 pairings)\n\n"
         f"Next: meadowgym eval dandelions --agent {opponent} --opponent greedy"
     )

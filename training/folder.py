@@ -14,11 +14,13 @@ from ..agents.archives import read_archive, write_archive
 from ..agents.weights import FILE_NAME
 from ..envs.checks import MAX_SEED, whole_number
 from ..envs.core import Array
+from ..envs.dreadful_meadows.decks import refuse_deck_file
 from ..envs.files import PathLike, check_writable, replacing
 from ..envs.formats import at, format_number, json_object, parse_json
 from .settings import real_number
 
 FORMAT = 1
+_CLOCKS = ("steps", "minutes", "cpu_minutes")  # in every row of the log
 
 
 @dataclass(frozen=True)
@@ -89,6 +91,7 @@ class RunFolder:
             format_number(fields.pop("format", None), FORMAT)
             for name in ("options", "settings"):
                 json_object(name, fields.get(name))
+            refuse_deck_file(fields["options"])
             return Config(**fields)
 
     def write_checkpoint(self, tally: Tally, state: Mapping[str, Array]) -> None:
@@ -102,7 +105,7 @@ class RunFolder:
                 whole_number("steps", header["steps"], 0, MAX_SEED),
                 real_number("seconds", header["seconds"], 0, MAX_SEED),
                 real_number("cpu_seconds", header["cpu_seconds"], 0, MAX_SEED),
-                [{name: row[name] + 0 for name in ["steps", "minutes", *row]} for row in header["history"]],
+                [{name: row[name] + 0 for name in [*_CLOCKS, *row]} for row in header["history"]],
                 json_object("init", header["init"]),
             )
             if _outline(state) != _outline(like):

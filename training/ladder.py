@@ -1,6 +1,7 @@
 """The periodic evaluation: a learner against `random` and `greedy`, on the validation split."""
 
 import functools
+import math
 
 from .. import benchmarks
 from ..agents.base import Agent
@@ -8,6 +9,7 @@ from ..envs.base import Game
 
 RUNGS = ("random", "greedy")
 SEED = 0  # every run meets the same deals, so that their curves compare
+_LOW = "_low"  # the column of an interval's lower end
 
 
 class Ladder:
@@ -29,13 +31,17 @@ class Ladder:
 
     def measure(self, agent: Agent) -> dict[str, float]:
         if self._game.players == 1:
-            return {result_column(1, RUNGS[0]): self._evaluate(agent).score.mean} | self._rung_scores
-        row = {}
+            return _columns(result_column(1, RUNGS[0]), self._evaluate(agent).score) | self._rung_scores
+        row: dict[str, float] = {}
         for rung in RUNGS:
             result = self._evaluate(agent, opponent=rung)
-            row[result_column(self._game.players, rung)] = result.win_share.mean
+            row |= _columns(result_column(self._game.players, rung), result.win_share)
             row[f"eval/score_against_{rung}"] = result.score.mean
         return row
+
+
+def _columns(name: str, estimate: benchmarks.Estimate) -> dict[str, float]:
+    return {name: estimate.mean, name + _LOW: estimate.low}
 
 
 def result_column(players: int, rung: str) -> str:
@@ -55,14 +61,14 @@ def evaluated(history: list[dict[str, float]], players: int) -> list[dict[str, f
     return [row for row in history if result_column(players, RUNGS[-1]) in row]
 
 
-def minutes_to_pass(history: list[dict[str, float]], players: int, rung: str = "greedy") -> float | None:
-    """The time of the first evaluation from which all are above the rung's par. None if the last is not."""
-    minutes = None
+def passing(history: list[dict[str, float]], players: int, rung: str = "greedy") -> dict[str, float] | None:
+    """The first evaluation from which every interval lies above the rung's par. None if the last does not."""
+    first = None
     for row in reversed(evaluated(history, players)):
-        if row[result_column(players, rung)] <= par(players, rung, row):
+        if row.get(result_column(players, rung) + _LOW, -math.inf) <= par(players, rung, row):
             break
-        minutes = row["minutes"]
-    return minutes
+        first = row
+    return first
 
 
 def summary(players: int, row: dict[str, float]) -> str:

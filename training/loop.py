@@ -110,7 +110,7 @@ class Loop:
 
     def _log(self, evaluate: bool) -> None:
         tally = self._tally
-        row = {"steps": tally.steps, "minutes": tally.seconds / 60}
+        row = {"steps": tally.steps, "minutes": tally.seconds / 60, "cpu_minutes": tally.cpu_seconds / 60}
         row |= {f"train/{name}": fmean(values) for name, values in self._metrics.items()}
         self._metrics.clear()
         if evaluate:

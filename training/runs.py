@@ -10,8 +10,10 @@ from .. import envs
 from ..agents.weights import load_weights
 from ..envs.base import Game
 from ..envs.checks import whole_number
+from ..envs.core import MAX_SEATS
 from ..envs.extras import require
 from ..envs.files import PathLike
+from ..envs.formats import at
 from . import ladder
 from .configs import new_config, resumed_config, settings_of
 from .curves import plot_curves
@@ -21,6 +23,7 @@ from .settings import real_number
 from .trainer import Setup, Trainer, trainer_class
 
 DEFAULT_PACE = Pace(evaluations=10, eval_games=300, checkpoint_seconds=30.0, progress_bar=True)
+_FEWEST_EVAL_GAMES = 2 * MAX_SEATS  # an interval needs two deals
 
 
 @dataclass(frozen=True)
@@ -31,7 +34,7 @@ class Run:
     steps: int
     minutes: float  # of learning alone: no compiling, evaluation or saving
     history: list[dict[str, float]]  # the rows of progress.csv
-    minutes_to_pass_greedy: float | None  # None if the last evaluation did not
+    passed_greedy: dict[str, float] | None  # the row from which every evaluation beat greedy
 
 
 def _trainer(config: Config, resuming: bool) -> Trainer:
@@ -82,7 +85,7 @@ def train(
         raise ValueError("choose one of resume and overwrite")
     pace = Pace(
         whole_number("evaluations", evaluations, 0, 10_000),
-        whole_number("eval_games", eval_games, 1, 1_000_000),
+        whole_number("eval_games", eval_games, _FEWEST_EVAL_GAMES, 1_000_000),
         real_number("checkpoint_seconds", checkpoint_seconds, 0, 1e6),
         progress_bar,
     )
@@ -102,7 +105,10 @@ def train(
 
     folder = RunFolder(out)
     if resume:
-        config = resumed_config(folder.read_config(), game, options, asked)
+        saved = folder.read_config()
+        with at(folder.config):  # so that a fault in the file is not taken for one in the call
+            resumed_config(saved, saved.game, {}, {})
+        config = resumed_config(saved, game, options, asked)
     else:
         config = new_config(envs.game(game, **options), asked)
     with folder.claimed():
@@ -120,7 +126,7 @@ def train(
         loop.save()
         folder.write_config(config)
         loop.run()
-    passed = ladder.minutes_to_pass(tally.history, trainer.setup.game.players)
+    passed = ladder.passing(tally.history, trainer.setup.game.players)
     return Run(folder.path, tally.steps, tally.seconds / 60, tally.history, passed)
 
 

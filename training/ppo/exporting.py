@@ -5,7 +5,6 @@ from typing import Any
 
 import torch
 from sb3_contrib import MaskablePPO
-from stable_baselines3.common.torch_layers import FlattenExtractor
 from torch import nn
 
 from ... import envs
@@ -13,9 +12,14 @@ from ...agents.weights import Weights, save_weights
 from ...envs.base import Game
 from ...envs.files import PathLike
 from ...envs.formats import at
-from .policies import RowPolicy, ScaledObservations
+from .policies import RowPolicy
 
 _ACTIVATIONS: dict[type[nn.Module], str] = {nn.ReLU: "relu", nn.Tanh: "tanh"}
+_PROBES = 8
+_UNSUPPORTED = (
+    "only RowPolicy can be exported, or MlpPolicy with ReLU or Tanh whose features extractor at most "
+    "scales each input; wrap any other model in a class with act(view)"
+)
 
 
 def _flat_layers(policy: Any) -> dict[str, nn.Linear]:
@@ -27,12 +31,8 @@ def _flat_layers(policy: Any) -> dict[str, nn.Linear]:
 def _network(policy: Any) -> dict[str, Any]:
     if isinstance(policy, RowPolicy):
         return {"policy": "rows", "features": policy.describe.version}
-    plain = type(policy.pi_features_extractor) in (FlattenExtractor, ScaledObservations)
-    if not plain or policy.activation_fn not in _ACTIVATIONS:
-        raise ValueError(
-            "only RowPolicy, or MlpPolicy with ReLU or Tanh and no features extractor, can be exported; "
-            "wrap any other model in a class with act(view)"
-        )
+    if policy.activation_fn not in _ACTIVATIONS:
+        raise ValueError(_UNSUPPORTED)
     return {
         "policy": "mlp",
         "activation": _ACTIVATIONS[policy.activation_fn],
@@ -46,9 +46,18 @@ def _layers(policy: Any) -> nn.Module:
 
 
 def _input_scale(policy: Any) -> torch.Tensor | None:
-    """Weights read the raw observation, so an MLP's scaling is folded into its first layer."""
-    extractor = policy.pi_features_extractor
-    return extractor.scale if isinstance(extractor, ScaledObservations) else None
+    """What an MLP's features extractor multiplies by. Weights read raw observations, so it is folded in."""
+    if isinstance(policy, RowPolicy):
+        return None
+    shape = _PROBES, *policy.observation_space.shape
+    probes = (
+        torch.randint(-128, 128, shape, generator=torch.Generator().manual_seed(0)).float().to(policy.device)
+    )
+    with torch.no_grad():
+        scale, found = (policy.pi_features_extractor(x) for x in (torch.ones_like(probes), probes))
+    if found.shape != shape or not torch.allclose(found, probes * scale):
+        raise ValueError(_UNSUPPORTED)
+    return torch.as_tensor(scale[0])
 
 
 def weights_of(policy: Any, game: Game) -> Weights:
@@ -78,7 +87,7 @@ def start_from(weights: Weights, policy: Any) -> None:
 def export(model: MaskablePPO, path: PathLike, game: str | Game, /, **options: Any) -> None:
     """Save a model's policy as a weights file, which `agents.load(path)` plays without torch.
 
-    The policy is a `RowPolicy`, or an `MlpPolicy` on the unchanged observations of `game` with `options`.
+    The policy is a `RowPolicy`, or an `MlpPolicy` on the raw or scaled observations of this game.
     """
     rules = envs.game(game, **options)
     if not isinstance(model, MaskablePPO):

@@ -12,7 +12,7 @@ from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
-from ...agents.policy_inputs import Describer, Inputs
+from ...agents.policy_inputs import Describer, Legal, legal_list
 from ...envs.base import Game
 from ...envs.core import Array
 
@@ -69,9 +69,9 @@ class RowPolicy(MaskableActorCriticPolicy):
     def _tensor(self, array: Array) -> Tensor:
         return torch.as_tensor(array, device=self.device)
 
-    def _look(self, observations: Any, masks: Any) -> tuple[Inputs, Tensor]:
-        inputs = self.describe(_array(observations), None if masks is None else _array(masks))
-        return inputs, self.context(self._tensor(inputs.contexts)).relu_()
+    def _look(self, observations: Any, legal: Legal) -> tuple[Tensor, Tensor]:
+        contexts, rows = map(self._tensor, self.describe(_array(observations), legal))
+        return self.context(contexts).relu_(), rows
 
     def _value(self, context: Tensor) -> Tensor:
         values: Tensor = self.value(self.critic(context).relu_())
@@ -81,17 +81,15 @@ class RowPolicy(MaskableActorCriticPolicy):
         """The context, then each game's legal actions and their log-probabilities, padded to one length."""
         if masks is None:
             masks = np.ones((len(observations), self.game.num_actions), bool)
-        inputs, context = self._look(observations, masks)
-        games = self._tensor(inputs.games)
-        hidden = self.row(self._tensor(inputs.rows)).add_(self.query(context).index_select(0, games))
+        legal = legal_list(_array(masks).reshape(len(observations), -1))
+        context, rows = self._look(observations, legal)
+        hidden = self.row(rows).add_(self.query(context).index_select(0, self._tensor(legal.games)))
         logits = self.logit(self.mix(hidden.relu_()).relu_())
 
-        counts = np.bincount(inputs.games, minlength=len(context))
-        slots = np.arange(len(games)) - (counts.cumsum() - counts)[inputs.games]
-        shape = len(context), max(int(counts.max()), 1)
-        places = inputs.games * shape[1] + slots
+        shape = len(context), int(np.diff(legal.starts).max(initial=1))
+        places = legal.games * shape[1] + np.arange(len(rows)) - legal.starts[legal.games]
         actions = np.zeros(math.prod(shape), np.int64)
-        actions[places] = inputs.actions
+        actions[places] = legal.actions
         padded = logits.new_full(actions.shape, _IMPOSSIBLE).index_copy(0, self._tensor(places), logits[:, 0])
         return context, self._tensor(actions).view(shape), padded.view(shape).log_softmax(1)
 
@@ -115,7 +113,7 @@ class RowPolicy(MaskableActorCriticPolicy):
         return self._value(context), log_probs.gather(1, slots)[:, 0], entropy
 
     def predict_values(self, obs: Any) -> Tensor:
-        return self._value(self._look(obs, None)[1])
+        return self._value(self._look(obs, legal_list(np.empty((len(obs), 0), bool)))[0])
 
     def get_distribution(self, obs: Any, action_masks: Array | None = None) -> MaskableDistribution:
         _, actions, log_probs = self._choices(obs, action_masks)

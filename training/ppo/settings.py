@@ -24,7 +24,7 @@ class PpoSettings:
     gae_lambda: float = setting(0.9, "Lower trusts the critic more.", 0, 1)
     clip: float = setting(0.2, "PPO's clipping range.", 1e-3, 10)
     point_reward: float = setting(0.1, "The reward for a point of score or of lead; a win pays 1.", 0, 100)
-    baseline: str = setting("greedy", "The fixed opponent in self-play: any agent.")
+    baseline: str = setting("greedy", "The fixed opponent in self-play: a built-in agent, or weights.")
     baseline_share: float = setting(0.25, "The share of games against it. Snapshots play the rest.", 0, 1)
     snapshots: int = setting(3, "How many of the latest snapshots are in the pool.", 1, 100)
     snapshot_every: int = setting(30, "Updates between snapshots.", 1)

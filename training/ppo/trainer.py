@@ -14,10 +14,12 @@ from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.utils import set_random_seed
 
 from ... import agents
+from ...agents.loading import parse
 from ...agents.policy import PolicyAgent
 from ...agents.weights import Weights
 from ...envs.base import Game
 from ...envs.core import Array
+from ...envs.states import States
 from ...envs.view import Actor, View
 from ..trainer import Setup, Slice, Trainer
 from ..vec_env import MeadowVecEnv
@@ -58,6 +60,16 @@ def _device(name: str) -> torch.device:
     return device
 
 
+def _baseline(spec: str, setup: Setup) -> Actor:
+    if parse(spec).kind == "class":  # or resuming a stranger's run could execute their code
+        raise ValueError(f"baseline must be a built-in agent, a run's folder or weights, not {spec!r:.60}")
+    agent = agents.load(spec, setup.seed, threads=setup.threads)
+    if agent.clairvoyant:
+        raise ValueError(f"baseline must not see the future, as {spec} does")
+    agent.act(View(States.lanes(setup.game, 1, setup.seed)))  # one that cannot play this game fails now
+    return agent
+
+
 class PpoTrainer(Trainer):
     settings: PpoSettings
 
@@ -67,8 +79,7 @@ class PpoTrainer(Trainer):
         self._playing = False  # False until games are dealt, also after `restore`
         self._league = None
         if setup.game.players > 1:
-            baseline = agents.load(settings.baseline, setup.seed, threads=setup.threads)
-            self._league = League(baseline, settings.baseline_share)
+            self._league = League(_baseline(settings.baseline, setup), settings.baseline_share)
         self._env = MeadowVecEnv(
             setup.game, settings.envs, opponent=self._league, illegal="raise", threads=setup.threads
         )

@@ -46,7 +46,7 @@ train_and_evaluate
 
 echo "== from a git URL"
 new_environment git
-install "meadowgym[train] @ git+file://$repository" "$@"
+install "meadowgym[train] @ git+file://localhost$repository" "$@" # older pips want a host
 train_and_evaluate
 
 echo "== both installs train and evaluate"

@@ -26,17 +26,17 @@ class _Table(NamedTuple):
     players: int
     fast: int  # a fast agent against the yardstick
     among: int  # two other fast agents
-    mcts: int
-    slow: int
+    search: int  # mcts or hard
+    champion: int
 
 
 _TABLES = (
-    _Table("dandelions", 2, 2000, 500, 300, 100),
-    _Table("dandelions", 3, 1000, 300, 150, 50),
+    _Table("dandelions", 2, 5000, 1000, 500, 100),
+    _Table("dandelions", 3, 3000, 500, 300, 60),
     _Table("dreadful_meadows", 2, 300, 50, 50, 20),
     _Table("dreadful_meadows", 3, 150, 20, 30, 10),
-    _Table("dreadful_meadows", 4, 100, 12, 20, 8),
-    _Table("sour_solo", 1, 2000, 0, 500, 75),
+    _Table("dreadful_meadows", 4, 100, 12, 20, 7),
+    _Table("sour_solo", 1, 2000, 0, 300, 125),
 )
 
 _PREFACE = """# Leaderboard
@@ -58,10 +58,10 @@ The built-in agents at their default budgets, on test deals of seed {seed}, with
 
 
 def _deals(table: _Table, pair: tuple[str, ...], size: float) -> int:
-    if "champion" in pair or "hard" in pair:
-        deals = table.slow
-    elif "mcts" in pair:
-        deals = table.mcts
+    if "champion" in pair:
+        deals = table.champion
+    elif any(name in _SEARCHERS for name in pair):
+        deals = table.search
     else:
         deals = table.fast if _YARDSTICK in pair or len(pair) == 1 else table.among
     return max(round(deals * size), _FEWEST_DEALS)

@@ -6,13 +6,13 @@ FAST, SLOW = 500, 25  # deals in a piece
 SEARCHERS = ("mcts", "champion", "clairvoyant")
 
 # Rounds at size 1, where the whole study takes about two hours on two cores.
-LADDER_ROUNDS = {"random": 8000, "greedy": 8000, "ppo": 2000, "mcts": 800, "value": 6000, "champion": 200}
+LADDER_ROUNDS = {"random": 8000, "greedy": 8000, "ppo": 4000, "mcts": 600, "value": 10_000, "champion": 300}
 BUDGET_ROUNDS = {"mcts": 60, "champion": 40}  # for each budget
-DECK_ROUNDS = 3000  # for each other deck
-FLOOR_ROUNDS = 60
+DECK_ROUNDS = 5000  # for each other deck
+FLOOR_ROUNDS = 100
 LUCK_ROUNDS = 200
-CLAIRVOYANT_ROUNDS = 50
-TABLE_GAMES = 20_000  # for each multiplayer table
+CLAIRVOYANT_ROUNDS = 200
+TABLE_GAMES = 25_000  # for each multiplayer table
 FRESH_SEEDS = 400
 
 _FEWEST_ROUNDS = 2
@@ -23,7 +23,7 @@ class Plan:
     size: float = 1.0
     # The search budgets that are compared, beside each agent's default.
     budgets: dict[str, tuple[int, ...]] = field(
-        default_factory=lambda: {"mcts": (6, 25, 100, 1600), "champion": (8, 32)}
+        default_factory=lambda: {"mcts": (6, 25, 100, 1600), "champion": (6, 144)}
     )
     simulations: int | None = None  # if set, every search's budget, in place of its default
 
@@ -31,4 +31,4 @@ class Plan:
         return max(round(at_full_size * self.size), fewest)
 
 
-QUICK = Plan(size=0.005, budgets={"mcts": (6, 100), "champion": (4,)}, simulations=16)
+QUICK = Plan(size=0.004, budgets={"mcts": (6, 100), "champion": (4,)}, simulations=16)

@@ -50,9 +50,11 @@ def _finding(sample: Sample, groups: Mapping[str, Mapping[str, Estimate]]) -> st
     game = sample.match.game
     told = "; ".join(_unfair(kind, shares, 1 / game.players) for kind, shares in groups.items() if shares)
     deck = f", {_deck(game)} deck" if _deck(game) else ""
+    truncated = int(sample.played.truncated.sum())
+    shared = f", of which {truncated:,} were truncated and count as shared" if truncated else ""
     return (
         f"{_title(game)}, where a fair share is {1 / game.players:.0%}: {told} "
-        f"({sample.agent} in every seat{deck}, {sample.match.games:,} games)."
+        f"({sample.agent} in every seat{deck}, {sample.match.games:,} games{shared})."
     )
 
 

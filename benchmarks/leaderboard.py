@@ -13,7 +13,7 @@ from .tables import duration, markdown
 
 AGENTS = ("random", "greedy", "mcts", "ppo", "easy", "medium", "hard", "value", "champion")
 _YARDSTICK = "greedy"
-_STEPS = (("greedy", "random"), ("mcts", "greedy"), ("champion", "mcts"))
+_STEPS = (("greedy", "random"), ("mcts", "greedy"))
 _SEARCHERS = ("mcts", "hard", "champion")
 _SPLIT = "test"
 _FEWEST_DEALS = 2

@@ -6,10 +6,10 @@ FAST, SLOW = 500, 25  # deals in a piece
 SEARCHERS = ("mcts", "champion", "clairvoyant")
 
 # Rounds at size 1, where the whole study takes about two hours on two cores.
-LADDER_ROUNDS = {"random": 8000, "greedy": 8000, "ppo": 4000, "mcts": 600, "value": 10_000, "champion": 300}
+LADDER_ROUNDS = {"random": 8000, "greedy": 8000, "ppo": 4000, "mcts": 600, "value": 10_000, "champion": 200}
 BUDGET_ROUNDS = {"mcts": 60, "champion": 40}  # for each budget
 DECK_ROUNDS = 5000  # for each other deck
-FLOOR_ROUNDS = 100
+FLOOR_ROUNDS = 50
 LUCK_ROUNDS = 200
 CLAIRVOYANT_ROUNDS = 200
 TABLE_GAMES = 25_000  # for each multiplayer table
@@ -23,7 +23,7 @@ class Plan:
     size: float = 1.0
     # The search budgets that are compared, beside each agent's default.
     budgets: dict[str, tuple[int, ...]] = field(
-        default_factory=lambda: {"mcts": (6, 25, 100, 1600), "champion": (6, 144)}
+        default_factory=lambda: {"mcts": (6, 25, 100, 1600), "champion": (6, 24)}
     )
     simulations: int | None = None  # if set, every search's budget, in place of its default
 

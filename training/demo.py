@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from ..benchmarks import evaluate
+from ..envs.files import check_writable
 from .runs import train
 
 GAMES = 2000
@@ -23,6 +24,10 @@ def _free_folder(parent: Path) -> Path:
 def main(minutes: float, out: Path) -> None:
     """Train a Dandelions opponent and a Sour Solo player, and compare them with random play."""
     folder = _free_folder(out)
+    try:
+        check_writable(folder)
+    except OSError as error:
+        raise click.ClickException(f"{folder}: {error.strerror}") from None
     click.echo(f"Training a Dandelions opponent and a Sour Solo player with MaskablePPO, into {folder}")
     opponent, player = (
         train(game, out=folder / game, minutes=minutes, evaluations=6, eval_games=200).folder

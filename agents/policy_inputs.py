@@ -70,7 +70,7 @@ class Describer:
         if len(legal.starts) != count + 1 or legal.actions.max(initial=0) >= game.num_actions:
             raise ValueError(f"action masks must have shape ({count}, {game.num_actions})")
         contexts, rows = np.zeros(count, self._module.CONTEXT), np.zeros(len(legal.games), self._module.ROW)
-        observations = np.require(observations, requirements="CW")
+        observations = np.require(observations, requirements=["C", "W"])
         self._module.describe(game.template, observations, legal.starts, legal.actions, contexts, rows)
         return _matrix(contexts), _matrix(rows)
 

@@ -1,5 +1,6 @@
 """The two networks of `ppo`, without torch. Arrays have the names and shapes of torch's `Linear` layers."""
 
+from collections.abc import Callable
 from typing import Protocol
 
 import numpy as np
@@ -90,7 +91,7 @@ class FlatNetwork:
         return logits
 
 
-_NETWORKS = {"rows": RowNetwork, "mlp": FlatNetwork}
+_NETWORKS: dict[str, Callable[[Weights, Game], Network]] = {"rows": RowNetwork, "mlp": FlatNetwork}
 POLICIES = tuple(_NETWORKS)
 
 
@@ -98,5 +99,4 @@ def network(weights: Weights, game: Game) -> Network:
     weights.check("ppo", game)
     with at(weights.source):
         policy = one_of("its policy", weights.network.get("policy"), POLICIES)
-    built: Network = _NETWORKS[policy](weights, game)
-    return built
+    return _NETWORKS[policy](weights, game)

@@ -12,7 +12,7 @@ from .folder import Config
 from .settings import changed, real_number
 from .trainer import trainer_class
 
-DEFAULTS = {
+DEFAULTS: dict[str, Any] = {
     "algo": "ppo",
     "seed": 0,
     "minutes": None,

@@ -89,7 +89,7 @@ def train(
         real_number("checkpoint_seconds", checkpoint_seconds, 0, 1e6),
         progress_bar,
     )
-    given = {
+    given: dict[str, Any] = {
         "algo": algo,
         "minutes": minutes,
         "steps": steps,
@@ -101,7 +101,7 @@ def train(
     asked = {name: value for name, value in given.items() if value is not None}
     options = {name: value for name, value in options.items() if value is not None}
     if isinstance(game, Game):
-        game, options = game.name, game.options | options
+        options, game = game.options | options, game.name
 
     folder = RunFolder(out)
     if resume:

@@ -27,7 +27,8 @@ def real_number(name: str, value: object, low: float, high: float) -> float:
 
 
 def _checked(field: dataclasses.Field[Any], value: Any) -> Any:
-    kind, name = type(field.default), field.name
+    kind: Any = type(field.default)
+    name = field.name
     low, high = field.metadata.get("low", -math.inf), field.metadata.get("high", math.inf)
     if kind is bool:
         return one_of(name, str(value).lower(), ("true", "false")) == "true"

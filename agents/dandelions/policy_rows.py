@@ -41,9 +41,8 @@ _seat_at = overlay({STATE: as_record(SEAT_FIELDS)})
 def scores(game: Game, observations: Array) -> Array:
     """(games, players): your points, then each rival's."""
     seen = game.layout.split(observations)
-    return np.stack([seen[name] for name in seen if name.endswith("_score")], axis=1) + np.float32(
-        SCORE_OFFSET
-    )
+    columns = [seen[name] for name in seen if name.endswith("_score")]
+    return np.asarray(np.stack(columns, axis=1) + np.float32(SCORE_OFFSET))
 
 
 @rule

@@ -3,6 +3,7 @@
 from ..envs.base import Game
 from ..envs.checks import whole_number
 from ..envs.files import PathLike
+from ..envs.view import View
 from .compiled import MAX_SIMULATIONS, Choices
 from .knowledge import game_module
 from .valuation import NetworkAgent
@@ -29,11 +30,14 @@ class Champion(NetworkAgent):
         game_module(game, "search")
 
     def _budget(self, game: Game) -> int:
-        return self.simulations or int(game_module(game, "search").SIMULATIONS)
+        return self.simulations or int(game_module(game, "search").SIMULATIONS[game.players])
 
     def _choose(self, game: Game, choices: Choices) -> None:
         search = game_module(game, "search").search
         search(game, choices, self.seed, self._network(game), self._budget(game), not self.clairvoyant)
+
+    def value_unit(self, view: View) -> str:
+        return str(game_module(view.game, "search").UNIT)
 
 
 class Clairvoyant(Champion):

@@ -26,6 +26,13 @@ def _by_playout(judge: Any, tools: Any, s: State, action: int, key: int, worth: 
     play_ahead(s, key, worth)
 
 
+def search(game: Game, choices: Choices, seed: int, simulations: int, redraws: bool = True) -> None:
+    heuristics = game_module(game, "heuristics")
+    room = tree.new_search(game, simulations, heuristics.STYLE, redraws)
+    tree.search_rows(*choices, seed, room, np.zeros(1, _BY_PLAYOUT), None)
+    choices.values[:] *= heuristics.WORTH_SCALE
+
+
 class Mcts(CompiledAgent):
     """`simulations` is the budget for each move. Each game has its own default."""
 
@@ -39,10 +46,7 @@ class Mcts(CompiledAgent):
         game_module(game, "heuristics")
 
     def _choose(self, game: Game, choices: Choices) -> None:
-        heuristics = game_module(game, "heuristics")
-        search = tree.new_search(game, self.simulations or heuristics.SIMULATIONS, heuristics.STYLE)
-        tree.search_rows(*choices, self.seed, search, np.zeros(1, _BY_PLAYOUT), None)
-        choices.values[:] *= heuristics.WORTH_SCALE
+        search(game, choices, self.seed, self.simulations or game_module(game, "heuristics").SIMULATIONS)
 
     def value_unit(self, view: View) -> str:
         return str(game_module(view.game, "heuristics").WORTH_UNIT)

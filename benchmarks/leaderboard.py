@@ -13,7 +13,8 @@ from .tables import duration, markdown
 
 AGENTS = ("random", "greedy", "mcts", "ppo", "easy", "medium", "hard", "value", "champion")
 _YARDSTICK = "greedy"
-_STEPS = (("greedy", "random"), ("mcts", "greedy"))
+# The strong agents all sweep the yardstick, so only games against each other can tell them apart.
+_STEPS = (("greedy", "random"), ("mcts", "greedy"), ("hard", "value"), ("champion", "value"))
 _SEARCHERS = ("mcts", "hard", "champion")
 _SPLIT = "test"
 _FEWEST_DEALS = 2
@@ -52,7 +53,8 @@ The built-in agents at their default budgets, on test deals of seed {seed}, with
   `meadowgym eval GAME --agent A --games N --seed {seed}` repeats a row, or adds one for your own agent.
 - **Rating** is on the Elo scale, with `greedy` at 0. It also draws on games among the agents that do not
   search, and on the steps under each table. In Sour Solo, the higher score on a deal wins it.
-- **A move** is CPU time on one core, in batches. Slow agents play few games, so their intervals are wide.
+- **A move** is CPU time on one core, in batches. Slow agents play few games, so their intervals are wide,
+  and their order is open wherever those overlap.
 
 [The arena](arena.md) explains the method, and [the agents' page](agents.md) the agents."""
 

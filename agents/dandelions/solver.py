@@ -97,8 +97,8 @@ def _share(room: Room, depth: int, action: int, low: float, high: float) -> floa
                     best = max(best, _share(room, depth + 1, reply, best, enough))
         total += chance * (1 - best)
         if total >= high or total + unknown <= low:
-            return total if total >= high else total + unknown
-    return total
+            return float(total if total >= high else total + unknown)
+    return float(total)
 
 
 @kernel
@@ -126,17 +126,15 @@ def solve(game: Game, states: Array, dice: int, positions: int) -> Array:
     return shares
 
 
-def correct(choices: Choices, shares: Array) -> Array:
-    """Where a game is solved, play a best move: of those, the one valued most, since rivals err.
-
-    Returns the solved rows.
-    """
+def finish(game: Game, choices: Choices, dice: int, positions: int) -> None:
+    """Overrule a search where `solve` can. Among best moves its favourite stays, since rivals err."""
+    shares = solve(game, choices.states, dice, positions)
     solved = np.flatnonzero(~np.isnan(shares).all(axis=1))
     exact = np.nan_to_num(shares[solved], nan=-1)
     best = exact >= exact.max(axis=1, keepdims=True, initial=0) - _SAME_SHARE
     liked = np.nan_to_num(choices.values[solved], nan=-1e9)
     choices.actions[solved] = np.where(best, liked, -np.inf).argmax(axis=1)
-    return solved
+    choices.values[solved] = shares[solved]
 
 
 class Solver(Mcts):
@@ -161,6 +159,4 @@ class Solver(Mcts):
 
     def _choose(self, game: Game, choices: Choices) -> None:
         super()._choose(game, choices)
-        shares = solve(game, choices.states, self.dice, self.positions)
-        solved = correct(choices, shares)
-        choices.values[solved] = shares[solved]
+        finish(game, choices, self.dice, self.positions)

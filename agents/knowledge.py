@@ -10,8 +10,7 @@ from ..envs.core import Array, State
 
 def game_module(game: Game, name: str) -> ModuleType:
     """Import the game's module of this name, which also registers its hooks."""
-    package = type(game).__module__.split(".")[-2]
-    return importlib.import_module(f".{package}.{name}", __package__)
+    return importlib.import_module(f".{game._folder()}.{name}", __package__)
 
 
 @Hook

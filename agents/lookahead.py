@@ -53,11 +53,6 @@ def lead(scores: Any, players: int, seat: int) -> float:
     return float(scores[seat] - (total - scores[seat]) / max(players - 1, 1))
 
 
-@inline
-def seat_after(s: State, seat: int, places: int) -> int:
-    return seat + places if seat + places < s.players else int(seat + places - s.players)
-
-
 @rule
 def look(sight: Sight, s: State, action: int) -> float:
     """The mover's value after `action`. The probe then holds every seat's."""
@@ -77,12 +72,6 @@ def weigh(sight: Sight, s: State, candidates: int) -> int:
         sight.values[place] = look(sight, s, sight.actions[place])
         best = place if sight.values[place] > sight.values[best] else best
     return best
-
-
-@inline
-def best_action(sight: Sight, s: State) -> int:
-    candidates = list_candidates(s, sight.actions)
-    return int(sight.actions[weigh(sight, s, candidates) if candidates > 1 else 0])
 
 
 @rule

@@ -10,14 +10,13 @@ import numpy as np
 
 from ..envs.compiler.bits import members
 from ..envs.compiler.jit import inline, rule
-from ..envs.compiler.memory import clear, copy, record
+from ..envs.compiler.memory import CACHE_LINE, clear, copy, record
+from ..envs.compiler.vectors import add_scaled, differences, load, rectify, store
 from ..envs.core import MAX_SEATS, WORD, Array
-from .vectors import add_scaled, differences, load, rectify, store
 
 INPUTS, CONTEXTS, HIDDEN, NARROW_HIDDEN, OUTPUTS = 384, 5, 128, 32, MAX_SEATS
 POINTS_AN_OUTPUT = 20.0
 NO_CONTEXT = -1
-_CACHE_LINE = 64
 
 Network: TypeAlias = Any  # one record of NETWORK
 Probe: TypeAlias = Any  # one record of PROBE
@@ -49,8 +48,8 @@ PROBE = record(
 
 def aligned_zeros(dtype: np.dtype[Any]) -> Array:
     """An array of one record that starts on a cache line, so that no vector load straddles two."""
-    buffer = np.zeros(dtype.itemsize + _CACHE_LINE, np.uint8)
-    start = -buffer.ctypes.data % _CACHE_LINE
+    buffer = np.zeros(dtype.itemsize + CACHE_LINE, np.uint8)
+    start = -buffer.ctypes.data % CACHE_LINE
     return buffer[start : start + dtype.itemsize].view(dtype)
 
 

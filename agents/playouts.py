@@ -12,7 +12,7 @@ from ..envs import core
 from ..envs.base import Game
 from ..envs.chance import derive
 from ..envs.compiler.jit import inline, kernel, rule
-from ..envs.compiler.memory import record
+from ..envs.compiler.memory import assign, record
 from ..envs.core import RUNNING, Array, State
 from . import lookahead
 from .knowledge import turns_played
@@ -33,13 +33,15 @@ class Playouts(NamedTuple):
     style: Style
     redraws: bool  # False follows the true future
     sight: Sight
-    trials: Array  # (style.moves,)
+    trials: Array  # (style.moves + 1,): the last is spare
     state: Array  # (1,)
 
 
 def new_playouts(game: Game, network: Array, simulations: int, style: Style, redraws: bool) -> Playouts:
     sight = lookahead.new_sight(game, network)
-    return Playouts(simulations, style, redraws, sight, np.empty(style.moves, TRIAL), game.template.copy())
+    return Playouts(
+        simulations, style, redraws, sight, np.empty(style.moves + 1, TRIAL), game.template.copy()
+    )
 
 
 @rule
@@ -59,19 +61,15 @@ def _play_out(sight: Sight, s: State, action: int, turns: int) -> float:
 
 
 @rule
-def _sort(trials: Array) -> None:
+def _sort(trials: Array, spare: State) -> None:
     """Best first. Insertion keeps the order of equals."""
     for last in range(1, len(trials)):
-        for i in range(last, 0, -1):
-            a, b = trials[i - 1], trials[i]
-            if b.value > a.value:
-                a.action, b.action, a.first_look, b.first_look = (
-                    b.action,
-                    a.action,
-                    b.first_look,
-                    a.first_look,
-                )
-                a.total, b.total, a.value, b.value = b.total, a.total, b.value, a.value
+        assign(spare, trials[last])
+        place = last
+        while place > 0 and spare.value > trials[place - 1].value:
+            trials[place] = trials[place - 1]
+            place -= 1
+        assign(trials[place], spare)
 
 
 @inline
@@ -82,7 +80,7 @@ def _shortlist(search: Playouts, s: State, values: Array) -> int:
     floor = sight.values[lookahead.weigh(sight, s, candidates)] - search.style.margin
     for place in range(candidates):
         values[sight.actions[place]] = sight.values[place]
-    while listed < len(search.trials):
+    while listed < search.style.moves:
         best = 0
         for place in range(candidates):
             best = place if sight.values[place] > sight.values[best] else best
@@ -114,7 +112,7 @@ def _halve(search: Playouts, s: State, alive: int, key: int, values: Array) -> N
         futures += more
         for trial in range(alive):
             trials[trial].value = (trials[trial].total + trust * trials[trial].first_look) / (futures + trust)
-        _sort(trials)
+        _sort(trials, search.trials[search.style.moves])
         for trial in range(alive):
             values[trials[trial].action] = anchor + trials[trial].value - trials[0].value
         alive = (alive + 1) // 2

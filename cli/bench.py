@@ -14,7 +14,7 @@ def command(sections: tuple[str, ...], quick: bool, as_json: bool, plot: str | N
     """Measure our speed beside Pgx, OpenSpiel and PettingZoo.
 
     SECTION is batched, playouts, search, aec, ppo, startup, compile, threads or scaling. By default all
-    run, which takes about three minutes and needs an idle machine. The peers come with the bench extra.
+    run, which takes about six minutes and needs an idle machine. The peers come with the bench extra.
     """
     from ..benchmarks.plots import check_plot_path
     from ..benchmarks.throughput import report

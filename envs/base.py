@@ -1,7 +1,9 @@
 """What Python knows about a game: its options, sizes, notation and records."""
 
+import importlib
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from types import ModuleType
 from typing import Any, ClassVar
 
 import numpy as np
@@ -49,6 +51,15 @@ class Game(ABC):
     @property
     def env_id(self) -> str:
         return f"meadowgym/{self.name}-v{self.version}"
+
+    @classmethod
+    def _folder(cls) -> str:
+        """The game's folder in `envs`. Its code in `agents` and `web` goes by the same name."""
+        return cls.__module__.split(".")[-2]
+
+    def _module(self, name: str) -> ModuleType:
+        """Import a module of the game's folder, which also registers its hooks."""
+        return importlib.import_module(f".{self._folder()}.{name}", __package__)
 
     def __repr__(self) -> str:
         options = listing(f"{name}={value!r:.60}" for name, value in self.options.items())

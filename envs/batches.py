@@ -13,10 +13,8 @@ from .core import Array
 from .deals import Deal
 from .recording import Recorder
 from .states import States
-from .threads import run_rows
+from .threads import LIGHT_GRAIN, run_rows
 from .view import View
-
-_CHECKS_A_STEP = 8  # about how many legality checks take as long as one step
 
 
 class StepResult:
@@ -104,8 +102,9 @@ class Batch:
     def _legal(self, actions: Any) -> Array:
         states = self._states
         checked = integer_array("actions", actions, len(states))
-        grain = _CHECKS_A_STEP * self.game.grain
-        if all(run_rows(kernels.all_legal, len(states), states.threads, grain, states._records, checked)):
+        if all(
+            run_rows(kernels.all_legal, len(states), states.threads, LIGHT_GRAIN, states._records, checked)
+        ):
             return checked
         return states._legal(actions, self._all_rows)  # raises, and names the first illegal action
 

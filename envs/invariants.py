@@ -3,8 +3,6 @@
 Each game's folder has an `invariants.py` that implements the hook. It is imported only when needed.
 """
 
-import importlib
-
 import numpy as np
 
 from . import core
@@ -47,7 +45,7 @@ def _check_rows(states: Array, template: Array, thorough: bool, reached: Array) 
 
 def check_invariants(states: States, thorough: bool = True) -> None:
     """Raise an AssertionError that says what does not hold, and in which row."""
-    importlib.import_module("..invariants", type(states.game).__module__)
+    states.game._module("invariants")
     reached = np.zeros(1, np.int64)
     try:
         _check_rows(states._records, states.game.template, thorough, reached)

@@ -10,7 +10,7 @@ from .base import Game
 from .checks import MAX_GAMES, integer_array, seed_number, whole_number
 from .core import RUNNING, TERMINATED, TRUNCATED, Array, State
 from .deals import Deal, deal_numbers, deal_of
-from .threads import run_rows, thread_count
+from .threads import LIGHT_GRAIN, run_rows, thread_count
 
 _PLAYOUT_GRAIN = 64  # a playout takes many steps, so few of them repay a thread
 
@@ -183,16 +183,8 @@ class States:
     def random_actions(self, seed: int = 0) -> Array:
         """A uniformly random legal action for each game, keyed by the seed, the deal and the move."""
         actions = np.empty(len(self), np.int64)
-        grain = 8 * self.game.grain  # choosing costs a small part of a step
-        run_rows(
-            kernels.random_action_rows,
-            len(self),
-            self.threads,
-            grain,
-            self._records,
-            seed_number(seed),
-            actions,
-        )
+        arguments = self._records, seed_number(seed), actions
+        run_rows(kernels.random_action_rows, len(self), self.threads, LIGHT_GRAIN, *arguments)
         return actions
 
     def _legal(self, actions: Any, rows: Array) -> Array:

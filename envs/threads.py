@@ -13,6 +13,7 @@ from typing import Any
 from .checks import whole_number
 
 MAX_THREADS = 1024
+LIGHT_GRAIN = 8192  # the fewest rows that repay waking a thread, where a row takes a few nanoseconds
 
 
 def available_cores() -> int:

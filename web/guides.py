@@ -80,8 +80,7 @@ class Guide(Protocol):
 
 
 def guide_of(game: str) -> Guide:
-    """A guide is named after the game's folder in `envs`."""
-    folder = registry.game_class(game).__module__.split(".")[-2]
+    folder = registry.game_class(game)._folder()
     return cast(Guide, importlib.import_module(f".{folder}", __package__))
 
 

@@ -2,12 +2,11 @@
 
 from ...envs import core
 from ...envs.compiler.jit import inline, rule
-from ...envs.compiler.memory import clear, copy, overlay, size_of
+from ...envs.compiler.memory import assign, clear, copy, overlay, size_of
 from ...envs.core import Array, State
 from ...envs.dandelions.rules import claim, garden_at, landing
 from ...envs.dandelions.state import DICE, FACES, GARDENS, SEATS, START_SPACE, STATE
 from .. import lookahead
-from ..copying import assign
 from ..features import Feature, as_record
 from ..network import CONTEXTS, Probe
 
@@ -77,7 +76,7 @@ def describe(before: State, action: int, s: State, probe: Probe) -> None:
     probe.settled = True
     offset = 0
     for place in range(s.players):
-        seat, out = lookahead.seat_after(s, mover, place), _seat_at(s, probe.features, offset)
+        seat, out = core.seat_after(mover, place, s.players), _seat_at(s, probe.features, offset)
         offset += size_of(out)
         probe.leads[place] = lookahead.lead(s.scores, s.players, seat)
         out.lead = min(max(probe.leads[place], -100), 100)

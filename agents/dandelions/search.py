@@ -45,7 +45,7 @@ def _by_network(probe: Any, sight: Any, s: State, action: int, key: int, worth: 
         after = sight.scratch[0]
     doubt, total = LAST_DOUBT + DOUBT_A_ROUND * (DICE - s.moves / s.players), 0.0
     for place in range(s.players):
-        seat = lookahead.seat_after(s, s.seat, place)
+        seat = core.seat_after(s.seat, place, s.players)
         running = after.status == RUNNING
         worth[seat] = math.exp(forecast(probe, place) / doubt) if running else core.win_share(after, seat)
         total += worth[seat]

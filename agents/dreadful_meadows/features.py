@@ -7,7 +7,7 @@ that it draws counts as unknown. So the values of a position's moves carry no no
 from ...envs import core
 from ...envs.compiler.bits import count, members, nothing, some
 from ...envs.compiler.jit import inline, rule
-from ...envs.compiler.memory import clear, overlay
+from ...envs.compiler.memory import assign, assign_all_but_last_field, clear, overlay
 from ...envs.core import Array, State
 from ...envs.dreadful_meadows.legal import decode
 from ...envs.dreadful_meadows.meadow import Meadow, harvester_sites, score
@@ -46,7 +46,6 @@ from ...envs.dreadful_meadows.table import (
     price,
 )
 from .. import lookahead
-from ..copying import assign, assign_all_but_last_field
 from ..features import as_record
 from ..network import Probe
 from .hunches import best_candy, best_card, best_payment, cheapest
@@ -190,7 +189,7 @@ def _describe_rivals(before: State, s: State, out: State) -> None:
     rivals = s.players - 1
     patches = harvesters = sites = money = stakes = lacks = best = 0
     for place in range(1, s.players):
-        seat = lookahead.seat_after(s, s.seat, place)
+        seat = core.seat_after(s.seat, place, s.players)
         rival = before.meadows[seat]
         out.rival_confectioners[rival.confectioner] += 1
         patches, money, best = patches + rival.size, money + rival.money, max(best, s.scores[seat])
@@ -221,7 +220,7 @@ def describe(before: State, action: int, s: State, probe: Probe) -> None:
     _hide_draws(before, s, m, out)
     s.scores[s.seat] = score(m)
     for place in range(s.players):
-        probe.leads[place] = _standing(s, lookahead.seat_after(s, s.seat, place))
+        probe.leads[place] = _standing(s, core.seat_after(s.seat, place, s.players))
     useful = nothing(m.patches)
     for kind in range(GUMMY, TREE + 1):
         useful |= m.of_kind[kind] if cards_taking(s, m, kind) != 0 else nothing(useful)

@@ -29,9 +29,9 @@ class Table(NamedTuple):
         return envs.game(self.name, **self.options)
 
 
-DANDELIONS = Table("Dandelions", "dandelions", {}, (8192, 16_384, 32_768, 65_536, 131_072))
+DANDELIONS = Table("Dandelions", "dandelions", {}, (8192, 16_384, 32_768, 65_536))
 SOUR_SOLO = Table("Sour Solo", "sour_solo", {}, (1024, 2048, 4096, 8192))
-MEADOWS = Table("Dreadful Meadows for 4", "dreadful_meadows", {"players": 4}, (256, 512, 1024, 2048))
+MEADOWS = Table("Dreadful Meadows for 4", "dreadful_meadows", {"players": 4}, (512, 1024, 2048))
 TABLES = (DANDELIONS, SOUR_SOLO, MEADOWS)
 
 

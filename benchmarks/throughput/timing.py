@@ -13,9 +13,9 @@ class Effort(NamedTuple):
     most_games: int  # in a batch
 
 
-FULL = Effort(rounds=7, seconds=0.25, most_games=262_144)
+FULL = Effort(rounds=11, seconds=0.25, most_games=262_144)
 QUICK = Effort(rounds=3, seconds=0.05, most_games=4096)
-_TRIAL_ROUNDS = 3  # to choose a batch size
+_TRIAL_ROUNDS = 7  # to choose a batch size
 
 
 class Lap(NamedTuple):

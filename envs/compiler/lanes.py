@@ -12,8 +12,8 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from .bits import Bits, set_type, to_integer
-from .memory import bytes_of, fill, is_block
+from .bits import Bits, set_type
+from .memory import bytes_of, fill, flags_from, is_block
 
 Lanes: TypeAlias = Any
 _NUMBER, _FLAG = 8, 1  # the bits in a lane
@@ -104,7 +104,7 @@ def _where(_: Any, flags: Any, chosen: Any, otherwise: Any) -> Any:
 
 def _flags_of(_: Any, bits: Any) -> Any:
     flags = _Lanes(set_type(bits).bitwidth, _FLAG)
-    return flags(set_type(bits)), lambda _c, b, _s, args: b.bitcast(to_integer(b, args[0]), flags.vector)
+    return flags(set_type(bits)), lambda context, builder, _s, args: flags_from(context, builder, args[0])
 
 
 def _flagged(_: Any, flags: Any) -> Any:

@@ -55,6 +55,16 @@ def _copy(_: Any, target: Any, source: Any) -> Any:
     return (types.none(target, source), generate) if fits else None
 
 
+def _assigner(size_of: Callable[[Any], int]) -> Any:
+    def typer(_: Any, target: Any, source: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+            cgutils.raw_memcpy(builder, *args, cgutils.intp_t(size_of(target)), 1)
+
+        return (types.none(target, source), generate) if target == source else None
+
+    return intrinsic(typer)
+
+
 def _clear(_: Any, target: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
         cgutils.memset(builder, *_span(context, builder, target, args[0]), 0)
@@ -72,6 +82,22 @@ def _masked(builder: Any, operation: str, vector: Any, size: Any, arguments: Cal
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), args)
 
 
+def _part(builder: Any, vector: Any, start: int, length: int) -> Any:
+    places = ir.VectorType(cgutils.int32_t, length)(list(range(start, start + length)))
+    return builder.shuffle_vector(vector, vector, places)
+
+
+def _store_by_halves(builder: Any, vector: Any, to: Any, size: Any) -> None:
+    """Store a vector's first `size` bytes, fewer than all, with one store for each bit of `size`."""
+    while half := vector.type.count // 2:
+        low, high = _part(builder, vector, 0, half), _part(builder, vector, half, half)
+        step = builder.and_(size, size.type(half))
+        fits = cgutils.is_not_null(builder, step)
+        with builder.if_then(fits):
+            builder.store(low, builder.bitcast(to, low.type.as_pointer()), align=1)
+        vector, to = builder.select(fits, high, low), builder.gep(to, [step])
+
+
 def fill(context: Any, builder: Any, kind: Any, array: Any, vector: Any) -> None:
     """Fill an array from the start of an LLVM vector of bytes."""
     to, size = _span(context, builder, kind, array)
@@ -84,8 +110,7 @@ def fill(context: Any, builder: Any, kind: Any, array: Any, vector: Any) -> None
             if vector.type.count >= CACHE_LINE and has_feature(context, "avx512bw"):
                 _masked(builder, "store", vector.type, size, lambda mask: (vector, to, _UNALIGNED, mask))
             else:
-                scratch = builder.bitcast(cgutils.alloca_once_value(builder, vector), to.type)
-                cgutils.raw_memcpy(builder, to, scratch, size, 1)
+                _store_by_halves(builder, vector, to, size)
 
 
 def bytes_of(context: Any, builder: Any, kind: Any, array: Any, vector: Any) -> Any:
@@ -99,11 +124,24 @@ def bytes_of(context: Any, builder: Any, kind: Any, array: Any, vector: Any) -> 
     return builder.bitcast(builder.load(scratch), vector)
 
 
+def flags_from(context: Any, builder: Any, bits: Any) -> Any:
+    """A set as an LLVM vector of flags. Without AVX-512, a plain cast would move each bit alone."""
+    value = to_integer(builder, bits)
+    width = value.type.width
+    if has_feature(context, "avx512bw"):
+        return builder.bitcast(value, ir.VectorType(ir.IntType(1), width))
+    octets = builder.bitcast(value, ir.VectorType(_BYTE, width // 8))
+    places = ir.VectorType(cgutils.int32_t, width)([member // 8 for member in range(width)])
+    singles = ir.VectorType(_BYTE, width)([1 << member % 8 for member in range(width)])
+    return builder.icmp_unsigned(
+        "==", builder.and_(builder.shuffle_vector(octets, octets, places), singles), singles
+    )
+
+
 def _spread(_: Any, target: Any, bits: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        value = to_integer(builder, args[1])
-        flags = builder.bitcast(value, ir.VectorType(ir.IntType(1), value.type.width))
-        fill(context, builder, target, args[0], builder.zext(flags, ir.VectorType(_BYTE, value.type.width)))
+        flags = flags_from(context, builder, args[1])
+        fill(context, builder, target, args[0], builder.zext(flags, ir.VectorType(_BYTE, flags.type.count)))
 
     return (types.none(target, set_type(bits)), generate) if is_block(target) else None
 
@@ -129,6 +167,11 @@ def _size_of(_: Any, value: Any) -> Any:
 
 size_of: Callable[[Any], int] = intrinsic(_size_of)  # a record's bytes
 copy: Callable[[Any, Any], None] = intrinsic(_copy)  # fill the first array from the start of the second
+# Copy the second record into the first, where they need not be rows of an array.
+assign: Callable[[Any, Any], None] = _assigner(lambda kind: kind.size)
+assign_all_but_last_field: Callable[[Any, Any], None] = _assigner(
+    lambda kind: max(field.offset for field in kind.fields.values())
+)
 clear: Callable[[Any], None] = intrinsic(_clear)  # zero an array
 spread: Callable[[Any, Bits], None] = intrinsic(_spread)  # a byte for each possible member: 1 if it is in
 # Start loading into the processor's cache all from the start of one array or record to the end of another.

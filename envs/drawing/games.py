@@ -3,9 +3,7 @@
 Every function takes a `position`, which is a `States` of one row, and shows only what is public.
 """
 
-import importlib
 from collections.abc import Sequence
-from types import ModuleType
 from typing import NamedTuple, Protocol, TypeAlias, cast
 
 from ..base import Game
@@ -51,16 +49,12 @@ class Picture(Protocol):
         """The whole picture, at a size that never changes."""
 
 
-def _module(game: Game, name: str) -> ModuleType:
-    return importlib.import_module(f"{type(game).__module__.rpartition('.')[0]}.{name}")
-
-
 def words_of(game: Game) -> Words:
-    return cast(Words, _module(game, "words"))
+    return cast(Words, game._module("words"))
 
 
 def picture_of(game: Game) -> Picture:
-    return cast(Picture, _module(game, "picture"))
+    return cast(Picture, game._module("picture"))
 
 
 def seat_names(game: Game) -> list[str]:

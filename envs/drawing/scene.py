@@ -20,9 +20,6 @@ class Area(NamedTuple):
     width: float
     height: float
 
-    def inset(self, margin: float) -> "Area":
-        return Area(self.x + margin, self.y + margin, self.width - 2 * margin, self.height - 2 * margin)
-
 
 class Shape(NamedTuple):
     kind: Literal["box", "oval", "polygon", "line"]

@@ -61,7 +61,7 @@ def _award(score: int) -> str | None:
 class Meadows(Game):
     """What the game for several and the game for one share."""
 
-    grain = 512
+    grain = 256
 
     def __init__(self, confectioners: list[int], cards: DeckSpec, max_rounds: int, reward: str) -> None:
         self.players = len(confectioners)

@@ -15,10 +15,10 @@ from ...agents.network import (
     forget,
     forward,
 )
-from ...agents.vectors import add_to, differences, dot, load
 from ...envs.compiler.bits import members
 from ...envs.compiler.jit import inline, kernel
 from ...envs.compiler.memory import clear, copy, record
+from ...envs.compiler.vectors import add_to, differences, dot, load
 from ...envs.core import WORD, Array, State
 
 _ERRORS = record(

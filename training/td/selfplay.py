@@ -67,7 +67,7 @@ def _set_targets(s: State, seat: int, place: int, samples: Array, trace: float, 
 
     Regret is added back, so that the targets are those of the best moves, not of the exploring ones.
     """
-    outcome, last = lookahead.utility(s, lookahead.seat_after(s, seat, place)), True
+    outcome, last = lookahead.utility(s, core.seat_after(seat, place, s.players)), True
     for i in range(len(samples) - 1, -1, -1):
         sample = samples[i]
         if sample.seat != seat:

@@ -39,9 +39,8 @@ class Playouts(NamedTuple):
 
 def new_playouts(game: Game, network: Array, simulations: int, style: Style, redraws: bool) -> Playouts:
     sight = lookahead.new_sight(game, network)
-    return Playouts(
-        simulations, style, redraws, sight, np.empty(style.moves + 1, TRIAL), game.template.copy()
-    )
+    trials = np.empty(style.moves + 1, TRIAL)
+    return Playouts(simulations, style, redraws, sight, trials, game.template.copy())
 
 
 @rule

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from .. import __version__, envs
-from .entrants import enter_all
-from .matches import AGENT, Match
+from .entrants import Entrant, enter, enter_all
+from .matches import AGENT, Match, Played
 from .results import Part, Results, standing
 from .runner import Runner, checked_size
 from .tables import duration, markdown
@@ -29,15 +29,16 @@ class _Table(NamedTuple):
     among: int  # two other fast agents
     search: int  # mcts or hard
     champion: int
+    equal_time: int = 0  # the simulations with which mcts thinks at least as long as the champion
 
 
 _TABLES = (
-    _Table("dandelions", 2, 5000, 1000, 500, 100),
-    _Table("dandelions", 3, 3000, 500, 300, 60),
-    _Table("dreadful_meadows", 2, 300, 50, 50, 20),
-    _Table("dreadful_meadows", 3, 150, 20, 30, 10),
-    _Table("dreadful_meadows", 4, 100, 12, 20, 7),
-    _Table("sour_solo", 1, 2000, 0, 300, 125),
+    _Table("dandelions", 2, 5000, 1000, 500, 300, 8000),
+    _Table("dandelions", 3, 3000, 500, 300, 300, 3500),
+    _Table("dreadful_meadows", 2, 300, 50, 50, 20, 2000),
+    _Table("dreadful_meadows", 3, 150, 20, 30, 10, 2000),
+    _Table("dreadful_meadows", 4, 100, 12, 20, 7, 2000),
+    _Table("sour_solo", 1, 2000, 0, 300, 150),
 )
 
 _PREFACE = """# Leaderboard
@@ -52,7 +53,7 @@ The built-in agents at their default budgets, on test deals of seed {seed}, with
 - **Win share** and **score** are for the agent in each seat in turn, with `greedy` in all the others.
   `meadowgym eval GAME --agent A --games N --seed {seed}` repeats a row, or adds one for your own agent.
 - **Rating** is on the Elo scale, with `greedy` at 0. It also draws on games among the agents that do not
-  search, and on the steps under each table. In Sour Solo, the higher score on a deal wins it.
+  search, and on the first four steps under each table. In Sour Solo, the higher score on a deal wins it.
 - **A move** is CPU time on one core, in batches. Slow agents play few games, so their intervals are wide,
   and their order is open wherever those overlap.
 
@@ -105,6 +106,19 @@ def _steps(results: Results, parts: dict[tuple[str, ...], Part]) -> Iterator[str
         yield f"- `{stronger}` {told}{'' if clear else ', which does not exclude a tie'}."
 
 
+def _equal_time(table: _Table, champion: Entrant, game: envs.Game, size: float, seed: int) -> Match:
+    rival = enter(f"mcts:simulations={table.equal_time}", game, seed)
+    return Match(game, champion, rival, _SPLIT, seed, range(_deals(table, ("champion",), size)))
+
+
+def _timed_step(match: Match, played: Played) -> str:
+    champion, rival = (standing([Part(match, played, side)]) for side in range(2))
+    return (
+        f"- `champion` wins {champion.win_share:.1%} of {champion.games:,} games against `{rival.name}`, "
+        f"at {duration(champion.seconds_per_move)} a move against {duration(rival.seconds_per_move)}."
+    )
+
+
 def _section(table: _Table, size: float, seed: int, runner: Runner) -> str:
     game = envs.game(table.name, players=table.players if table.players > 1 else None)
     entrants = {entrant.name: entrant for entrant in enter_all(AGENTS, game, seed)}
@@ -122,10 +136,9 @@ def _section(table: _Table, size: float, seed: int, runner: Runner) -> str:
         matches.append(
             Match(game, entrants[_YARDSTICK], twin, _SPLIT, seed, range(_deals(table, pairs[-1], size)))
         )
-    played = runner.run(matches, title)
-    parts = {
-        pair: Part(match, games, AGENT) for pair, match, games in zip(pairs, matches, played, strict=True)
-    }
+    timed = [_equal_time(table, entrants["champion"], game, size, seed)] if table.equal_time else []
+    played = runner.run(matches + timed, title)
+    parts = {pair: Part(matches[number], played[number], AGENT) for number, pair in enumerate(pairs)}
     results = Results(list(entrants.values()), matches[:rated], played[:rated])
     ratings = results._ratings(_YARDSTICK)
     rows = [
@@ -139,7 +152,8 @@ def _section(table: _Table, size: float, seed: int, runner: Runner) -> str:
     truncated, forfeits = sum(int(games.truncated.sum()) for games in played), len(results.forfeits)
     fair = f"A fair share is {1 / game.players:.0%}. " if game.players > 1 else ""
     note = f"{fair}`{game.env_id}`: {results.games:,} games, {truncated:,} truncated, {forfeits:,} forfeited."
-    return "\n\n".join([f"## {title}", note, markdown(rows), "\n".join(_steps(results, parts))])
+    steps = [*_steps(results, parts), *map(_timed_step, timed, played[len(matches) :])]
+    return "\n\n".join([f"## {title}", note, markdown(rows), "\n".join(steps)])
 
 
 def leaderboard(size: float, seed: int, runner: Runner) -> str:

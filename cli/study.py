@@ -32,7 +32,7 @@ def _tune(out: Path, cards: str, minutes: float, seed: int, threads: int | None)
 )
 @click.option("--quick", is_flag=True, help="A rough study in about a minute.")
 @click.option(
-    "--size", type=float, metavar="X", help="Scale the games: 1, the default, is two hours on two cores."
+    "--size", type=float, metavar="X", help="Scale the games: 1, the default, is half an hour on two cores."
 )
 @click.option(
     "--cards", default="standard", metavar="DECK", help="A built-in deck, or a file of your own cards."

@@ -5,15 +5,15 @@ from dataclasses import dataclass, field
 FAST, SLOW = 500, 25  # deals in a piece
 SEARCHERS = ("mcts", "champion", "clairvoyant")
 
-# Rounds at size 1, where the whole study takes about two hours on two cores.
-LADDER_ROUNDS = {"random": 8000, "greedy": 8000, "ppo": 4000, "mcts": 600, "value": 10_000, "champion": 200}
-BUDGET_ROUNDS = {"mcts": 60, "champion": 40}  # for each budget
-DECK_ROUNDS = 5000  # for each other deck
-FLOOR_ROUNDS = 80
-LUCK_ROUNDS = 200
-CLAIRVOYANT_ROUNDS = 200
-TABLE_GAMES = 25_000  # for each multiplayer table
-FRESH_SEEDS = 400
+# Rounds at size 1, where the whole study takes about half an hour on two cores.
+LADDER_ROUNDS = {"random": 2000, "greedy": 2000, "ppo": 800, "mcts": 100, "value": 4000, "champion": 48}
+BUDGET_ROUNDS = {"mcts": 16, "champion": 16}  # for each budget
+DECK_ROUNDS = 1500  # for each other deck
+FLOOR_ROUNDS = 20
+LUCK_ROUNDS = 30
+CLAIRVOYANT_ROUNDS = 48
+TABLE_GAMES = 8000  # for each multiplayer table
+FRESH_SEEDS = 50
 
 _FEWEST_ROUNDS = 2
 
@@ -31,4 +31,4 @@ class Plan:
         return max(round(at_full_size * self.size), fewest)
 
 
-QUICK = Plan(size=0.004, budgets={"mcts": (6, 100), "champion": (4,)}, simulations=16)
+QUICK = Plan(size=0.012, budgets={"mcts": (6, 100), "champion": (4,)}, simulations=16)

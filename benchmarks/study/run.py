@@ -148,7 +148,7 @@ def run_study(
 ) -> Study:
     """Write `report.html` and tidy CSV into the folder `out`. Games that it already holds are not replayed.
 
-    `size` scales the number of games: 1, the default, takes about two hours on two cores. `quick` takes
+    `size` scales the number of games: 1, the default, is half an hour on two cores. `quick` takes
     about a minute. `weights` are those of a `td` run, for `value` and `champion` to use with these `cards`.
     """
     require("plots")

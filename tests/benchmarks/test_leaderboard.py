@@ -16,7 +16,7 @@ def test_eval_repeats_its_rows(tmp_path, monkeypatch):
         leaderboard,
         "_TABLES",
         [
-            leaderboard._Table(name, players, 10, 2, 2, 2)
+            leaderboard._Table(name, players, 10, 2, 2, 2, 30 * (players > 1))
             for name, players in (("dandelions", 3), ("sour_solo", 1))
         ],
     )
@@ -31,3 +31,4 @@ def test_eval_repeats_its_rows(tmp_path, monkeypatch):
         assert sorted(rows) == sorted(leaderboard.AGENTS)
         assert f"{repeat.score:.1f}" in rows["value"]
     assert "which does not exclude a tie" in sections[0]
+    assert "games against `mcts:simulations=30`, at" in sections[0]

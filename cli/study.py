@@ -9,6 +9,7 @@ from .. import envs
 from .contests import with_cores
 
 _TUNED = "tuned"  # the training run's folder, inside the study's
+_GENTLE = {"rate": 0.002, "building_bonus": 0.0}  # the defaults would undo what the network knows
 
 
 def _tune(out: Path, cards: str, minutes: float, seed: int, threads: int | None) -> Path:
@@ -20,7 +21,8 @@ def _tune(out: Path, cards: str, minutes: float, seed: int, threads: int | None)
 
     game = envs.game("sour_solo", cards=cards)
     folder = claim_folder(out) / _TUNED
-    start: dict[str, Any] = {"algo": "td", "seed": seed, "init": shipped_weights("value", game).source}
+    init = shipped_weights("value", game).source
+    start: dict[str, Any] = {"algo": "td", "seed": seed, "init": init, "settings": _GENTLE}
     if RunFolder(folder).files():
         start = {"resume": True}
     return train(game, out=folder, minutes=minutes, threads=threads, **start).folder

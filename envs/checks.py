@@ -1,5 +1,7 @@
 """Checks on what callers pass in. Each error names the cause and the valid values."""
 
+import functools
+import os
 from collections.abc import Collection, Iterable
 from typing import Any
 
@@ -19,6 +21,25 @@ def whole_number(name: str, value: object, low: int, high: int) -> int:
     if isinstance(value, bool) or not isinstance(value, int | np.integer) or not low <= value <= high:
         raise ValueError(f"{name} must be a whole number from {low:,} to {high:,}, not {value!r:.60}")
     return int(value)
+
+
+@functools.cache
+def machine_memory() -> int | None:
+    """In bytes, where the system says."""
+    try:
+        return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    except (AttributeError, ValueError):
+        return None
+
+
+def games_that_fit(games: int, bytes_each: int) -> int:
+    """The system may grant more memory than it has, and kill the process that then uses it."""
+    needed, memory = whole_number("games", games, 0, MAX_GAMES) * bytes_each, machine_memory()
+    if memory is not None and needed > memory:
+        raise ValueError(
+            f"{games:,} games need {needed / 2**30:.1f} GiB, and this machine has {memory / 2**30:.1f} GiB"
+        )
+    return games
 
 
 def seed_number(seed: object) -> int:

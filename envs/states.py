@@ -7,7 +7,7 @@ import numpy as np
 
 from . import kernels
 from .base import Game
-from .checks import MAX_GAMES, integer_array, seed_number, whole_number
+from .checks import MAX_GAMES, games_that_fit, integer_array, seed_number, whole_number
 from .core import RUNNING, TERMINATED, TRUNCATED, Array, State
 from .deals import Deal, deal_numbers, deal_of
 from .threads import LIGHT_GRAIN, run_rows, thread_count
@@ -29,7 +29,7 @@ class States:
             raise TypeError(f"game must come from envs.game(name), not {game!r:.60}")
         self.game, self.threads = game, thread_count(threads)
         # Kernels trust these records, so only the package's own code may touch them.
-        self._records = np.empty(whole_number("games", len(deals), 0, MAX_GAMES), game.template.dtype)
+        self._records = self._room(len(deals))
         self._run(kernels.deal_rows, self._records, game.template, deals)
 
     @classmethod
@@ -43,6 +43,11 @@ class States:
         states = cls.__new__(cls)
         states._deal(game, deals, threads)
         return states
+
+    def _room(self, games: int) -> Array:
+        game = self.game
+        bytes_each = game.template.itemsize + game.layout.size + game.num_actions
+        return np.empty(games_that_fit(games, bytes_each), game.template.dtype)
 
     def _like(self, records: Array) -> "States":
         states = States.__new__(States)
@@ -86,7 +91,7 @@ class States:
 
     def __getitem__(self, rows: Any) -> "States":
         rows = self._rows(rows)
-        copies = np.empty(whole_number("games", len(rows), 0, MAX_GAMES), self._records.dtype)
+        copies = self._room(len(rows))
         kernels.copy_rows(self._records, rows, copies)
         return self._like(copies)
 

@@ -1,12 +1,12 @@
 """Time and memory from one game to a quarter of a million."""
 
-import os
 import tracemalloc
 from collections.abc import Iterator
 
 import numpy as np
 
 from ... import envs
+from ...envs.checks import machine_memory
 from .ours import STEPS, Table, game_length, random_steps
 from .timing import Effort, Figure, Workload, interleave, timed
 
@@ -14,13 +14,6 @@ SIZES = tuple(8**power for power in range(7))
 _SAMPLE = 512
 _ROUNDS = 3
 _USUAL_MEMORY = 8 * 2**30  # where the system does not say
-
-
-def _memory() -> int:
-    try:
-        return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-    except (AttributeError, ValueError):
-        return _USUAL_MEMORY
 
 
 def _at_every_stage(game: envs.Game, threads: int) -> envs.States:
@@ -63,7 +56,7 @@ def by_batch_size(table: Table, threads: int, effort: Effort) -> Iterator[Figure
     sample, bytes_a_game = _at_every_stage(table.game(), threads), 0
     _batch_of(sample, 1)  # what compiling allocates must not be weighed
     for games in SIZES:
-        if games <= effort.most_games and games * bytes_a_game <= _memory() // 2:
+        if games <= effort.most_games and games * bytes_a_game <= (machine_memory() or _USUAL_MEMORY) // 2:
             figure = _measure(table, sample, games, effort)
             bytes_a_game = figure.details["bytes_a_game"]
             yield figure

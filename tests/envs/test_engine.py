@@ -149,3 +149,9 @@ def test_actions_may_come_as_any_integers(convert):
 def test_states_refuse_what_is_out_of_range(call, error, message):
     with pytest.raises(error, match=message):
         call(envs.batch("dandelions", 3).states())
+
+
+def test_a_batch_too_large_for_the_machine_is_refused(monkeypatch):
+    monkeypatch.setattr("meadowgym.envs.checks.machine_memory", lambda: 2**30)
+    with pytest.raises(ValueError, match=r"100,000 games need 2.1 GiB, and this machine has 1.0 GiB"):
+        envs.batch("dreadful_meadows", 100_000, players=4)

@@ -6,7 +6,7 @@ from support import ROOT
 every_notebook = pytest.mark.parametrize(
     "path", sorted((ROOT / "notebooks").glob("*.ipynb")), ids=lambda path: path.stem
 )
-SMALL = "GAMES, MINUTES = 6, 0.005"
+SMALL = "GAMES, MINUTES = 8, 0.005"
 
 
 def pictures(notebook):

@@ -34,10 +34,10 @@ class _Table(NamedTuple):
 
 _TABLES = (
     _Table("dandelions", 2, 5000, 1000, 500, 300, 8000),
-    _Table("dandelions", 3, 3000, 500, 300, 300, 3500),
-    _Table("dreadful_meadows", 2, 300, 50, 50, 20, 2000),
+    _Table("dandelions", 3, 3000, 500, 300, 300, 3700),
+    _Table("dreadful_meadows", 2, 300, 50, 50, 20, 2500),
     _Table("dreadful_meadows", 3, 150, 20, 30, 10, 2000),
-    _Table("dreadful_meadows", 4, 100, 12, 20, 7, 2000),
+    _Table("dreadful_meadows", 4, 100, 12, 20, 7, 1500),
     _Table("sour_solo", 1, 2000, 0, 300, 150),
 )
 

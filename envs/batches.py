@@ -13,7 +13,7 @@ from .core import Array
 from .deals import Deal
 from .recording import Recorder
 from .states import States
-from .threads import LIGHT_GRAIN, run_rows
+from .threads import LIGHT_GRAIN, Balancer, run_rows
 from .view import View
 
 
@@ -75,6 +75,7 @@ class Batch:
         self._all_rows = np.arange(len(states))
         self._finals = states._like(np.empty_like(states._records))  # touched only as far as games end
         self._result = StepResult(self._finals)
+        self._balancer = Balancer()
         self._look()
 
     def __len__(self) -> int:
@@ -123,7 +124,7 @@ class Batch:
         inputs = states._records, actions, self.game.template, self._autoreset
         sights = self.observations, self.masks, self.seats
         outcomes = result.rewards, result.scores, result.terminated, result.truncated, self._finals._records
-        result._final_spans = run_rows(
+        result._final_spans = self._balancer.run_rows(
             kernels.step_rows, len(states), states.threads, self.game.grain, *inputs, *sights, *outcomes
         )
         if self._copy:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from .chance import below, derive
 from .compiler.bits import count, has, members, nth, shift_down
 from .compiler.jit import Hook, inline, rule
-from .compiler.memory import clear, spread
+from .compiler.memory import clear, spread, window
 
 State: TypeAlias = Any  # one record of a game's state dtype
 Array: TypeAlias = NDArray[Any]
@@ -27,6 +27,7 @@ _CHANCE_STREAM, _TAG_STREAM, _VEIL_STREAM = range(3)
 def common_fields(num_actions: int) -> list[Any]:
     return [
         ("legal", np.int64, (-(-num_actions // WORD),)),  # one bit an action
+        ("actions", np.int8, (num_actions, 0)),  # takes no room: its length tells compiled code their number
         ("tag", np.int64),  # public: tells games apart, and keys the agents' own chance
         ("moves", np.int32),
         ("split", np.int8),
@@ -241,8 +242,8 @@ def random_action(s: State, bits: int) -> int:
 def write_mask(s: State, mask: Array) -> None:
     last = len(s.legal) - 1
     for word in range(last):
-        spread(mask[word * WORD :][:WORD], s.legal[word])
-    spread(mask[last * WORD :], s.legal[last])
+        spread(window(mask, word * WORD, WORD), s.legal[word])
+    spread(window(mask, last * WORD, len(s.actions) - last * WORD), s.legal[last])
 
 
 @inline

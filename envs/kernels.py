@@ -59,7 +59,7 @@ def all_legal(start: int, stop: int, states: Array, actions: Array) -> bool:
     legal = True
     for i in range(start, stop):
         s = _head(states, i, stop)
-        legal &= core.is_legal(s, actions[i]) | (s.status != RUNNING)
+        legal &= core.is_legal(s, actions[np.uint64(i)]) | (s.status != RUNNING)
     return legal
 
 
@@ -148,7 +148,7 @@ def total_reward_rows(states: Array, totals: Array) -> None:
 def random_action_rows(start: int, stop: int, states: Array, seed: int, actions: Array) -> None:
     for i in range(start, stop):
         s = _head(states, i, stop)
-        actions[i] = core.random_action(s, core.move_key(s, seed)) if s.status == RUNNING else 0
+        actions[np.uint64(i)] = core.random_action(s, core.move_key(s, seed)) if s.status == RUNNING else 0
 
 
 @kernel

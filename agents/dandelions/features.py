@@ -4,7 +4,7 @@ from ...envs import core
 from ...envs.compiler.jit import inline, rule
 from ...envs.compiler.memory import assign, clear, copy, overlay, size_of
 from ...envs.core import Array, State
-from ...envs.dandelions.rules import claim, garden_at, landing
+from ...envs.dandelions.rules import garden_at, landing
 from ...envs.dandelions.state import DICE, FACES, GARDENS, SEATS, START_SPACE, STATE
 from .. import lookahead
 from ..features import Feature, as_record
@@ -61,8 +61,7 @@ def _describe_gardens(s: State, seat: int, out: State) -> None:
     for garden in range(GARDENS):
         ahead = s.dice[seat, garden] - max(s.dice[one, garden], s.dice[other, garden])
         out.margin[garden, min(max(ahead + MARGINS // 2, 0), MARGINS - 1)] = 1
-        leading = claim(s, seat, garden) >= max(claim(s, one, garden), claim(s, other, garden))
-        out.seeds[garden] = leading * s.pips[seat, garden]
+        out.seeds[garden] = s.seeds[garden, seat]
 
 
 @lookahead.describe.implement(STATE)

@@ -57,6 +57,9 @@ def _set_table(s: State, observation: Array) -> None:
         copy(s.planted[seat], seen.planted)
         copy(s.dice[seat], seen.dice)
         copy(s.pips[seat], seen.pips)
+    for garden in range(GARDENS):
+        for seat in range(s.players):
+            s.seeds[garden, seat] = rules.seed_score(s, seat, garden)
     rules.offer_moves(s)
 
 
@@ -118,7 +121,7 @@ def _describe_table(s: State, seat: int, out: State) -> None:
             pieces.hand[face] = s.hands[owner, face] / 2
         for garden in range(GARDENS):
             pieces.dice[garden], pieces.pips[garden] = s.dice[owner, garden] / 2, s.pips[owner, garden] / 10
-            pieces.seeds[garden] = rules.seed_score(s, owner, garden) / 10
+            pieces.seeds[garden] = s.seeds[garden, owner] / 10
 
 
 @rule
@@ -130,7 +133,7 @@ def _describe_move(before: State, s: State, action: int, out: State) -> None:
     out.face[face] = out.garden[garden] = out.margin[_margin(s, garden)] = 1
     add(out.place, _place(s, _YOU), 1.0)
     out.copies, out.exposed = before.hands[_YOU, face] / 2, s.planted[_YOU, garden, face] / 2
-    out.pips, out.seeds = s.pips[_YOU, garden] / 10, rules.seed_score(s, _YOU, garden) / 10
+    out.pips, out.seeds = s.pips[_YOU, garden] / 10, s.seeds[garden, _YOU] / 10
     out.lead = _lead(s, _YOU)
     out.lead_gain = 2 * (out.lead - _lead(before, _YOU))
     for seat in range(s.players):

@@ -12,7 +12,7 @@ from .ours import DANDELIONS, SOUR_SOLO, TABLES, Table
 from .timing import Effort, Figure, Workload, against, at_best_size, contest
 
 SECONDS, PERCENT = "s", "%"
-_SLOW_ROUNDS = 5  # where a sample takes seconds
+_SLOW_ROUNDS = 9  # where a sample takes seconds
 _SKILLED_AGENT = "value"
 
 

@@ -55,6 +55,15 @@ class Figure:
     def median(self) -> float:
         return statistics.median(self.samples)
 
+    @property
+    def ratio(self) -> float | None:
+        """The median over the rounds, so that a slow spell of the machine weighs on both sides alike."""
+        if self.baseline is None:
+            return None
+        return statistics.median(
+            own / other for own, other in zip(self.samples, self.baseline.samples, strict=True)
+        )
+
     def plain(self) -> dict[str, Any]:
         return {
             "name": self.name,
@@ -64,7 +73,7 @@ class Figure:
             "high": max(self.samples),
             "samples": self.samples,
             "baseline": self.baseline and self.baseline.name,
-            "ratio": self.baseline and self.median / self.baseline.median,
+            "ratio": self.ratio,
             "details": dict(self.details),
         }
 

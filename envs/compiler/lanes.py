@@ -86,6 +86,16 @@ def _load(_: Any, source: Any) -> Any:
     return (_EIGHT(source), generate) if is_block(source) else None
 
 
+def _load_over(_: Any, source: Any, like: Any) -> Any:
+    numbers = _Lanes(like.count, _NUMBER)
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        data = context.make_array(source)(context, builder, args[0]).data
+        return builder.load(builder.bitcast(data, numbers.vector.as_pointer()), align=1)
+
+    return (numbers(source, like), generate) if is_block(source) else None
+
+
 def _store(_: Any, target: Any, numbers: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
         fill(context, builder, target, args[0], args[1])
@@ -124,6 +134,8 @@ def _lane(_: Any, numbers: Any, number: Any) -> Any:
 each: Callable[[int], Lanes] = intrinsic(_each)  # one number in all eight lanes
 counting: Callable[[], Lanes] = intrinsic(_counting)  # 0 to 7
 load: Callable[[Any], Lanes] = intrinsic(_load)  # an array's bytes, then zeros up to eight
+# Quicker, and as wide as the given lanes: a field's bytes, then the next ones. Its record must hold them all.
+load_over: Callable[[Any, Lanes], Lanes] = intrinsic(_load_over)
 store: Callable[[Any, Lanes], None] = intrinsic(_store)  # fill an array from the first lanes
 where: Callable[[Lanes, Lanes, Lanes], Lanes] = intrinsic(_where)  # as in numpy
 flags_of: Callable[[Bits], Lanes] = intrinsic(_flags_of)  # a flag for each possible member of a set

@@ -161,6 +161,17 @@ def _prefetch(_: Any, first: Any, last: Any) -> Any:
     return (types.none(first, last), generate) if fits else None
 
 
+def _window(_: Any, array: Any, start: Any, length: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        view = context.make_array(array)(context, builder, args[0])
+        _check_room(context, builder, builder.add(args[1], args[2]), view.nitems)
+        view.data, view.nitems = builder.gep(view.data, [args[1]]), args[2]
+        view.shape = cgutils.pack_array(builder, [args[2]])
+        return view._getvalue()
+
+    return (array(array, types.int64, types.int64), generate) if is_block(array) and array.ndim == 1 else None
+
+
 def _size_of(_: Any, value: Any) -> Any:
     return types.int64(value), lambda context, *_: context.get_constant(types.int64, value.size)
 
@@ -172,6 +183,8 @@ assign: Callable[[Any, Any], None] = _assigner(lambda kind: kind.size)
 assign_all_but_last_field: Callable[[Any, Any], None] = _assigner(
     lambda kind: max(field.offset for field in kind.fields.values())
 )
+# `length` items from `start`. Unlike a slice it is not cut to fit, so a constant length stays constant.
+window: Callable[[Any, int, int], Any] = intrinsic(_window)
 clear: Callable[[Any], None] = intrinsic(_clear)  # zero an array
 spread: Callable[[Any, Bits], None] = intrinsic(_spread)  # a byte for each possible member: 1 if it is in
 # Start loading into the processor's cache all from the start of one array or record to the end of another.

@@ -67,7 +67,8 @@ def _score(s: State, seat: int) -> int:
             beaten |= s.dice[other, garden] > dice or (
                 s.dice[other, garden] == dice and s.pips[other, garden] < pips
             )
-        points += dice * _POINTS[garden] + (0 if beaten else pips)
+        assert s.seeds[garden, seat] == (0 if beaten else pips), "Seed scores match the planted dice"
+        points += dice * _POINTS[garden] + s.seeds[garden, seat]
     return int(points)
 
 

@@ -6,7 +6,7 @@ from .. import core
 from ..chance import derive
 from ..compiler.bits import divide, shift_down
 from ..compiler.jit import inline, kernel, rule
-from ..compiler.lanes import Lanes, counting, each, flagged, lane, load, store, where
+from ..compiler.lanes import Lanes, counting, each, flagged, lane, load, load_over, store, where
 from ..core import TERMINATED, Array, State
 from .state import (
     CALM,
@@ -104,7 +104,8 @@ def gusts_at(s: State, seat: int, gardens: Lanes) -> Lanes:
     one, other = _rivals(seat)
     dice = each(0)
     for garden in range(GARDENS):
-        dice += where(gardens == garden, load(s.planted[one, garden]) + load(s.planted[other, garden]), 0)
+        rivals = load_over(s.planted[one, garden], dice) + load_over(s.planted[other, garden], dice)
+        dice = where(gardens == garden, rivals, dice)
     return dice
 
 
@@ -120,7 +121,7 @@ def _add_dice(s: State, seat: int, garden: int, face: int, dice: int) -> None:
     s.planted[seat, garden, face] += dice
     s.dice[seat, garden] += dice
     s.pips[seat, garden] += dice * (face + 1)
-    s.scores[seat] += dice * POINTS[garden]  # the Sprout score
+    s.scores[seat] += dice * POINTS[np.uint64(garden)]  # the Sprout score
 
 
 @inline
@@ -136,16 +137,11 @@ def seed_score(s: State, seat: int, garden: int) -> int:
 
 
 @inline
-def _seed_scores(s: State, garden: int) -> tuple[int, int, int]:
-    return seed_score(s, 0, garden), seed_score(s, 1, garden), seed_score(s, 2, garden)
-
-
-@inline
-def _rescore_seeds(s: State, garden: int, before: tuple[int, int, int]) -> None:
-    """Bring the totals up to date with a garden whose Seed scores were `before`."""
-    after = _seed_scores(s, garden)
+def _rescore_seeds(s: State, garden: int) -> None:
+    scores = seed_score(s, 0, garden), seed_score(s, 1, garden), seed_score(s, 2, garden)
     for seat in range(SEATS):
-        s.scores[seat] += after[seat] - before[seat]
+        s.scores[seat] += scores[seat] - s.seeds[garden, seat]
+        s.seeds[garden, seat] = scores[seat]
 
 
 @inline
@@ -158,12 +154,11 @@ def neighbour(garden: int, way: int) -> int:
 @inline
 def _gust(s: State, garden: int, face: int, way: int) -> None:
     target = neighbour(garden, way)
-    seeds = _seed_scores(s, target)
     for owner in _rivals(s.seat):
         moved = s.planted[owner, garden, face]
         _add_dice(s, owner, garden, face, -moved)
         _add_dice(s, owner, target, face, moved)
-    _rescore_seeds(s, target, seeds)
+    _rescore_seeds(s, target)
 
 
 @inline
@@ -180,7 +175,7 @@ def offer_moves(s: State) -> None:
 
 
 @core.apply.implement(STATE)
-@rule
+@inline
 def apply(s: State, action: int) -> None:
     seat = s.seat
     face, way = divide(action, WAYS)
@@ -188,11 +183,10 @@ def apply(s: State, action: int) -> None:
     s.pawns[seat] = space
     s.hands[seat, face] -= 1
 
-    seeds = _seed_scores(s, garden)
     _add_dice(s, seat, garden, face, 1)
     if way != CALM:
         _gust(s, garden, face, way)
-    _rescore_seeds(s, garden, seeds)
+    _rescore_seeds(s, garden)
 
     if space == START_SPACE and dice_in_hand(s, seat) > 0:  # Puff
         roll(s, seat, dice_in_hand(s, seat))

@@ -29,6 +29,7 @@ STATE = record(
     # The rest follows from the fields above, and is kept up to date for speed.
     ("dice", np.int8, (SEATS, GARDENS)),
     ("pips", np.int8, (SEATS, GARDENS)),
+    ("seeds", np.int8, (GARDENS, SEATS)),  # the Seed scores
     ("landings", np.int8, (FACES,)),  # the space that each face takes the seat to move to
     ("gardens", np.int8, (FACES,)),  # the garden of that space
     ("gusts", np.int8, (FACES,)),  # the dice that it Gusts there

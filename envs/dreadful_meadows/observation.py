@@ -7,7 +7,7 @@ Rows past the last Patch or cell hold zeros.
 from .. import core
 from ..compiler.bits import count, divide, members, nothing, only
 from ..compiler.jit import inline, rule
-from ..compiler.lanes import flags_of, store, where
+from ..compiler.lanes import flags_of, load_over, store, where
 from ..compiler.memory import clear, copy, overlay, prefetch, size_of, spread
 from ..core import MAX_SEATS, Array, State
 from ..layout import INT8_MAX, Field, Layout, as_record, prefixed
@@ -231,10 +231,9 @@ def _observe_cards(s: State, m: Meadow, out: State) -> None:
 @inline
 def _observe_growth(m: Meadow, out: State) -> None:
     """`growth` for all Patches at once. Reach is mutual, so a Patch grows for each one in its own reach."""
-    own = m.patches if m.confectioner == IGOR else nothing(m.patches)
-    pieces, dollars = where(flags_of(own), 1, 0), where(flags_of(nothing(own)), 0, 0)
-    for kind in range(GUMMY, TREE + 1):
-        dollars = where(flags_of(own & m.of_kind[kind]), kind, dollars)
+    placed = flags_of(m.patches)
+    pieces = where(placed, int(m.confectioner == IGOR), 0)  # his grows on its own Patch too
+    dollars = where(pieces > 0, load_over(m.kind, placed), 0)
     for patch in members(growable(m)):
         reached = flags_of(m.reach[patch])
         pieces += where(reached, 1, 0)

@@ -35,7 +35,7 @@ def scripted(name, rates, log):
     return Workload(name, "steps/s", lambda: log.append(name) or Lap(next(laps), 1))
 
 
-def test_rivals_are_warmed_then_sampled_in_turn_and_compared_by_medians():
+def test_rivals_are_warmed_then_sampled_in_turn_and_compared_round_by_round():
     log = []
     peer, mine = scripted("peer", [1, 10, 30, 20], log), scripted("mine", [1, 90, 1000, 100], log)
     first, second = (figure.plain() for figure in timing.contest(peer, [mine], Effort(3, 0.5, 8)))
@@ -46,7 +46,7 @@ def test_rivals_are_warmed_then_sampled_in_turn_and_compared_by_medians():
         90,
         1000,
         "peer",
-        5,
+        9,
     ]
 
 

@@ -128,6 +128,18 @@ def test_lanes_behave_as_numpys_bytes_do(compiled):
         assert out[3].tolist() == np.where((left >= right) & (right > 0), 5, 3).tolist()
 
 
+def test_a_window_and_a_load_over_see_the_bytes_that_follow(compiled):
+    @compiled
+    def work(source, start, out):
+        lanes.store(out, lanes.load_over(memory.window(source, start, 2), lanes.each(0)))
+
+    source, out = np.arange(12, dtype=np.int8), np.empty(8, np.int8)
+    work(source, 3, out)
+    assert out.tolist() == list(range(3, 11))
+    with pytest.raises(IndexError, match="out of bounds"):
+        work(source, 11, out)
+
+
 _PAIR = memory.record(("head", np.int8), ("cells", np.int8, (4,)))
 _pair_at = memory.overlay({_PAIR: _PAIR})
 

@@ -42,7 +42,7 @@ class CompiledAgent(Agent):
         if not isinstance(view, View):
             raise TypeError(f"an agent takes a View, such as batch.view(), not {type(view).__name__}")
         if self.clairvoyant and not view.clairvoyant:
-            raise ValueError(f"{self.name} needs a view made with clairvoyant=True")
+            raise ValueError(f"{self.name} needs envs.View(batch.states(), clairvoyant=True)")
         if view.clairvoyant and not self.clairvoyant:
             view = View(view._states)
         self._prepare(view.game)

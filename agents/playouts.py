@@ -99,15 +99,15 @@ def _halve(search: Playouts, s: State, alive: int, key: int, values: Array) -> N
     anchor = search.trials[0].first_look
     while alive > 1:
         trials = search.trials[:alive]
-        more = max(search.simulations // (rounds * alive), 1) if search.redraws else int(futures == 0)
+        more = max(search.simulations // (rounds * alive), 1)
+        played = more if search.redraws else 1  # every playout of the true future is the same
         for trial in range(alive):
-            for future in range(futures, futures + more):
+            for future in range(futures, futures + played):
                 search.state[0] = s
                 if search.redraws:
                     core.imagine(search.state[0], derive(key, future))
-                trials[trial].total += _play_out(
-                    search.sight, search.state[0], trials[trial].action, search.style.turns
-                )
+                worth = _play_out(search.sight, search.state[0], trials[trial].action, search.style.turns)
+                trials[trial].total += worth * (more // played)
         futures += more
         for trial in range(alive):
             trials[trial].value = (trials[trial].total + trust * trials[trial].first_look) / (futures + trust)

@@ -51,7 +51,7 @@ The built-in agents at their default budgets, on test deals of seed {seed}, with
 ```
 
 - **Win share** and **score** are for the agent in each seat in turn, with `greedy` in all the others.
-  `meadowgym eval GAME --agent A --games N --seed {seed}` repeats a row, or adds one for your own agent.
+  `meadowgym eval GAME --players P --agent A --games N --seed {seed}` repeats a row, or adds yours.
 - **Rating** is on the Elo scale, with `greedy` at 0. It also draws on games among the agents that do not
   search, and on the first four steps under each table. In Sour Solo, the higher score on a deal wins it.
 - **A move** is CPU time on one core, in batches. Slow agents play few games, so their intervals are wide,
@@ -76,7 +76,9 @@ def _pairs(players: int) -> list[tuple[str, ...]]:
     # The later, stronger agent takes the lone seat.
     fast = [name for name in reversed(AGENTS) if name not in (*_SEARCHERS, _YARDSTICK)]
     against_yardstick = [(name, _YARDSTICK) for name in AGENTS if name != _YARDSTICK]
-    return list(dict.fromkeys([*against_yardstick, *_STEPS, *itertools.combinations(fast, 2)]))
+    # Two players meet in the same games whichever is named first.
+    steps = [pair for pair in _STEPS if players > 2 or pair[::-1] not in against_yardstick]
+    return list(dict.fromkeys([*against_yardstick, *steps, *itertools.combinations(fast, 2)]))
 
 
 def _row(name: str, rating: str, part: Part) -> dict[str, str]:
@@ -100,7 +102,7 @@ def _steps(results: Results, parts: dict[tuple[str, ...], Part]) -> Iterator[str
             lead = gap.score
             told, clear = f"leads `{weaker}` by {lead:.1f} points on {gap.deals:,} deals", lead.excludes(0)
         else:
-            found = standing([parts[pair]])
+            found = standing([parts.get(pair) or parts[weaker, stronger]._replace(side=1 - AGENT)])
             told = f"wins {found.win_share:.1%} of {found.games:,} games against `{weaker}`"
             clear = found.win_share.excludes(1 / results.game.players)
         yield f"- `{stronger}` {told}{'' if clear else ', which does not exclude a tie'}."
@@ -149,9 +151,10 @@ def _section(table: _Table, size: float, seed: int, runner: Runner) -> str:
         )
         for name in sorted(AGENTS, key=lambda name: -ratings[name].mean)
     ]
-    truncated, forfeits = sum(int(games.truncated.sum()) for games in played), len(results.forfeits)
+    truncated = sum(int(games.truncated.sum()) for games in played[:rated])
+    faults = f"{truncated:,} truncated, {len(results.forfeits):,} forfeited"
     fair = f"A fair share is {1 / game.players:.0%}. " if game.players > 1 else ""
-    note = f"{fair}`{game.env_id}`: {results.games:,} games, {truncated:,} truncated, {forfeits:,} forfeited."
+    note = f"{fair}`{game.env_id}`: {results.games:,} rated games, {faults}."
     steps = [*_steps(results, parts), *map(_timed_step, timed, played[len(matches) :])]
     return "\n\n".join([f"## {title}", note, markdown(rows), "\n".join(steps)])
 

@@ -14,15 +14,13 @@ _GENTLE = {"rate": 0.002, "building_bonus": 0.0}  # the defaults would undo what
 
 def _tune(out: Path, cards: str, minutes: float, seed: int, threads: int | None) -> Path:
     """Train the shipped value agent further on these cards, or go on with a run that was cut short."""
-    from ..agents.weights import shipped_weights
     from ..benchmarks.study.run import claim_folder
     from ..training import train
     from ..training.folder import RunFolder
 
     game = envs.game("sour_solo", cards=cards)
     folder = claim_folder(out) / _TUNED
-    init = shipped_weights("value", game).source
-    start: dict[str, Any] = {"algo": "td", "seed": seed, "init": init, "settings": _GENTLE}
+    start: dict[str, Any] = {"algo": "td", "seed": seed, "init": "shipped", "settings": _GENTLE}
     if RunFolder(folder).files():
         start = {"resume": True}
     return train(game, out=folder, minutes=minutes, threads=threads, **start).folder

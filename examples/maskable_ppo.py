@@ -9,7 +9,7 @@ from sb3_contrib.common.maskable.callbacks import MaskableEvalCallback
 from sb3_contrib.common.maskable.evaluation import evaluate_policy
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 
-from meadowgym.training.vec_env import MeadowVecEnv
+from meadowgym.training import MeadowVecEnv
 
 
 class Scaled(BaseFeaturesExtractor):

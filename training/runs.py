@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from .. import envs
-from ..agents.weights import load_weights
+from ..agents.weights import Weights, load_weights, shipped_weights
 from ..envs.base import Game
 from ..envs.checks import whole_number
 from ..envs.core import MAX_SEATS
@@ -24,6 +24,8 @@ from .trainer import Setup, Trainer, trainer_class
 
 DEFAULT_PACE = Pace(evaluations=10, eval_games=300, checkpoint_seconds=30.0, progress_bar=True)
 _FEWEST_EVAL_GAMES = 2 * MAX_SEATS  # an interval needs two deals
+_SHIPPED = "shipped"
+_KINDS = {"ppo": "ppo", "td": "value"}  # of each trainer's weights
 
 
 @dataclass(frozen=True)
@@ -37,9 +39,15 @@ class Run:
     passed_greedy: dict[str, float] | None  # the row from which every evaluation beat greedy
 
 
+def _first_weights(init: str, algo: str, game: Game) -> Weights:
+    if init == _SHIPPED and not Path(init).exists():
+        return shipped_weights(_KINDS[algo], game)
+    return load_weights(init)
+
+
 def _trainer(config: Config, resuming: bool) -> Trainer:
     game = envs.game(config.game, **config.options)
-    init = None if resuming or config.init is None else load_weights(config.init)
+    init = None if resuming or config.init is None else _first_weights(config.init, config.algo, game)
     setup = Setup(game, config.seed, config.device, config.threads, init)
     return trainer_class(config.algo)(setup, settings_of(config, game))
 
@@ -76,9 +84,9 @@ def train(
     """Train an agent into the folder `out`, for `minutes` (5) or for `steps`.
 
     `algo` is "ppo" (the default) or "td", and `settings` changes its settings by name. `init` names
-    weights, or a run's folder, to start from. The defaults are seed 0, device "auto" and every core.
-    Other keywords are the game's options. With `resume`, what is not given comes from the saved run,
-    and only the length, `device` and `threads` may differ from it.
+    weights, a run's folder or "shipped" to start from. The defaults are seed 0, device "auto" and every
+    core. Other keywords are the game's options. With `resume`, what is not given comes from the saved
+    run, and only the length, `device` and `threads` may differ from it.
     """
     require("train")
     if resume and overwrite:

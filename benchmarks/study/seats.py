@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from ... import envs
+from ...envs.core import Array
 from ..intervals import ALPHA, Estimate, share_of
 from ..matches import Match
 from ..plots import MUTED, dots, new_figure
@@ -30,13 +31,17 @@ def _by_seat(sample: Sample) -> dict[str, Estimate]:
     return {f"seat {seat}": share_of(shares, ALPHA / len(seats)) for seat, shares in enumerate(seats)}
 
 
+def _seated(sample: Sample) -> Array:
+    """(games, players): the Confectioners."""
+    dealt = envs.States(sample.match.game, sample.match.deals, threads=1)._records
+    return dealt["meadows"]["confectioner"][:, : sample.match.game.players]
+
+
 def _by_confectioner(sample: Sample) -> dict[str, Estimate]:
     """Over the games that each took part in."""
     if not _deck(sample.match.game):
         return {}
-    dealt = envs.States(sample.match.game, sample.match.deals, threads=1)._records
-    seated = dealt["meadows"]["confectioner"][:, : sample.match.game.players]
-    shares = sample.played.shares[:, 0]
+    seated, shares = _seated(sample), sample.played.shares[:, 0]
     return {name: share_of(shares[seated == which], ALPHA / len(NAMES)) for which, name in enumerate(NAMES)}
 
 
@@ -63,7 +68,10 @@ def _rows(sample: Sample, groups: Mapping[str, Mapping[str, Estimate]]) -> Itera
     table = {"game": game.name, "players": game.players, "deck": _deck(game), "agent": sample.agent}
     for kind, shares in groups.items():
         for name, share in shares.items():
-            named = {"games": sample.match.games, "kind": kind.lower(), "name": name.lower()}
+            games = (
+                sample.match.games if kind == "seat" else int((_seated(sample) == NAMES.index(name)).sum())
+            )
+            named = {"games": games, "kind": kind.lower(), "name": name.lower()}
             yield table | named | {"win_share": share}
 
 

@@ -1,8 +1,12 @@
+import shutil
+
 import numpy as np
 import pytest
+from support import DATA
 
-from meadowgym import envs, training
+from meadowgym import agents, envs, training
 from meadowgym.agents.network import CONTEXTS, INPUTS
+from meadowgym.agents.weights import load_weights, shipped_weights
 from meadowgym.benchmarks import evaluate
 from meadowgym.training.td import TdTrainer
 from meadowgym.training.td.gradient import gradient_of
@@ -70,3 +74,30 @@ def test_it_refuses_a_gpu():
     game = envs.game("dandelions")
     with pytest.raises(ValueError, match="device must be one of auto, cpu"):
         TdTrainer(Setup(game, 0, "cuda", 1), TdTrainer.default_settings(game))
+
+
+@pytest.mark.parametrize(
+    ("name", "mean", "spread"), [("dandelions", 3.2953, 30.4497), ("sour_solo", -23.4302, 12.7819)]
+)
+def test_value_weights_of_format_1_still_give_the_values_that_they_gave(name, mean, spread):
+    """The samples are shipped networks cut to four units. A change of features or shape shows here."""
+    states = envs.States.lanes(envs.game(name), 50, seed=0)
+    for _ in range(12):
+        states.step(states.random_actions())
+    values = agents.load(DATA / "formats" / f"value-{name}-1.npz").values(envs.View(states))
+    assert [np.nanmean(values), np.nanstd(values)] == pytest.approx([mean, spread], abs=2e-3)
+
+
+def test_a_run_of_format_1_resumes(tmp_path):
+    shutil.copytree(DATA / "formats" / "td-run-1", tmp_path / "run")
+    run = training.train("dandelions", out=tmp_path / "run", resume=True, evaluations=0)
+    assert run.steps >= 2000
+    assert load_weights(run.folder).arrays["b1"].max() == pytest.approx(20, abs=0.5)  # as it was saved
+
+
+def test_it_can_start_from_the_shipped_weights(tmp_path):
+    run = training.train("dandelions", algo="td", out=tmp_path, init="shipped", steps=1, evaluations=0)
+    assert (
+        load_weights(run.folder).training["init"]
+        == shipped_weights("value", envs.game("dandelions")).training
+    )

@@ -12,7 +12,7 @@ _PATH = click.Path(path_type=Path)
 
 @click.command("leaderboard")
 @click.option("--out", type=_PATH, metavar="FILE", help="Write the page here, in place of printing it.")
-@click.option("--size", default=1.0, metavar="X", help="Scale the games: 1 is six minutes on two cores.")
+@click.option("--size", default=1.0, metavar="X", help="Scale the games: 1 is 20 minutes on two cores.")
 @click.option("--seed", default=0, metavar="S", help="Fixes the deals and the agents' own chance.")
 @click.option("--pieces", type=_PATH, metavar="DIR", help="Save games here as they finish, and resume.")
 @with_cores

@@ -84,6 +84,12 @@ def test_a_forked_child_starts_threads_of_its_own():
         assert child.apply_async(run_rows, (span, 2, 2, 1)).get(60) == [(0, 1), (1, 2)]
 
 
+@pytest.fixture
+def light_loops_on_threads(monkeypatch):
+    for module in ("batches", "states"):
+        monkeypatch.setattr(f"meadowgym.envs.{module}.LIGHT_GRAIN", 1)
+
+
 def everything(batch, result):
     sights = batch.observations, batch.masks, batch.seats, batch.states()._records
     outcomes = (
@@ -98,7 +104,7 @@ def everything(batch, result):
 
 @every_table
 @pytest.mark.parametrize("copy", [True, False])
-def test_any_number_of_threads_gives_the_same_bits(name, options, copy):
+def test_any_number_of_threads_gives_the_same_bits(name, options, copy, light_loops_on_threads):
     game = envs.game(name, **options, max_rounds=None if name == "dandelions" else 3)
     game.grain = 1
     one, three = (envs.batch(game, 50, threads=threads, copy=copy) for threads in (1, 3))
@@ -117,7 +123,7 @@ def test_any_number_of_threads_gives_the_same_bits(name, options, copy):
 
 
 @pytest.mark.parametrize("row", [0, 49])
-def test_an_illegal_action_in_any_threads_rows_changes_no_game(row):
+def test_an_illegal_action_in_any_threads_rows_changes_no_game(row, light_loops_on_threads):
     game = envs.game("dandelions")
     game.grain = 1
     batch = envs.batch(game, 50, threads=3)

@@ -66,12 +66,13 @@ def _finding(sample: Sample, groups: Mapping[str, Mapping[str, Estimate]]) -> st
 def _rows(sample: Sample, groups: Mapping[str, Mapping[str, Estimate]]) -> Iterator[dict[str, Any]]:
     game = sample.match.game
     table = {"game": game.name, "players": game.players, "deck": _deck(game), "agent": sample.agent}
+    games = dict.fromkeys(groups["seat"], sample.match.games)
+    if groups["Confectioner"]:
+        seated = _seated(sample)
+        games |= {name: int((seated == which).sum()) for which, name in enumerate(NAMES)}
     for kind, shares in groups.items():
         for name, share in shares.items():
-            games = (
-                sample.match.games if kind == "seat" else int((_seated(sample) == NAMES.index(name)).sum())
-            )
-            named = {"games": games, "kind": kind.lower(), "name": name.lower()}
+            named = {"games": games[name], "kind": kind.lower(), "name": name.lower()}
             yield table | named | {"win_share": share}
 
 

@@ -1,0 +1,92 @@
+"""Today's code against the set of every release. `freeze.py` says how a set is made."""
+
+import functools
+import json
+import shutil
+
+import pytest
+from releases import commands, names
+from releases.comparing import Digests, losses
+from releases.freeze import FORFEIT_WARNING, SETS, complete, kind_module
+
+ENTRIES = [path.relative_to(SETS) for path in sorted(SETS.glob("*/*/*.json"))]
+
+
+@pytest.fixture(scope="module")
+def copy_of(tmp_path_factory):
+    """Checks run in a copy of their set, since some of them write."""
+    return functools.cache(
+        lambda version: shutil.copytree(SETS / version, tmp_path_factory.mktemp("set") / "it")
+    )
+
+
+@pytest.mark.filterwarnings(f"ignore:{FORFEIT_WARNING}")
+@pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: entry.with_suffix("").as_posix())
+def test_what_a_release_did_still_holds(entry, copy_of, monkeypatch):
+    version, kind, _ = entry.parts
+    monkeypatch.chdir(copy_of(version))
+    kind_module(kind).check(**json.loads((SETS / entry).read_text(encoding="utf-8")))
+
+
+def test_the_first_release_has_its_set():
+    assert any(entry.parts[0] == "0.1.0" for entry in ENTRIES)
+
+
+def test_freezing_adds_what_is_missing_and_changes_nothing(tmp_path):
+    assert "decks/csv.json" in list(complete(tmp_path, ["decks"]))
+    deck, entry = tmp_path / "files/decks/cards.csv", tmp_path / "decks/csv.json"
+    deck.write_text("as it was")
+    assert list(complete(tmp_path, ["decks"])) == []
+    entry.unlink()
+    with pytest.raises(FileExistsError, match="never change"):
+        list(complete(tmp_path, ["decks"]))
+    assert deck.read_text() == "as it was"
+    deck.unlink()
+    assert list(complete(tmp_path, ["decks"])) == ["decks/csv.json"]
+
+
+@pytest.mark.parametrize(
+    ("info", "kept"),
+    [({"a": 1, "b": {"c": 2, "d": 3}, "e": 4}, True), ({"a": 1}, False), ({"a": True, "b": {"c": 2}}, False)],
+)
+def test_an_info_may_gain_keys_and_no_more(info, kept):
+    old, new = Digests(), Digests()
+    old.note(info={"a": 1, "b": {"c": 2}})
+    new.note(info=info)
+    assert (not list(losses(old.result(), new.result()))) == kept
+
+
+@pytest.mark.parametrize(
+    ("function", "kept"),
+    [
+        (lambda z, /, b, c=1, *, d=2, **more: None, True),
+        (lambda a, /, b=0, c=1, new=0, d=2, *, newer=0, **more: None, True),
+        (lambda a, /, renamed, c=1, *, d=2, **more: None, False),
+        (lambda a, /, b, new=0, c=1, *, d=2, **more: None, False),
+        (lambda a, /, b, *, c=1, d=2, **more: None, False),
+        (lambda a, /, b, c=1, *, d=2, new, **more: None, False),
+        (lambda a, /, b, c=1, *, d=3, **more: None, False),
+        (lambda a, /, b, c=1, **more: None, False),
+        (lambda a, /, b, c=1, *, d=2: None, False),
+    ],
+)
+def test_a_function_may_gain_optional_parameters_and_no_more(function, kept):
+    old = names.parameters(lambda a, /, b, c=1, *, d=2, **more: None)
+    assert (not list(names.call_breaks(old, names.parameters(function)))) == kept
+
+
+@pytest.mark.parametrize(
+    ("flag", "change", "kept"),
+    [
+        ("--new", {}, True),
+        ("--split", {"choices": ["train", "validation", "test", "new"]}, True),
+        ("--split", {"choices": ["test"]}, False),
+        ("--split", {"default": "train"}, False),
+        ("--new", {"required": True}, False),
+    ],
+)
+def test_a_command_may_gain_optional_flags_and_no_more(flag, change, kept):
+    old, new = commands.freeze({}), commands.freeze({})
+    flags = new["meadowgym eval"]["flags"]
+    flags[flag] = flags["--split"] | change
+    assert (not list(commands.breaks(old, new))) == kept

@@ -1,0 +1,100 @@
+"""Weights of each kind, which must value moves as they did, up to a processor's rounding."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from releases.games import table
+from releases.playing import choose
+
+from meadowgym import agents, envs, training
+
+QUIETLY = {"evaluations": 0, "progress_bar": False, "threads": 1}
+_PPO = {"width": 6, "row_width": 6, "envs": 8, "rollout": 8, "batch": 32, "learning_rate": 0.1}
+_TD = {"lanes": 1, "samples": 16, "batch": 16, "rate": 0.0}
+_TRAINING = {
+    "rows": {"algo": "ppo", "steps": 512, "settings": _PPO | {"policy": "rows", "baseline": "random"}},
+    "mlp": {"algo": "ppo", "steps": 512, "settings": _PPO | {"policy": "mlp", "baseline": "random"}},
+    "value": {"algo": "td", "steps": 1, "settings": _TD},
+}
+_TOLERANCE = {"probability": 1e-4, "points": 1e-2}
+_LARGE, _KEPT_SHARE = 10_000, 0.04
+
+
+def training_case(kind, game, path):
+    return table(game, {}, training=_TRAINING[kind], moves=[0, 3, 8, 13, 17, 21], files=[path])
+
+
+CASES = {
+    f"{kind}-{game}": training_case(kind, game, f"files/weights/{kind}-{game}.npz")
+    for kind in _TRAINING
+    for game in ("dandelions", "dreadful_meadows")
+}
+
+
+def _thin(path):
+    """Keep only the largest numbers of each large, dense array, so that the file packs small."""
+    with np.load(path) as file:
+        arrays = dict(file)
+    for array in arrays.values():
+        if array.dtype.kind == "f" and array.size > _LARGE and np.mean(array != 0) > 3 * _KEPT_SHARE:
+            array[abs(array) < np.quantile(abs(array).astype(float), 1 - _KEPT_SHARE)] = 0
+    np.savez(path, **arrays)
+
+
+def train(case, folder):
+    def run(**arguments):
+        return training.train(case["game"], **arguments, **QUIETLY)
+
+    if case["training"]["algo"] != "td":
+        return run(out=folder, **case["training"])
+    # A value network has one size, and its checkpoint takes megabytes. So start from a thinned one, at a
+    # rate of 0 that keeps it so, thin the optimiser's state, and have the trainer write each file anew.
+    _thin(run(out="start", overwrite=True, init="shipped", **case["training"]).folder / "agent.npz")
+    _thin(run(out=folder, init="start", **case["training"]).folder / "checkpoint.npz")
+    return run(out=folder, resume=True)
+
+
+def views(case):
+    """Two games, after each of the case's numbers of `moves`."""
+    batch = envs.batch(case["game"], 2, seed=case["seed"], **case["options"])
+    for step in range(max(case["moves"]) + 1):
+        if step in case["moves"]:
+            yield batch.view()
+        batch.step(choose(batch.masks, step))
+
+
+def weighed(values):
+    """For each game, the value of each action that was weighed."""
+    return [{str(a): round(float(row[a]), 6) for a in np.flatnonzero(np.isfinite(row))} for row in values]
+
+
+def demand_same_play(stored, values, actions, tolerance):
+    """The values are close to those stored, and each action was the best or nearly tied with it."""
+    for old, new, action in zip(stored, weighed(values), actions, strict=True):
+        assert old.keys() == new.keys()
+        np.testing.assert_allclose([new[key] for key in old], list(old.values()), rtol=0, atol=tolerance)
+        assert old[str(action)] >= max(old.values()) - 2 * tolerance
+
+
+def opinions(path, case):
+    agent = agents.load(path)
+    return [{"unit": agent.value_unit(view), "values": weighed(agent.values(view))} for view in views(case)]
+
+
+def demand_opinions(path, case, stored):
+    agent = agents.load(path)
+    for old, view in zip(stored, views(case), strict=True):
+        assert agent.value_unit(view) == old["unit"]
+        demand_same_play(old["values"], agent.values(view), agent.act(view), _TOLERANCE[old["unit"]])
+
+
+def freeze(case):
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.copy(train(case, folder).folder / "agent.npz", case["files"][0])
+    return opinions(Path(case["files"][0]), case)
+
+
+def check(case, stored):
+    demand_opinions(Path(case["files"][0]), case, stored)

@@ -3,6 +3,7 @@
 if __name__ != "meadowgym.agents":
     raise ImportError("this folder is part of a package: write `from meadowgym import agents`")
 
+from . import dandelions, dreadful_meadows  # noqa: F401 (each declares what agents know of its games)
 from .base import Agent
 from .custom import Turn
 from .loading import load

@@ -2,9 +2,11 @@
 
 from abc import ABC, abstractmethod
 
-from ..envs.checks import seed_number
-from ..envs.core import Array
-from ..envs.view import View
+from ..envs.engine.core import Array
+from ..envs.engine.game import Game
+from ..envs.engine.view import View
+from ..envs.util.checks import seed_number
+from .weights.files import Weights
 
 
 class Agent(ABC):
@@ -33,6 +35,10 @@ class Agent(ABC):
     def value_unit(self, view: View) -> str:
         """What `values` measures, such as "points", "win share" or "probability"."""
         return "points"
+
+    def _weights_for(self, game: Game) -> Weights | None:
+        """The weights that a learned agent plays this game with. It reads them once."""
+        return None
 
 
 class RandomAgent(Agent):

@@ -8,16 +8,16 @@ from .base import Agent
 # Each factory takes `seed`, and the agent's options as keywords with defaults.
 _FACTORIES = {
     "random": (".base", "RandomAgent"),
-    "greedy": (".greedy", "Greedy"),
-    "mcts": (".mcts", "Mcts"),
+    "greedy": (".search.greedy", "Greedy"),
+    "mcts": (".search.mcts", "Mcts"),
     "solver": (".dandelions.solver", "Solver"),
-    "ppo": (".policy", "PolicyAgent"),
-    "value": (".value", "Value"),
-    "champion": (".champion", "Champion"),
-    "clairvoyant": (".champion", "Clairvoyant"),
-    "easy": (".levels", "Easy"),
-    "medium": (".levels", "Medium"),
-    "hard": (".levels", "Hard"),
+    "ppo": (".policy.agent", "PolicyAgent"),
+    "value": (".value.agent", "Value"),
+    "champion": (".value.champion", "Champion"),
+    "clairvoyant": (".value.champion", "Clairvoyant"),
+    "easy": (".value.levels", "Easy"),
+    "medium": (".value.levels", "Medium"),
+    "hard": (".value.levels", "Hard"),
 }
 NAMES = tuple(_FACTORIES)
 

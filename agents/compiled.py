@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..envs.base import Game
-from ..envs.core import Array
-from ..envs.threads import run_rows, thread_count
-from ..envs.view import View
+from ..envs.engine.core import Array
+from ..envs.engine.game import Game
+from ..envs.engine.threads import run_rows, thread_count
+from ..envs.engine.view import View
 from .base import Agent
 
 MAX_SIMULATIONS = 10_000_000

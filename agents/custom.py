@@ -11,9 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from ..envs.checks import listing
-from ..envs.core import Array
-from ..envs.view import View
+from ..envs.engine.core import Array
+from ..envs.engine.view import View
+from ..envs.util.checks import listing
 from .base import Agent
 
 _importing = threading.RLock()  # an arena loads agents from several threads

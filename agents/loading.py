@@ -8,11 +8,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from ..envs.checks import listing, one_of, seed_number
+from ..envs.util.checks import listing, one_of, seed_number
 from . import builtin
 from .base import Agent
 from .custom import CustomAgent, find_class
-from .weights import load_weights
+from .weights.files import load_weights
 
 AgentSpec: TypeAlias = str | os.PathLike[str] | Agent | Any  # or any object with `act` or `choose`
 

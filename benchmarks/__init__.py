@@ -3,9 +3,9 @@
 if __name__ != "meadowgym.benchmarks":
     raise ImportError("this folder is part of a package: write `from meadowgym import benchmarks`")
 
-from .contests import ForfeitWarning, arena, evaluate
-from .intervals import Estimate
-from .results import Difference, Evaluation, Forfeit, Results, Standing
+from .statistics.intervals import Estimate
+from .tournament.results import Difference, Evaluation, Forfeit, Results, Standing
+from .tournament.tournaments import ForfeitWarning, arena, evaluate
 
 __all__ = [
     "Difference",

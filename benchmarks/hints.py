@@ -7,8 +7,8 @@ import numpy as np
 
 from ..agents import Agent
 from ..envs import States, View
-from ..envs.checks import integer_array
-from ..envs.records import last_position, located
+from ..envs.records.format import last_position, located
+from ..envs.util.checks import integer_array
 
 FORMAT = 1
 

@@ -11,7 +11,7 @@ import sys
 import click
 
 from .. import __version__
-from ..envs.extras import MissingExtraError
+from ..envs.util.extras import MissingExtraError
 
 __all__ = ["main"]
 
@@ -40,7 +40,7 @@ class _Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name in _COMMANDS:
-            command: click.Command = importlib.import_module(f".{cmd_name}", __name__).command
+            command: click.Command = importlib.import_module(f".commands.{cmd_name}", __name__).command
             return command
         if not ctx.resilient_parsing and (close := difflib.get_close_matches(cmd_name, _COMMANDS, 1)):
             ctx.fail(f"No such command {cmd_name!r}. Did you mean {close[0]!r}?")

@@ -7,7 +7,9 @@ from typing import Any
 import click
 
 from .. import envs
-from ..envs.base import REWARDS
+from ..envs.registry import Option, options_of
+from ..envs.util.checks import listing
+from ..games import TITLES
 
 
 def _names(text: str) -> list[str]:
@@ -20,32 +22,34 @@ def _counts(text: str) -> list[int]:
     return [int(name) for name in _names(text)]
 
 
-_GAME_OPTIONS: dict[str, tuple[Any, str, str]] = {
-    "players": (int, "N", "Players at the table (2 by default)."),
-    "track": (_counts, "A,B,C,D,E", "Dandelions: spaces in each garden."),
-    "confectioners": (_names, "A,B,...", "Dreadful Meadows: one for each seat (drawn by default)."),
-    "confectioner": (str.lower, "NAME", "Sour Solo: yours (drawn by default)."),
-    "sour": (str.lower, "NAME", "Sour Solo: the opponent (drawn by default)."),
-    "cards": (str, "DECK", "Meadows: standard, cheap, dear, blank, or a CSV, TSV or xlsx file."),
-    "max_rounds": (int, "N", "Meadows: turns each before a game is truncated (200 by default)."),
-    "reward": (click.Choice(REWARDS), "win|score", "What is paid."),
-    "target": (int, "N", "Sour Solo: the score that wins (40 by default)."),
-    "sour_nina_harvesters": (str, "any|yours", "Sour Solo: whose Harvesters give Sour Nina a turn."),
-    "sour_leaf_penalty": (int, "N", "Sour Solo: a flat charge for an open card, in place of its VP."),
+_KINDS: dict[str, tuple[Any, str]] = {  # how each kind of option is read, and shown in the help
+    "number": (int, "N"),
+    "numbers": (_counts, "A,B,..."),
+    "choice": (str.lower, "NAME"),
+    "choice_a_seat": (_names, "A,B,..."),
+    "deck": (str, "DECK"),
 }
+
+
+def _flag(option: Option) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    titles = [title for game, title in TITLES.items() if option in options_of(game)]
+    owners = f"{listing(titles)}: " if len(titles) < len(TITLES) else ""
+    choices = [*option.choices, "or a spreadsheet's file"] if option.kind == "deck" else option.choices
+    text = owners + option.help + (f" From {listing(choices)}." if choices else "")
+    kind, metavar = _KINDS[option.kind]
+    return click.option(f"--{option.name.replace('_', '-')}", type=kind, metavar=metavar, help=text)
 
 
 def with_game(function: Callable[..., None]) -> Callable[..., None]:
     """Give a command the argument GAME and every game option, and pass it the result as `game`."""
+    options = {option.name: option for game in TITLES for option in options_of(game)}
 
     @functools.wraps(function)
     def command(game: str, **values: Any) -> None:
-        options = {name: values.pop(name) for name in _GAME_OPTIONS}
-        function(game=envs.game(game, **options), **values)
+        given = {name: values.pop(name) for name in options}
+        function(game=envs.game(game, **given), **values)
 
     decorated: Callable[..., None] = command
-    for name, (kind, metavar, text) in reversed(_GAME_OPTIONS.items()):
-        decorated = click.option(f"--{name.replace('_', '-')}", type=kind, metavar=metavar, help=text)(
-            decorated
-        )
-    return click.argument("game", type=click.Choice(envs.GAMES), metavar="GAME")(decorated)
+    for option in reversed(options.values()):
+        decorated = _flag(option)(decorated)
+    return click.argument("game", type=click.Choice(list(TITLES)), metavar="GAME")(decorated)

@@ -4,14 +4,16 @@ if __name__ != "meadowgym.envs":
     # A second copy of these modules would compile kernels against the wrong types.
     raise ImportError("this folder is part of a package: write `from meadowgym import envs`")
 
-from .base import Game, IllegalMoveError
-from .batches import Batch, StepResult, batch
-from .deals import Deal
-from .record_files import read_records, write_records
-from .records import make_record, replay
-from .registry import GAMES, game
-from .states import States
-from .view import View
+from ..games import TITLES
+from .engine.batch import Batch, StepResult
+from .engine.deals import Deal
+from .engine.game import Game, IllegalMoveError
+from .engine.states import States
+from .engine.view import View
+from .factories import batch
+from .records.files import read_records, write_records
+from .records.format import make_record, replay
+from .registry import game
 
 __all__ = [
     "GAMES",
@@ -29,3 +31,14 @@ __all__ = [
     "replay",
     "write_records",
 ]
+
+GAMES = tuple(TITLES)
+
+
+def _svg(states: States) -> str:
+    from .drawing import svg
+
+    return svg(states)
+
+
+States._svg = _svg

@@ -1,24 +1,37 @@
-"""The games by name. A game's code is imported, and compiled, only when it is used."""
+"""Make a declared game by its name and options."""
 
-import importlib
 import inspect
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, NamedTuple
 
-from .base import Game
-from .checks import listing, one_of
+from ..games import TITLES
+from .engine.game import REWARDS, Game
+from .engine.parts import Part
+from .util.checks import listing, one_of
 
-_CLASSES = {
-    "dandelions": (".dandelions.game", "Dandelions"),
-    "dreadful_meadows": (".dreadful_meadows.game", "DreadfulMeadows"),
-    "sour_solo": (".dreadful_meadows.game", "SourSolo"),
-}
-GAMES = tuple(_CLASSES)
+
+class Option(NamedTuple):
+    """A parameter of a game's class, as the command line and the table offer it."""
+
+    name: str
+    kind: Literal["number", "numbers", "choice", "choice_a_seat", "deck"]
+    help: str
+    choices: Sequence[str] = ()  # a deck may also be a file, or rows
+
+
+PLAYERS = Option("players", "number", "Players at the table (2 by default).")
+REWARD = Option("reward", "choice", "What is paid.", REWARDS)
+
+_RULES = Part[type[Game]]("rules")
+_OPTIONS = Part[Sequence[Option]]("options")
 
 
 def game_class(name: str) -> type[Game]:
-    module, class_name = _CLASSES[one_of("game", name, GAMES)]
-    found: type[Game] = getattr(importlib.import_module(module, __package__), class_name)
-    return found
+    return _RULES.of(one_of("game", name, TITLES))
+
+
+def options_of(name: str) -> Sequence[Option]:
+    return _OPTIONS.of(name) if _OPTIONS.is_in(one_of("game", name, TITLES)) else ()
 
 
 def game(name: str | Game, /, **options: Any) -> Game:
@@ -32,3 +45,13 @@ def game(name: str | Game, /, **options: Any) -> Game:
         if option not in valid:
             raise ValueError(f"{name} has no option {option!r:.60}; its options are {listing(valid)}")
     return kind(**options)
+
+
+def refuse_files(name: str, options: Mapping[str, object]) -> None:
+    """Call this on options that came from a file or a request, which must never make us open another file."""
+    for option in options_of(name):
+        value = options.get(option.name)
+        if option.kind == "deck" and isinstance(value, str) and value not in option.choices:
+            raise ValueError(
+                f"{option.name} must be one of {listing(option.choices)}, or rows, not {value!r:.60}"
+            )

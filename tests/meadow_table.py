@@ -8,10 +8,10 @@ import numba
 import numpy as np
 
 from meadowgym import envs
-from meadowgym.envs.dreadful_meadows import legal, meadow, rules
-from meadowgym.envs.dreadful_meadows.decks import load_deck
+from meadowgym.envs.dreadful_meadows.decks.loading import load_deck
+from meadowgym.envs.dreadful_meadows.rules import legal, meadow, moves
 from meadowgym.envs.dreadful_meadows.state import CARDS, KIND_NAMES, TREE
-from meadowgym.envs.records import last_position
+from meadowgym.envs.records.format import last_position
 
 HANDS = [[1, 13, 25], [2, 14, 26]]  # cards 1 to 12 are worth 3 VP, the next twelve 6, and the last 9
 
@@ -28,7 +28,7 @@ def _build(states, seat, patches):
         if harvester:
             meadow.add_harvester(m, patch)
     s.scores[seat] = meadow.score(m)
-    rules.begin_turn(s, 0)
+    moves.begin_turn(s, 0)
     legal.offer_moves(s)
 
 

@@ -16,7 +16,7 @@ from support import ROOT
 
 from meadowgym import envs
 from meadowgym.cli import meadowgym
-from meadowgym.cli.options import _GAME_OPTIONS
+from meadowgym.envs.registry import options_of
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 EXTRAS = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"][
@@ -70,8 +70,14 @@ def parse(words):
             context = click.Context(command, context, **command.context_settings)
             _, command, words = command.resolve_command(context, words)
         values = command.make_context(command.name, words, context).params
-        if values.get("game") and _GAME_OPTIONS.keys() <= values.keys():
-            options = {name: values[name] for name in _GAME_OPTIONS}
+        if (
+            values.get("game")
+            and {option.name for game in envs.GAMES for option in options_of(game)}.keys() <= values.keys()
+        ):
+            options = {
+                name: values[name]
+                for name in {option.name for game in envs.GAMES for option in options_of(game)}
+            }
             envs.game(values["game"], **options | {"cards": options["cards"] and "standard"})
 
 

@@ -18,11 +18,11 @@ from hypothesis import strategies as st
 from support import DATA
 
 from meadowgym import envs
-from meadowgym.agents.weights import load_weights
-from meadowgym.envs.dreadful_meadows.decks import load_deck
-from meadowgym.envs.invariants import check_invariants
-from meadowgym.envs.record_files import parse_records
-from meadowgym.envs.records import last_position
+from meadowgym.agents.weights.files import load_weights
+from meadowgym.envs.dreadful_meadows.decks.loading import load_deck
+from meadowgym.envs.records.files import parse_records
+from meadowgym.envs.records.format import last_position
+from meadowgym.envs.testing.invariants import check_invariants
 
 EXAMPLES = os.environ.get("FUZZ_EXAMPLES")
 fuzz = settings(max_examples=int(EXAMPLES or 60), derandomize=not EXAMPLES, deadline=None, database=None)

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 if __name__ != "meadowgym.training":
     raise ImportError("this folder is part of a package: write `from meadowgym import training`")
 
-from ..envs.extras import require
-from .runs import Run, train
+from ..envs.util.extras import require
+from .run.runs import Run, train
 
 if TYPE_CHECKING:
     from .ppo import RowPolicy, export

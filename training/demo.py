@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 
 from ..benchmarks import evaluate
-from ..envs.files import check_writable
-from .runs import train
+from ..envs.util.files import check_writable
+from .run.runs import train
 
 GAMES = 2000
 

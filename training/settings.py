@@ -6,7 +6,7 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
-from ..envs.checks import listing, one_of, whole_number
+from ..envs.util.checks import listing, one_of, whole_number
 
 T = TypeVar("T")
 _LARGEST = 10**9

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..agents.base import Agent
-from ..agents.weights import Weights
-from ..envs.base import Game
-from ..envs.checks import one_of
-from ..envs.core import Array
+from ..agents.weights.files import Weights
+from ..envs.engine.core import Array
+from ..envs.engine.game import Game
+from ..envs.util.checks import one_of
 
 _TRAINERS = {"ppo": (".ppo", "PpoTrainer"), "td": (".td", "TdTrainer")}
 ALGORITHMS = tuple(_TRAINERS)

@@ -13,12 +13,12 @@ from ..envs.adapters import display
 from ..envs.adapters.common import Info, fresh_seed, observation_box
 from ..envs.adapters.learner import LearnerGames
 from ..envs.adapters.learner_kernel import SAME_STEP
-from ..envs.base import Game
-from ..envs.checks import seed_number
-from ..envs.core import Array
-from ..envs.files import PathLike
-from ..envs.states import States
-from ..envs.view import Actor
+from ..envs.engine.core import Array
+from ..envs.engine.game import Game
+from ..envs.engine.states import States
+from ..envs.engine.view import Actor
+from ..envs.util.checks import seed_number
+from ..envs.util.files import PathLike
 
 __all__ = ["MeadowVecEnv"]
 

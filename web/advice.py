@@ -5,7 +5,7 @@ import time
 from typing import Any
 
 from .catalogue import PERSON, Catalogue
-from .guides import guide_of
+from .guides import GUIDE
 from .matches import Match, Refusal
 
 _LOSSES_SHOWN = 8
@@ -49,7 +49,7 @@ def _loss(match: Match, number: int, catalogue: Catalogue) -> dict[str, Any] | N
     loss = values[best] - values[step.move]
     if _figure(loss, unit) == _figure(0, unit):
         return None
-    choices = {choice.move: choice for choice in guide_of(match.game.name).prompt(position).choices}
+    choices = {choice.move: choice for choice in GUIDE.of(match.game.name).prompt(position).choices}
     sides = {
         side: {"label": choices[move].label, "spots": list(choices[move].spots)}
         for side, move in (("played", step.move), ("better", best))

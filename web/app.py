@@ -13,8 +13,8 @@ from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel
 
-from ..envs.formats import compact_json
-from ..envs.record_files import parse_records
+from ..envs.records.files import parse_records
+from ..envs.util.formats import compact_json
 from . import advice, views
 from .catalogue import Catalogue
 from .guards import Guard

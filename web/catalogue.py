@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from .. import agents, envs
-from ..envs.checks import one_of
-from ..envs.core import Array
-from ..envs.dreadful_meadows.decks import BUILT_IN, load_deck
+from ..envs.dreadful_meadows.decks.loading import load_deck
+from ..envs.dreadful_meadows.state import DECK_NAMES
+from ..envs.engine.core import Array
+from ..envs.util.checks import one_of
 
 PERSON = "person"
 SHIPPED = ("easy", "medium", "hard", "champion", "value", "mcts", "ppo", "greedy", "random")
@@ -30,7 +31,7 @@ class Catalogue:
         self._agents = {spec: agents.load(spec) for spec in (*specs, adviser) if spec not in SHIPPED}
         if adviser in self._agents and self._agents[adviser].clairvoyant:
             raise ValueError(f"{adviser} sees the future, so its hints would give the hidden order away")
-        self._decks: dict[str, Any] = {name: name for name in BUILT_IN}
+        self._decks: dict[str, Any] = {name: name for name in DECK_NAMES}
         for deck in decks:
             name = deck if Path(deck).name in self._decks else Path(deck).name
             self._decks[name] = load_deck(deck)

@@ -1,11 +1,11 @@
 """The guide to Dandelions."""
 
 from ..envs import States
-from ..envs.dandelions.facts import Facts, facts
 from ..envs.dandelions.game import DEFAULT_TRACK
+from ..envs.dandelions.narration import flight
 from ..envs.dandelions.picture import badge, die_spot, garden_spot, space_spot
-from ..envs.dandelions.words import flight
-from ..envs.drawing.games import counted, joined
+from ..envs.dandelions.public import PublicState, public_state
+from ..envs.drawing.parts import counted, joined
 from ..envs.drawing.vector import to_svg
 from .guides import Choice, Field, Form, Prompt, reward_field, tried
 
@@ -23,7 +23,7 @@ FORMS = {
 }
 
 
-def _choice(old: Facts, seat: int, move: str, new: Facts) -> Choice:
+def _choice(old: PublicState, seat: int, move: str, new: PublicState) -> Choice:
     path = flight(old, move, new)
     gains = [after.score - before.score for before, after in zip(old.seats, new.seats, strict=True)]
     own = gains.pop(seat)
@@ -41,19 +41,19 @@ def _choice(old: Facts, seat: int, move: str, new: Facts) -> Choice:
 
 
 def prompt(position: States) -> Prompt:
-    table, seat = facts(position), int(position.seats[0])
+    table, seat = public_state(position), int(position.seats[0])
     trials = tried(position, list(position.legal_moves()))
     return Prompt(
         "Choose a die",
         "Each die shows the points that it gains now. Its number is lit on the space where it lands.",
-        [_choice(table, seat, move, facts(after)) for move, after in trials.items()],
+        [_choice(table, seat, move, public_state(after)) for move, after in trials.items()],
     )
 
 
 def touched(before: States, move: str, after: States) -> list[str]:
-    path = flight(facts(before), move, facts(after))
+    path = flight(public_state(before), move, public_state(after))
     return [garden_spot(path.garden), garden_spot(path.gusted_to)]
 
 
 def revealed(position: States) -> int:
-    return sum(seat.rolls for seat in facts(position).seats)
+    return sum(seat.rolls for seat in public_state(position).seats)

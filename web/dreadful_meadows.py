@@ -4,16 +4,16 @@ from collections.abc import Callable
 from functools import partial
 
 from ..envs import States
-from ..envs.drawing.games import counted
+from ..envs.drawing.parts import counted
 from ..envs.drawing.scene import Panel, Pen
 from ..envs.drawing.vector import to_svg
 from ..envs.dreadful_meadows import art
-from ..envs.dreadful_meadows.facts import KIND_OF, Facts, Patch, cell_text, facts, parse_cell
 from ..envs.dreadful_meadows.game import DEFAULT_ROUNDS
+from ..envs.dreadful_meadows.narration import TITLES, grown
 from ..envs.dreadful_meadows.picture import card_spot, market_spot, patch_spot
+from ..envs.dreadful_meadows.public import KIND_OF, Patch, PublicState, cell_text, parse_cell, public_state
 from ..envs.dreadful_meadows.state import AWARDS, CONFECTIONER_NAMES, GUMMY, PHANTOM, PUMPKIN, TREACLE, TREE
-from ..envs.dreadful_meadows.telling import TITLES, grown
-from ..envs.dreadful_meadows.words import BONUSES
+from ..envs.dreadful_meadows.text import BONUSES
 from .guides import Choice, Field, Form, Group, Prompt, reward_field, tried
 
 
@@ -98,7 +98,7 @@ class _Options:
     """Describes the legal moves of one position: a method for each verb."""
 
     def __init__(self, position: States) -> None:
-        self.table, self.number = facts(position), int(position.seats[0])
+        self.table, self.number = public_state(position), int(position.seats[0])
         self.seat = self.table.seats[self.number]
         self.sights = position.game.layout.split(position.observations[0])
         self.trials = tried(position, [move for move in position.legal_moves() if move.startswith("sprite")])
@@ -155,7 +155,7 @@ class _Options:
         return Choice(move, f"Place it at {target}", " ".join(notes), self._on(target, badge))
 
     def _sprite(self, move: str, target: str) -> Choice:
-        after, patch = facts(self.trials[move]).seats[self.number], self._patch(target)
+        after, patch = public_state(self.trials[move]).seats[self.number], self._patch(target)
         cells = grown(self.seat, parse_cell(target), after)
         worth, lost = sum(after.patches[cell].kind for cell in cells), patch.candy * patch.kind
         detail = f"It grows {len(cells)} Candy worth ${worth}." if cells else "It grows nothing."
@@ -212,7 +212,7 @@ class _Options:
         return Choice(move, f"Put it on card {target}", detail, {card_spot(card.number): badge})
 
 
-def _question(table: Facts, verbs: set[str]) -> tuple[str, str]:
+def _question(table: PublicState, verbs: set[str]) -> tuple[str, str]:
     paying = "Click Candy in your Meadow, a piece at a time. No change is given."
     if table.phase == "turn" and not table.acted:
         money = table.seats[table.mover or 0].money
@@ -265,5 +265,5 @@ def touched(before: States, move: str, after: States) -> list[str]:
 
 
 def revealed(position: States) -> tuple[int, int]:
-    table = facts(position)
+    table = public_state(position)
     return sum(table.bag.values()), table.pile

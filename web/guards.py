@@ -11,7 +11,7 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from ..envs.formats import MIB
+from ..envs.util.formats import MIB
 from .matches import Refusal
 
 MAX_UPLOAD = 2 * MIB

@@ -1,12 +1,12 @@
 """What the page is told about a game, so that it needs no rules. Each game has a module here: its guide."""
 
-import importlib
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, Protocol, cast
+from typing import Literal, Protocol
 
-from ..envs import States, View, registry
-from ..envs.base import REWARDS
+from ..envs import States, View
+from ..envs.engine.game import REWARDS
+from ..envs.engine.parts import Part
 
 
 @dataclass
@@ -79,13 +79,11 @@ class Guide(Protocol):
         """A value that changes whenever something hidden comes to light."""
 
 
-def guide_of(game: str) -> Guide:
-    folder = registry.game_class(game)._folder()
-    return cast(Guide, importlib.import_module(f".{folder}", __package__))
+GUIDE = Part[Guide]("table_guide")
 
 
 def tried(position: States, moves: Sequence[str]) -> dict[str, States]:
-    """The position after each move, in an imagined future, so that no preview can show the true one."""
+    """The position after each move, in a determinization, so that no preview can show the true one."""
     if not moves:
         return {}
     legal, trials = position.legal_moves(), View(position).sample(0, len(moves))

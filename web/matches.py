@@ -9,11 +9,11 @@ from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple, Self
 
 from .. import envs
-from ..envs.drawing.games import Event, turn_of, words_of
+from ..envs.drawing.parts import NARRATION, Event, turn_of
 from ..envs.drawing.scene import clipped, printable
-from ..envs.records import Record, extend_record
+from ..envs.records.format import Record, extend_record
 from .catalogue import PERSON, Catalogue
-from .guides import guide_of
+from .guides import GUIDE
 
 MAX_GAMES = 32
 MAX_MOVES = 5000  # in one game, as each position is kept
@@ -121,8 +121,8 @@ class Match:
 
     def _step(self, before: envs.States, action: int, after: envs.States) -> Step:
         move = before.move_text(action)
-        events = words_of(self.game).tell(before, move, after, self.names)
-        spots = guide_of(self.game.name).touched(before, move, after)
+        events = NARRATION.of(self.game).tell(before, move, after, self.names)
+        spots = GUIDE.of(self.game.name).touched(before, move, after)
         return Step(int(before.seats[0]), action, move, events, spots)
 
     def _play(self, action: int) -> None:
@@ -167,7 +167,7 @@ class Match:
         """Take back a person's last move, and the agents' moves since."""
         if (kept := self.last_choice) is None:
             raise Refusal(409, "There is no move to take back.")
-        revealed = guide_of(self.game.name).revealed
+        revealed = GUIDE.of(self.game.name).revealed
         if self.over or revealed(self.positions[kept]) != revealed(self.position):
             self._demand_consent(
                 peek, "You have seen chance since that move, and it will fall the same way again."

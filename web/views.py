@@ -5,12 +5,12 @@ from dataclasses import asdict
 from typing import Any
 
 from .. import envs
-from ..envs.drawing import story
-from ..envs.drawing.games import picture_of
+from ..envs.drawing import narration
+from ..envs.drawing.parts import PICTURE
 from ..envs.drawing.scene import Panel
 from ..envs.drawing.vector import to_svg
 from .catalogue import PERSON, Catalogue
-from .guides import guide_of
+from .guides import GUIDE
 from .matches import Match
 
 _LOGGED_MOVES = 80
@@ -18,7 +18,7 @@ _LOGGED_MOVES = 80
 
 def setup(catalogue: Catalogue) -> dict[str, Any]:
     return {
-        "games": {name: asdict(guide_of(name).FORMS[name]) for name in envs.GAMES},
+        "games": {name: asdict(GUIDE.of(name).FORMS[name]) for name in envs.GAMES},
         "agents": catalogue.agent_names,
         "decks": catalogue.deck_names,
     }
@@ -56,10 +56,10 @@ def _result(match: Match) -> dict[str, Any]:
     position = match.position
     outcome = position.outcome()
     return {
-        "verdict": story.verdict(position, match.names),
-        "ending": story.ending(position),
+        "verdict": narration.verdict(position, match.names),
+        "ending": narration.ending(position),
         "names": match.names,
-        "points": story.points_table(position),
+        "points": narration.points_table(position),
         "scores": outcome["scores"],
         "winners": outcome["winners"],
         "award": outcome.get("award"),
@@ -70,7 +70,7 @@ def _result(match: Match) -> dict[str, Any]:
 def view(key: str, match: Match, at: int | None = None) -> dict[str, Any]:
     """The table after `at` moves, or as it stands."""
     at = len(match.steps) if at is None else min(at, len(match.steps))
-    position, picture, guide = match.positions[at], picture_of(match.game), guide_of(match.game.name)
+    position, picture, guide = match.positions[at], PICTURE.of(match.game), GUIDE.of(match.game.name)
     mover = match.mover if at == len(match.steps) else None
     focus = _focus(match, at)
     log, marks = _log(match, at, focus)
@@ -84,7 +84,7 @@ def view(key: str, match: Match, at: int | None = None) -> dict[str, Any]:
         "total": len(match.steps),
         "focus": focus,
         "mover": None if position.done[0] else match.names[position.seats[0]],
-        "headline": story.headline(position, match.names),
+        "headline": narration.headline(position, match.names),
         "panels": [_panel(panel) for panel in picture.panels(position, match.names, focus)],
         "prompt": asdict(guide.prompt(position)) if mover == PERSON else None,
         "agentToMove": mover not in (None, PERSON),

@@ -1,14 +1,14 @@
 """What the value network sees of Dandelions: each seat's dice and prospects, the mover's first."""
 
-from ...envs import core
 from ...envs.compiler.jit import inline, rule
 from ...envs.compiler.memory import assign, clear, copy, overlay, size_of
-from ...envs.core import Array, State
 from ...envs.dandelions.rules import garden_at, landing
 from ...envs.dandelions.state import DICE, FACES, GARDENS, SEATS, START_SPACE, STATE
-from .. import lookahead
-from ..features import Feature, as_record
-from ..network import CONTEXTS, Probe
+from ...envs.engine import core
+from ...envs.engine.core import Array, State
+from ..value import afterstates
+from ..value.features import Feature, as_record
+from ..value.network import CONTEXTS, Activations
 
 WIN_POINTS = 20.0
 POSITIONS = 15  # other tracks are stretched to the default one's length
@@ -32,8 +32,6 @@ _SEAT_FEATURES = [
 ]
 FEATURES = [f._replace(name=f"{f.name}{place}") for place in range(SEATS) for f in _SEAT_FEATURES]
 _seat_at = overlay({STATE: as_record(_SEAT_FEATURES)})
-
-TD_DEFAULTS = {"temperature": 1.5, "trace": 0.5}
 
 
 @inline
@@ -64,21 +62,21 @@ def _describe_gardens(s: State, seat: int, out: State) -> None:
         out.seeds[garden] = s.seeds[garden, seat]
 
 
-@lookahead.describe.implement(STATE)
+@afterstates.describe.implement(STATE)
 @rule
-def describe(before: State, action: int, s: State, probe: Probe) -> None:
+def describe(before: State, action: int, s: State, activations: Activations) -> None:
     mover = before.seat
     assign(s, before)
     core.play(s, action)
-    clear(probe.features)
-    probe.context = before.moves * CONTEXTS // (DICE * s.players)
-    probe.settled = True
+    clear(activations.features)
+    activations.context = before.moves * CONTEXTS // (DICE * s.players)
+    activations.settled = True
     offset = 0
     for place in range(s.players):
-        seat, out = core.seat_after(mover, place, s.players), _seat_at(s, probe.features, offset)
+        seat, out = core.seat_after(mover, place, s.players), _seat_at(s, activations.features, offset)
         offset += size_of(out)
-        probe.leads[place] = lookahead.lead(s.scores, s.players, seat)
-        out.lead = min(max(probe.leads[place], -100), 100)
+        activations.leads[place] = afterstates.lead(s.scores, s.players, seat)
+        out.lead = min(max(activations.leads[place], -100), 100)
         out.dice_left = DICE - (s.moves - seat + s.players - 1) // s.players
         out.position[s.pawns[seat] * POSITIONS // s.ends[GARDENS - 1]] = 1
         _describe_gardens(s, seat, out)
@@ -88,13 +86,13 @@ def describe(before: State, action: int, s: State, probe: Probe) -> None:
             _describe_hand(s, seat, out)
 
 
-@lookahead.list_candidates.implement(STATE)
+@afterstates.list_candidates.implement(STATE)
 @inline
 def list_candidates(s: State, actions: Array) -> int:
     return core.list_legal(s, actions)
 
 
-@lookahead.utility.implement(STATE)
+@afterstates.utility.implement(STATE)
 @inline
 def utility(s: State, seat: int) -> float:
-    return lookahead.lead(s.scores, s.players, seat) + WIN_POINTS * core.win_reward(s, seat)
+    return afterstates.lead(s.scores, s.players, seat) + WIN_POINTS * core.win_reward(s, seat)

@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from ...envs import core
-from ...envs.base import Game
 from ...envs.compiler.jit import inline, kernel, rule
 from ...envs.compiler.memory import copy, overlay, record, size_of
-from ...envs.core import Array, State
 from ...envs.dandelions import rules
 from ...envs.dandelions.observation import SCORE_OFFSET, SEAT_FIELDS, TABLE_FIELDS
 from ...envs.dandelions.state import CALM, DICE, FACES, GARDENS, SEATS, START_SPACE, STATE, WAYS
-from ...envs.layout import as_record
-from ..policy_inputs import add, numbers
+from ...envs.engine import core
+from ...envs.engine.core import Array, State
+from ...envs.engine.game import Game
+from ...envs.engine.layout import as_record
+from ..policy.inputs import add, numbers
 
 VERSION = "dandelions-1"
 _PLACES = 15  # parts of the track: one a space on the default track

@@ -11,17 +11,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...envs import core
-from ...envs.base import Game
-from ...envs.checks import whole_number
 from ...envs.compiler.bits import members
 from ...envs.compiler.jit import inline, kernel, rule
 from ...envs.compiler.memory import copy
-from ...envs.core import RUNNING, Array, State
 from ...envs.dandelions.rules import dice_in_hand, offer_moves
 from ...envs.dandelions.state import DICE, FACES, START_SPACE, WAYS
+from ...envs.engine import core
+from ...envs.engine.core import RUNNING, Array, State
+from ...envs.engine.game import Game
+from ...envs.util.checks import whole_number
 from ..compiled import Choices
-from ..mcts import Mcts
+from ..search.mcts import Mcts
 
 PLAYERS = 2
 MAX_DICE = 16  # in both hands; with more, no budget that one would wait for is enough

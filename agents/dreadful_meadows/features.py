@@ -4,14 +4,21 @@ The move is played on a scratch copy without ending the turn or refilling the Ma
 that it draws counts as unknown. So the values of a position's moves carry no noise from chance.
 """
 
-from ...envs import core
 from ...envs.compiler.bits import count, members, nothing, some
 from ...envs.compiler.jit import inline, rule
 from ...envs.compiler.memory import assign, assign_all_but_last_field, clear, overlay
-from ...envs.core import Array, State
-from ...envs.dreadful_meadows.legal import decode
-from ...envs.dreadful_meadows.meadow import Meadow, harvester_sites, score
-from ...envs.dreadful_meadows.rules import handle
+from ...envs.dreadful_meadows.rules.legal import decode
+from ...envs.dreadful_meadows.rules.meadow import Meadow, harvester_sites, score
+from ...envs.dreadful_meadows.rules.moves import handle
+from ...envs.dreadful_meadows.rules.table import (
+    bag_left,
+    card_penalty,
+    cards_taking,
+    end_trigger,
+    feedable,
+    pile_left,
+    price,
+)
 from ...envs.dreadful_meadows.state import (
     CANDY,
     CARD,
@@ -36,27 +43,19 @@ from ...envs.dreadful_meadows.state import (
     WITHHOLDING,
     WORTHS,
 )
-from ...envs.dreadful_meadows.table import (
-    bag_left,
-    card_penalty,
-    cards_taking,
-    end_trigger,
-    feedable,
-    pile_left,
-    price,
-)
-from .. import lookahead
-from ..features import as_record
-from ..network import Probe
-from .hunches import best_candy, best_card, best_payment, cheapest
+from ...envs.engine import core
+from ...envs.engine.core import Array, State
+from ..value import afterstates
+from ..value.features import as_record
+from ..value.network import Activations
 from .inputs import FEATURES
+from .rollout_policy import best_candy, best_card, best_payment, cheapest
 from .shape import capped, describe_growth, describe_shape
 
-__all__ = ["FEATURES", "TD_DEFAULTS"]
+__all__ = ["FEATURES"]
 
 WIN_POINTS = 6.0
 A_ROUND = 0.5  # points. Only the players end a game for several, so without a cost they would idle.
-TD_DEFAULTS = {"temperature": 0.08, "trace": 0.91, "building_bonus": 2.0}
 _A_PATCH_BUILT = 0.4  # against a Harvester
 _features_at = overlay(dict.fromkeys(STATES, as_record(FEATURES)))
 
@@ -70,12 +69,12 @@ def _step(run: Array, value: int) -> None:
 @inline
 def _standing(s: State, seat: int) -> float:
     delay = A_ROUND * s.turns / s.players if s.players > 1 else 0.0
-    return float(lookahead.lead(s.scores, s.players, seat) - delay)
+    return float(afterstates.lead(s.scores, s.players, seat) - delay)
 
 
 @inline
 def _play_through(s: State, m: Meadow, verb: int, target: int) -> bool:
-    """Play a move, then its small follow-ups by hunch. True if it had none."""
+    """Play a move, then its small follow-ups by the rollout policy. True if it had none."""
     settled = True
     while True:
         s.phase = TURN
@@ -198,7 +197,7 @@ def _describe_rivals(before: State, s: State, out: State) -> None:
             stakes, lacks = stakes + s.card_vp[card], lacks + s.card_left[card]
     out.rivals[rivals - 1], out.seat = 1, s.seat
     out.lead, out.lead_on_best = (
-        capped(int(lookahead.lead(s.scores, s.players, s.seat))),
+        capped(int(afterstates.lead(s.scores, s.players, s.seat))),
         capped(s.scores[s.seat] - best),
     )
     out.rival_harvesters, out.rival_sites = harvesters, sites
@@ -206,21 +205,21 @@ def _describe_rivals(before: State, s: State, out: State) -> None:
     out.rival_stakes, out.rival_lacks = capped(stakes // rivals), capped(lacks // rivals)
 
 
-@lookahead.describe.implement(*STATES)
+@afterstates.describe.implement(*STATES)
 @rule
-def describe(before: State, action: int, s: State, probe: Probe) -> None:
-    m, out = s.meadows[0], _features_at(s, probe.features, 0)
+def describe(before: State, action: int, s: State, activations: Activations) -> None:
+    m, out = s.meadows[0], _features_at(s, activations.features, 0)
     assign_all_but_last_field(s, before)  # of the Meadows, only the mover's can change
     assign(m, before.meadows[before.seat])
     verb, target = decode(s, action)
-    probe.settled = _play_through(s, m, verb, target)
-    probe.context = m.confectioner
+    activations.settled = _play_through(s, m, verb, target)
+    activations.context = m.confectioner
 
-    clear(probe.features)
+    clear(activations.features)
     _hide_draws(before, s, m, out)
     s.scores[s.seat] = score(m)
     for place in range(s.players):
-        probe.leads[place] = _standing(s, core.seat_after(s.seat, place, s.players))
+        activations.leads[place] = _standing(s, core.seat_after(s.seat, place, s.players))
     useful = nothing(m.patches)
     for kind in range(GUMMY, TREE + 1):
         useful |= m.of_kind[kind] if cards_taking(s, m, kind) != 0 else nothing(useful)
@@ -231,12 +230,12 @@ def describe(before: State, action: int, s: State, probe: Probe) -> None:
     _describe_cards(s, m, out)
     describe_growth(m, useful, out)
     describe_shape(m, m.money - s.owed, out)
-    probe.built = count(m.harvesters) + _A_PATCH_BUILT * (m.size + _waiting(s))
+    activations.built = count(m.harvesters) + _A_PATCH_BUILT * (m.size + _waiting(s))
     if s.players > 1:
         _describe_rivals(before, s, out)
 
 
-@lookahead.list_candidates.implement(*STATES)
+@afterstates.list_candidates.implement(*STATES)
 @inline
 def list_candidates(s: State, actions: Array) -> int:
     wild = FIRST_CANDY + TREE - GUMMY
@@ -246,7 +245,7 @@ def list_candidates(s: State, actions: Array) -> int:
     return core.list_legal(s, actions)
 
 
-@lookahead.utility.implement(*STATES)
+@afterstates.utility.implement(*STATES)
 @inline
 def utility(s: State, seat: int) -> float:
     return _standing(s, seat) + (WIN_POINTS * core.win_reward(s, seat) if s.players > 1 else 0.0)

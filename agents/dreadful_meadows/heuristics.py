@@ -1,21 +1,20 @@
-"""How a careful beginner judges a Meadow. Random playouts score almost nothing, so hunches guide them."""
+"""How a careful beginner judges a Meadow. Random rollouts score almost nothing, so a policy guides them."""
 
-from ...envs import core
-from ...envs.chance import derive
 from ...envs.compiler.bits import count, members, some
 from ...envs.compiler.jit import inline, rule
-from ...envs.core import RUNNING, Array, State
-from ...envs.dreadful_meadows.meadow import Meadow
+from ...envs.dreadful_meadows.rules.meadow import Meadow
+from ...envs.dreadful_meadows.rules.table import card_penalty
 from ...envs.dreadful_meadows.state import GUMMY, SIDES, SPRITES, STATES, TREE
-from ...envs.dreadful_meadows.table import card_penalty
-from .. import knowledge
-from ..tree import Style
-from .hunches import FULL_MEADOW, LONG_GAME, hunch, turns_left
+from ...envs.engine import core
+from ...envs.engine.chance import derive
+from ...envs.engine.core import RUNNING, Array, State
+from ..search import heuristics
+from .rollout_policy import FULL_MEADOW, LONG_GAME, rollout_policy, turns_left
 
 SIMULATIONS = 400
-STYLE = Style(exploration=0.25, widening=0.25)
-WORTH_SCALE, WORTH_UNIT = 20.0, "points"
-PLAYOUT_ROUNDS = 4
+EXPLORATION, WIDENING = 0.25, 0.25
+VALUE_SCALE, VALUE_UNIT = 20.0, "points"
+ROLLOUT_ROUNDS = 4
 
 # In points. Those for the Meadow hold with a long game ahead, and fade to nothing at its end.
 A_PIECE_ON_A_CARD = 1.0
@@ -53,7 +52,7 @@ def _meadow_prospects(m: Meadow) -> float:
     return float(total)
 
 
-@knowledge.estimate.implement(*STATES)
+@heuristics.estimate.implement(*STATES)
 @rule
 def estimate(s: State, seat: int) -> float:
     if s.status != RUNNING:
@@ -65,17 +64,17 @@ def estimate(s: State, seat: int) -> float:
     return float(m.card_points - m.penalty + m.harvester_points + m.cluster_points + at_hand + ahead)
 
 
-@knowledge.turns_played.implement(*STATES)
+@heuristics.turns_played.implement(*STATES)
 @inline
 def turns_played(s: State) -> int:
     return int(s.turns)
 
 
-@knowledge.play_ahead.implement(*STATES)
+@heuristics.rollout.implement(*STATES)
 @rule
-def play_ahead(s: State, key: int, worth: Array) -> None:
-    last_turn = s.turns + PLAYOUT_ROUNDS * s.players
+def rollout(s: State, key: int, values: Array) -> None:
+    last_turn = s.turns + ROLLOUT_ROUNDS * s.players
     while s.status == RUNNING and s.turns < last_turn:
-        core.play(s, hunch(s, derive(key, s.moves)))
+        core.play(s, rollout_policy(s, derive(key, s.moves)))
     for seat in range(s.players):
-        worth[seat] = knowledge.estimated_lead(s, seat) / WORTH_SCALE
+        values[seat] = heuristics.estimated_lead(s, seat) / VALUE_SCALE

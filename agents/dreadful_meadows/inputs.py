@@ -11,7 +11,7 @@ from ...envs.dreadful_meadows.state import (
     TREE,
     WORTHS,
 )
-from ..features import Feature
+from ..value.features import Feature
 
 # The lengths of one-hot runs. The last place of each also stands for anything more.
 TURN_STEPS, NEAR_END, HARVESTER_STEPS, MONEY_STEPS = 14, 5, 8, 12

@@ -8,15 +8,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...envs.base import Game
 from ...envs.compiler.jit import inline, kernel, rule
 from ...envs.compiler.memory import overlay, size_of
-from ...envs.core import Array, State
 from ...envs.dreadful_meadows import state as parts
 from ...envs.dreadful_meadows.observation import layout
 from ...envs.dreadful_meadows.state import CARDS, GUMMY, KINDS, MARKET_SPACES, SIDES, STATE_OF, TREE
-from ...envs.layout import as_record
-from ..policy_inputs import add, numbers
+from ...envs.engine.core import Array, State
+from ...envs.engine.game import Game
+from ...envs.engine.layout import as_record
+from ..policy.inputs import add, numbers
 
 VERSION = "meadows-1"
 _WILD = TREE - GUMMY  # runs by kind start at Gummy Globs
@@ -67,7 +67,7 @@ def _own_fields(size: parts.Size) -> np.dtype[np.void]:
     )
 
 
-_sight_at = overlay({state: as_record(layout(size, 1).fields) for size, state in STATE_OF.items()})
+_observation_at = overlay({state: as_record(layout(size, 1).fields) for size, state in STATE_OF.items()})
 _rival_at = overlay({state: _own_fields(size) for size, state in STATE_OF.items()})
 
 
@@ -182,7 +182,7 @@ def _describe_cards(seen: State, out: State) -> None:
 
 @rule
 def _describe_rivals(s: State, observation: Array, out: State) -> None:
-    offset, rivals = size_of(_sight_at(s, observation, 0)), s.players - 1
+    offset, rivals = size_of(_observation_at(s, observation, 0)), s.players - 1
     out.rivals = rivals / 2
     for _ in range(rivals):
         rival = _rival_at(s, observation, offset)
@@ -324,7 +324,7 @@ def describe(
 ) -> None:
     """The template lends only its size and player count."""
     for game in range(len(observations)):
-        seen, context = _sight_at(template[0], observations[game], 0), contexts[game]
+        seen, context = _observation_at(template[0], observations[game], 0), contexts[game]
         _describe_table(seen, context)
         _describe_meadow(seen, context)
         _describe_cards(seen, context)

@@ -2,10 +2,10 @@
 
 from ...envs.compiler.bits import Bits, count, first, has, members, minus, nothing, only, plus, some
 from ...envs.compiler.jit import inline
-from ...envs.core import State
-from ...envs.dreadful_meadows.meadow import Meadow, cell_neighbours, cluster_of, worth
+from ...envs.dreadful_meadows.rules.meadow import Meadow, cell_neighbours, cluster_of, worth
 from ...envs.dreadful_meadows.state import GUMMY, IGOR, LEAF, SIDES, TREE
-from ...envs.layout import INT8_MAX
+from ...envs.engine.core import State
+from ...envs.engine.layout import INT8_MAX
 
 _DOLLARS_A_USEFUL_PIECE = 3
 

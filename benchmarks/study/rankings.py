@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from ...envs.core import Array
 from ...envs.dreadful_meadows.state import CONFECTIONER_NAMES, CONFECTIONERS
-from ..intervals import ALPHA, Estimate
-from .lab import Sample, mean_by_pairing
+from ...envs.engine.core import Array
+from ..statistics.intervals import ALPHA, Estimate
 from .report import UNRESOLVED, in_words
+from .sampler import Sample, mean_by_pairing
 
 NAMES = [name.title() for name in CONFECTIONER_NAMES]
 SOUR_NAMES = [f"Sour {name}" for name in NAMES]

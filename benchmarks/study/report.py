@@ -7,7 +7,7 @@ from html import escape
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...envs.records import Record
+from ...envs.records.format import Record
 
 UNRESOLVED = "not resolved by this sample"
 

@@ -9,18 +9,18 @@ from pathlib import Path
 from typing import Any
 
 from ... import __version__, envs
-from ...envs.checks import seed_number
-from ...envs.dreadful_meadows.decks import DeckSpec
-from ...envs.extras import require
-from ...envs.files import PathLike, check_writable, replacing
-from ...envs.record_files import write_records
-from ..plots import save_figure
-from ..runner import Runner, checked_size
-from ..tables import write_csv
-from . import luck, pairings, seats, skill, style, variants
-from .lab import SPLIT, Lab, deck_name
+from ...envs.dreadful_meadows.decks.loading import DeckSpec
+from ...envs.records.files import write_records
+from ...envs.util.checks import seed_number
+from ...envs.util.extras import require
+from ...envs.util.files import PathLike, check_writable, replacing
+from ..statistics.plots import save_figure
+from ..statistics.tables import write_csv
+from ..tournament.runner import Runner, checked_size
 from .plan import LADDER_ROUNDS, QUICK, Plan
+from .questions import luck, pairings, seats, skill, style, variants
 from .report import Section, page
+from .sampler import SPLIT, Sampler, deck_name
 
 FORMAT = 1  # of study.json and of the CSV files
 PIECES = "pieces"
@@ -60,31 +60,34 @@ def plan_for(size: float | None, quick: bool) -> Plan:
     return Plan(checked_size(size))
 
 
-def answers(lab: Lab) -> list[Section]:
-    matches = [lab.match(agent, lab.plan.rounds(rounds)) for agent, rounds in LADDER_ROUNDS.items()]
-    ladder = dict(zip(LADDER_ROUNDS, lab.play("The ladder", matches), strict=True))
+def answers(sampler: Sampler) -> list[Section]:
+    matches = [sampler.match(agent, sampler.plan.rounds(rounds)) for agent, rounds in LADDER_ROUNDS.items()]
+    ladder = dict(zip(LADDER_ROUNDS, sampler.play("The ladder", matches), strict=True))
     return [
         pairings.answer(ladder),
-        skill.answer(lab, ladder),
-        variants.answer(lab, ladder),
-        luck.answer(lab, ladder),
+        skill.answer(sampler, ladder),
+        variants.answer(sampler, ladder),
+        luck.answer(sampler, ladder),
         style.answer(ladder),
-        seats.answer(lab),
+        seats.answer(sampler),
     ]
 
 
-def _preface(lab: Lab) -> list[str]:
-    deck = deck_name(lab.game)
+def _preface(sampler: Sampler) -> list[str]:
+    deck = deck_name(sampler.game)
     if deck != "custom":
         cards = "The built-in decks stand in for the real recipes, which the rulebook does not list."
-    elif lab.weights:
+    elif sampler.weights:
         cards = "The custom deck is yours, and value and champion use the weights given for it."
     else:
         cards = "The custom deck is yours. The agents read its recipes, but were not tuned to it."
-    budget = f", with searches cut to {lab.plan.simulations} simulations" if lab.plan.simulations else ""
+    budget = (
+        f", with searches cut to {sampler.plan.simulations} simulations" if sampler.plan.simulations else ""
+    )
     return [
-        f"{lab.games:,} games at {lab.plan.size:g} times the full study's size{budget}: {lab.game.env_id}, "
-        f"{deck} deck, {SPLIT} deals of seed {lab.seed}, MeadowGym {__version__}. {cards}",
+        f"{sampler.games:,} games at {sampler.plan.size:g} times the full study's size{budget}: "
+        f"{sampler.game.env_id}, "
+        f"{deck} deck, {SPLIT} deals of seed {sampler.seed}, MeadowGym {__version__}. {cards}",
         "Brackets hold 95% intervals. Where several things are compared, they are widened by Bonferroni's "
         "rule: over the 10 pairs of Sour sides or of Confectioners, the 25 pairings or their 300 pairs, or "
         "a table's seats. A difference is resolved when its interval excludes zero. Each finding names the "
@@ -97,7 +100,7 @@ def _write_text(path: Path, text: str) -> None:
         draft.write_text(text, encoding="utf-8")
 
 
-def write_study(folder: Path, lab: Lab, sections: Sequence[Section], command: str) -> Study:
+def write_study(folder: Path, sampler: Sampler, sections: Sequence[Section], command: str) -> Study:
     pictures = folder / "figures"
     pictures.mkdir(exist_ok=True)
     for section in sections:
@@ -111,27 +114,27 @@ def write_study(folder: Path, lab: Lab, sections: Sequence[Section], command: st
     summary: dict[str, Any] = {
         "format": FORMAT,
         "meadowgym": __version__,
-        "env": lab.game.env_id,
-        "options": lab.game.options,
+        "env": sampler.game.env_id,
+        "options": sampler.game.options,
         "split": SPLIT,
-        "seed": lab.seed,
-        "size": lab.plan.size,
+        "seed": sampler.seed,
+        "size": sampler.plan.size,
         "command": command,
-        "games": lab.games,
-        "thinking_seconds": round(lab.seconds, 1),
+        "games": sampler.games,
+        "thinking_seconds": round(sampler.seconds, 1),
         "findings": study.findings,
     }
     _write_text(folder / "study.json", json.dumps(summary, indent=1) + "\n")
-    _write_text(study.report, page(_TITLE, _preface(lab), command, sections, pictures))
+    _write_text(study.report, page(_TITLE, _preface(sampler), command, sections, pictures))
     return study
 
 
-def _command(lab: Lab, cards: DeckSpec) -> str:
-    words = ["meadowgym", "study", "--out", "DIR", "--seed", str(lab.seed)]
-    words += ["--quick"] if lab.plan is QUICK else ["--size", f"{lab.plan.size:g}"]
-    if deck_name(lab.game) != "standard":
+def _command(sampler: Sampler, cards: DeckSpec) -> str:
+    words = ["meadowgym", "study", "--out", "DIR", "--seed", str(sampler.seed)]
+    words += ["--quick"] if sampler.plan is QUICK else ["--size", f"{sampler.plan.size:g}"]
+    if deck_name(sampler.game) != "standard":
         words += ["--cards", os.fspath(cards) if isinstance(cards, str | os.PathLike) else "FILE"]
-    return shlex.join(words + (["--weights", lab.weights] if lab.weights else []))
+    return shlex.join(words + (["--weights", sampler.weights] if sampler.weights else []))
 
 
 def run_study(
@@ -155,7 +158,7 @@ def run_study(
     plan, seed, game = plan_for(size, quick), seed_number(seed), envs.game("sour_solo", cards=cards)
     folder = claim_folder(out)
     runner = Runner(threads, ray, folder / PIECES, progress)
-    lab = Lab(game, plan, seed, None if weights is None else os.fspath(weights), runner)
+    sampler = Sampler(game, plan, seed, None if weights is None else os.fspath(weights), runner)
     with runner.connected():
-        sections = answers(lab)
-    return write_study(folder, lab, sections, _command(lab, cards))
+        sections = answers(sampler)
+    return write_study(folder, sampler, sections, _command(sampler, cards))

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ...envs.core import Array
-from ..intervals import Estimate, around
+from ...envs.engine.core import Array
+from ..statistics.intervals import Estimate, around
 
 _MOST_GROUPS = 50  # of rounds, that the jackknife leaves out in turn
 

@@ -11,7 +11,7 @@ from sb3_contrib import MaskablePPO
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env import DummyVecEnv, VecEnv, VecEnvWrapper
 
-from ...envs.core import Array
+from ...envs.engine.core import Array
 from ...training.vec_env import MeadowVecEnv
 from .ours import STEPS, Table, sizes
 from .peers import pettingzoo_connect_four

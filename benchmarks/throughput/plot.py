@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from ...envs.files import PathLike
-from ..plots import INK, MUTED, new_figure, save_figure, tidy
+from ...envs.util.files import PathLike
+from ..statistics.plots import INK, MUTED, new_figure, save_figure, tidy
 from .ours import TABLES
 from .report import Report, amount, hardware, times
 from .sections import SECONDS

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from ... import __version__
-from ...envs.checks import listing, one_of
-from ...envs.threads import available_cores
-from ..tables import aligned
+from ...envs.engine.threads import available_cores
+from ...envs.util.checks import listing, one_of
+from ..statistics.tables import aligned
 from . import peers
 from .sections import PERCENT, SECONDS, SECTIONS
 from .timing import FULL, QUICK

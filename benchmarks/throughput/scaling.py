@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ... import envs
-from ...envs.checks import machine_memory
+from ...envs.util.checks import machine_memory
 from .ours import STEPS, Table, game_length, random_steps
 from .timing import Effort, Figure, Workload, interleave, timed
 

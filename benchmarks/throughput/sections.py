@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ...envs.threads import available_cores
+from ...envs.engine.threads import available_cores
 from . import ours, peers, processes, scaling
 from .ours import DANDELIONS, SOUR_SOLO, TABLES, Table
 from .timing import Effort, Figure, Workload, against, at_best_size, contest

@@ -13,11 +13,11 @@ from numpy import empty  # looking it up on the module costs a twentieth of a st
 from pettingzoo import AECEnv
 
 from .. import registry
-from ..base import Game
-from ..checks import one_of
-from ..core import MAX_SEATS, TERMINATED, TRUNCATED, Array
-from ..files import PathLike
-from ..recording import Recorder
+from ..engine.core import MAX_SEATS, TERMINATED, TRUNCATED, Array
+from ..engine.game import Game
+from ..records.recorder import Recorder
+from ..util.checks import one_of
+from ..util.files import PathLike
 from . import display
 from .aec_kernel import ILLEGAL, OVER, PAID, look, typed_take_move
 from .common import NO_GAME, Info, final_info, observation_box

@@ -5,10 +5,10 @@ from typing import Any, cast
 
 import numba
 
-from .. import core
 from ..compiler.jit import inline, kernel
 from ..compiler.memory import clear
-from ..core import MAX_SEATS, RUNNING, Array, State
+from ..engine import core
+from ..engine.core import MAX_SEATS, RUNNING, Array, State
 
 # `take_move` returns ILLEGAL, or the seat to move with any of these flags.
 ILLEGAL, PAID, OVER = -1, MAX_SEATS, 2 * MAX_SEATS

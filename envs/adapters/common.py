@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from gymnasium.spaces import Box
 
-from ..base import Game
-from ..checks import MAX_SEED
-from ..core import NOBODY
+from ..engine.core import NOBODY
+from ..engine.game import Game
+from ..util.checks import MAX_SEED
 
 Info = dict[str, Any]
 NO_GAME = "no game is waiting for a move: call reset() first"

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from ..checks import listing, one_of
-from ..states import States
+from ..engine.states import States
+from ..util.checks import listing, one_of
 
 RENDER_MODES = ("human", "ansi", "rgb_array")
 FRAMES_A_SECOND = 2

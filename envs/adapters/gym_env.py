@@ -8,12 +8,12 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 
 from .. import registry
-from ..base import Game
-from ..checks import seed_number
-from ..core import Array
-from ..files import PathLike
-from ..states import States
-from ..view import Actor
+from ..engine.core import Array
+from ..engine.game import Game
+from ..engine.states import States
+from ..engine.view import Actor
+from ..util.checks import seed_number
+from ..util.files import PathLike
 from . import display
 from .common import Info, observation_box
 from .learner import LearnerGames

@@ -11,13 +11,13 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
 from .. import registry
-from ..base import Game
-from ..checks import listing, one_of, seed_number, sequence
-from ..core import Array
-from ..deals import Deal
-from ..files import PathLike
-from ..states import States
-from ..view import Actor, View
+from ..engine.core import Array
+from ..engine.deals import Deal
+from ..engine.game import Game
+from ..engine.states import States
+from ..engine.view import Actor, View
+from ..util.checks import listing, one_of, seed_number, sequence
+from ..util.files import PathLike
 from . import display
 from .common import Info, fresh_seed, observation_box
 from .learner import LearnerGames

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from ..base import Game
-from ..checks import integer_array, one_of, whole_number
-from ..core import NOBODY, Array
-from ..files import PathLike
-from ..recording import Recorder
-from ..states import States
-from ..threads import run_rows
-from ..view import Actor, View
+from ..engine.core import NOBODY, Array
+from ..engine.game import Game
+from ..engine.states import States
+from ..engine.threads import run_rows
+from ..engine.view import Actor, View
+from ..records.recorder import Recorder
+from ..util.checks import integer_array, one_of, whole_number
+from ..util.files import PathLike
 from .common import NO_GAME, Info, final_info
 from .learner_kernel import (
     ACCOUNT,

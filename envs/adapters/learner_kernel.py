@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from .. import core
 from ..compiler.jit import inline, kernel
 from ..compiler.memory import record
-from ..core import NOBODY, RUNNING, TERMINATED, TRUNCATED, Array, State
+from ..engine import core
+from ..engine.core import NOBODY, RUNNING, TERMINATED, TRUNCATED, Array, State
 
 OPENING, LEARNER_MOVES, OPPONENT_MOVES = range(3)  # what a call's actions are; an opening has none
 NEVER, SAME_STEP, NEXT_STEP = range(3)  # when a finished game gives way to the next

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 from gymnasium.error import ResetNeeded
 
-from .. import kernels
-from ..base import Game
-from ..checks import one_of
-from ..core import NOBODY
-from ..deals import SPLITS, Deal
-from ..records import Record, make_record
-from ..states import States
-from ..view import View
+from ..engine import kernels
+from ..engine.core import NOBODY
+from ..engine.deals import SPLITS, Deal
+from ..engine.game import Game
+from ..engine.states import States
+from ..engine.view import View
+from ..records.format import Record, make_record
+from ..util.checks import one_of
 from . import display
 from .common import NO_GAME, fresh_seed
 

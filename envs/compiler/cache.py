@@ -13,6 +13,7 @@ import pickle
 import re
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
@@ -26,6 +27,7 @@ from numba.core.compiler import CompileResult, compile_result
 from .pipeline import RuleLibrary
 
 KEPT_VERSIONS = 3  # of each function, so that switching between installs does not recompile
+_GRACE_SECONDS = 24 * 3600  # newer ones stay too, as several branches may be in use
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 _RELATIVE_IMPORT = re.compile(r"^from (\.+)([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 
@@ -140,4 +142,5 @@ class RuleCache(KernelCache):
 def _prune(newest: Path) -> None:
     versions = newest.parent.glob(newest.name.rsplit("-", 1)[0] + "-*.nbc")
     for old in sorted(versions, key=lambda path: path.stat().st_mtime)[:-KEPT_VERSIONS]:
-        old.unlink()
+        if time.time() - old.stat().st_mtime > _GRACE_SECONDS:
+            old.unlink()

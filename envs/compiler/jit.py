@@ -21,6 +21,7 @@ from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin
 
 from .cache import KernelCache, RuleCache, sources
+from .memory import lineage
 from .pipeline import KernelCompiler, RuleCompiler
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -68,13 +69,13 @@ def _records(signature: Any) -> Iterator[Any]:
     for kind in signature:
         if isinstance(kind, types.BaseTuple):
             yield from _records(kind)
-        elif isinstance(element := getattr(kind, "dtype", kind), types.Record):
+        elif isinstance(element := kind.dtype if isinstance(kind, types.Array) else kind, types.Record):
             yield element
 
 
 def _modules_behind(module: str, signature: Any) -> set[str]:
     """`module`, and the modules of the hook implementations that it can reach with these arguments."""
-    records = set(_records(signature))
+    records = {kind for record in _records(signature) for kind in lineage(record)}
     found, waiting = set(), [module]
     while waiting:
         if (name := waiting.pop()) not in found:
@@ -118,9 +119,11 @@ class Hook(Generic[P, R]):
 
     instances: ClassVar[list["Hook[..., Any]"]] = []
 
-    def __init__(self, stub: Callable[P, R]) -> None:
+    def __init__(self, stub: Callable[P, R], default: Callable[P, R] | None = None) -> None:
         self.name, self.module = stub.__name__, stub.__module__
-        self.table: dict[Any, Any] = {}
+        self.table: dict[Any, Any] = {}  # by record type
+        self._settled: set[Any] = set()  # the record types whose body may no longer change
+        self._default = default
         Hook.instances.append(self)
 
         def resolve(template: Any, args: Any, kws: Any) -> Any:
@@ -137,15 +140,28 @@ class Hook(Generic[P, R]):
         raise TypeError(f"{self.name} can be called from compiled code only")
 
     def _implementation(self, record: Any) -> Any:
-        if record not in self.table:
+        body = next((self.table[kind] for kind in lineage(record) if kind in self.table), self._default)
+        if body is None:
             raise NotImplementedError(f"this game does not implement the hook {self.module}.{self.name}")
-        return types.Dispatcher(self.table[record])
+        self._settled.add(record)
+        return types.Dispatcher(body)
 
     def implement(self, *dtypes: np.dtype[Any]) -> Callable[[F], F]:
         """Make the decorated `rule` this hook's body for states of these dtypes."""
 
         def register(function: F) -> F:
-            self.table.update(dict.fromkeys(map(numba.from_dtype, dtypes), function))
+            for record in map(numba.from_dtype, dtypes):
+                if record in self._settled:
+                    raise ValueError(
+                        f"the hook {self.name} already has a body for this state: use a `variant`"
+                    )
+                self.table[record] = function
+                self._settled.add(record)
             return function
 
         return register
+
+
+def optional_hook(default: Callable[P, R]) -> Hook[P, R]:
+    """A `Hook` whose own body serves the games that do not implement it."""
+    return Hook(default, inline(default))

@@ -25,6 +25,21 @@ def record(*fields: Any) -> np.dtype[Any]:
     return np.dtype(list(fields), align=True)
 
 
+_bases: dict[Any, Any] = {}  # of each variant, as numba types
+
+
+def variant(base: np.dtype[Any], name: str, *more: Any) -> np.dtype[Any]:
+    """A new type with the fields of `base`, then any `more`. It has the hooks of `base` unless given others."""
+    dtype = record((name, np.int8, (0,)), *((field, base[field]) for field in base.names or ()), *more)
+    _bases[numba.from_dtype(dtype)] = numba.from_dtype(base)
+    return dtype
+
+
+def lineage(kind: Any) -> list[Any]:
+    """A record's numba type, then those that it is a variant of, the nearest first."""
+    return [kind, *lineage(_bases[kind])] if kind in _bases else [kind]
+
+
 def is_block(kind: Any) -> bool:
     return isinstance(kind, types.Array) and kind.layout == "C"
 
@@ -199,13 +214,15 @@ def overlay(layouts: dict[np.dtype[Any], np.dtype[Any]]) -> Callable[[Any, Any, 
     records = {numba.from_dtype(state): numba.from_dtype(layout) for state, layout in layouts.items()}
 
     def typer(_: Any, state: Any, buffer: Any, offset: Any) -> Any:
+        shown = next(records[kind] for kind in lineage(state) if kind in records)
+
         def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
             start, room = _span(context, builder, buffer, args[1])
             skipped = builder.mul(args[2], room.type(buffer.dtype.bitwidth // 8))
-            _check_room(context, builder, builder.add(skipped, room.type(records[state].size)), room)
-            return builder.bitcast(builder.gep(start, [skipped]), context.get_value_type(records[state]))
+            _check_room(context, builder, builder.add(skipped, room.type(shown.size)), room)
+            return builder.bitcast(builder.gep(start, [skipped]), context.get_value_type(shown))
 
-        return (records[state](state, buffer, types.int64), generate) if is_block(buffer) else None
+        return (shown(state, buffer, types.int64), generate) if is_block(buffer) else None
 
     view: Callable[[Any, Any, int], Any] = intrinsic(typer)
     return view

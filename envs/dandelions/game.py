@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from ..base import Game, Script
-from ..checks import sequence, whole_number
-from ..core import Array, State
+from ..engine.core import Array, State
+from ..engine.game import Game, RecordedChance
+from ..util.checks import sequence, whole_number
 from . import observation
-from .scripts import Rolls, chance_keys
+from .recorded_chance import Rolls, chance_keys
 from .state import FACES, GARDEN_POINTS, GARDENS, NUM_ACTIONS, OFF_TRACK, SEATS, STATE, WAYS
 
 DEFAULT_TRACK = (5, 4, 3, 2, 1)
@@ -67,5 +67,5 @@ class Dandelions(Game):
     def record_options(cls, record: Mapping[str, Any]) -> dict[str, Any]:
         return {"players": record.get("players"), "track": record.get("track")}
 
-    def script(self, record: Mapping[str, Any]) -> Script:
+    def recorded_chance(self, record: Mapping[str, Any]) -> RecordedChance:
         return Rolls(self.template, record)

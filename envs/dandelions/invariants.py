@@ -3,8 +3,8 @@
 import numpy as np
 
 from ..compiler.jit import rule
-from ..core import RUNNING, State
-from ..invariants import check_game
+from ..engine.core import RUNNING, State
+from ..testing.invariants import check_game
 from .state import (
     CALM,
     CLOCKWISE,

@@ -1,11 +1,11 @@
 """What a Dandelions player sees."""
 
-from .. import core
 from ..compiler.jit import inline, rule
-from ..compiler.lanes import load, store, where
-from ..compiler.memory import copy, overlay, prefetch, size_of
-from ..core import Array, State
-from ..layout import Field, Layout, as_record, prefixed
+from ..compiler.memory import copy, overlay, size_of
+from ..compiler.simd_bytes import load, store, where
+from ..engine import core
+from ..engine.core import Array, State
+from ..engine.layout import Field, Layout, as_record, prefixed
 from .rules import gardens_at, gusts_at, landings
 from .state import DICE, FACES, GARDEN_POINTS, GARDENS, SEATS, START_SPACE, STATE
 
@@ -88,9 +88,3 @@ def observe(s: State, seat: int, row: Array) -> None:
         if place < players:
             pieces = _seat_at(s, row, size_of(out) + place * _SEAT_BYTES)
             _observe_seat(s, core.seat_after(seat, place, players), pieces)
-
-
-@core.warm.implement(STATE)
-@inline
-def warm(s: State, players: int) -> None:
-    prefetch(s, s)

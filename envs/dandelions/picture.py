@@ -2,10 +2,10 @@
 
 from collections import Counter
 
-from ..drawing.games import Names
+from ..drawing.parts import Names
 from ..drawing.scene import Area, Panel, Pen, Point, arc, clipped, curve, mix, polar
-from ..states import States
-from .facts import Facts, Garden, facts
+from ..engine.states import States
+from .public import Garden, PublicState, public_state
 from .state import DICE, FACES, GARDENS, START_SPACE
 
 THEME = "day"
@@ -108,7 +108,7 @@ def _bed(pen: Pen, number: int, garden: Garden) -> None:
     pen.spot(garden_spot(number), (-22, top - pitch / 2 - 43, 44, 44))
 
 
-def _track(pen: Pen, table: Facts) -> None:
+def _track(pen: Pen, table: PublicState) -> None:
     pawns = {seat.pawn: number for number, seat in enumerate(table.seats)}
     places: dict[int, Point] = {}
     for number, garden in enumerate(table.gardens):
@@ -127,7 +127,7 @@ def _track(pen: Pen, table: Facts) -> None:
         _pawn(pen.at(*places[space]), seat)
 
 
-def _hub(pen: Pen, table: Facts) -> None:
+def _hub(pen: Pen, table: PublicState) -> None:
     pen.circle((0, 0), _HUB + 2, PAPER)
     pen.line(arc((0, 0), 47, 35, 325, 5), STEM, 3)
     pen.polygon([polar(47, 342), polar(54, 322), polar(40, 322)], STEM)
@@ -136,7 +136,7 @@ def _hub(pen: Pen, table: Facts) -> None:
     pen.text((0, 24), f"of {DICE}", 13, FAINT, "middle")
 
 
-def _board(table: Facts) -> Panel:
+def _board(table: PublicState) -> Panel:
     panel = Panel(_BOARD, _BOARD, "board")
     pen = panel.pen.at(_BOARD / 2, _BOARD / 2)
     pen.circle((0, 0), 2 * _TRACK - _LAWN_EDGE + 2, PATH, mix(PATH, INK, 0.15), 1.5)
@@ -150,7 +150,7 @@ def _board(table: Facts) -> Panel:
     return panel
 
 
-def _hand(table: Facts, number: int, name: str) -> Panel:
+def _hand(table: PublicState, number: int, name: str) -> Panel:
     panel, seat = Panel(_SEAT_WIDTH, _SEAT_HEIGHT, "hand", number), table.seats[number]
     pen = panel.pen
     _pawn(pen.at(36, 34, 0.8), number)
@@ -175,7 +175,7 @@ def _hand(table: Facts, number: int, name: str) -> Panel:
 
 
 def panels(position: States, names: Names, focus: int = 0) -> list[Panel]:
-    table = facts(position)
+    table = public_state(position)
     return [_board(table), *(_hand(table, seat, name) for seat, name in enumerate(names))]
 
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from .. import core
-from ..chance import derive
 from ..compiler.bits import divide, shift_down
 from ..compiler.jit import inline, kernel, rule
-from ..compiler.lanes import Lanes, counting, each, flagged, lane, load, load_over, store, where
-from ..core import TERMINATED, Array, State
+from ..compiler.simd_bytes import Lanes, counting, each, flagged, lane, load, load_over, store, where
+from ..engine import core
+from ..engine.chance import derive
+from ..engine.core import TERMINATED, Array, State
 from .state import (
     CALM,
     CLOCKWISE,
@@ -204,19 +204,6 @@ def deal(s: State) -> None:
         s.pawns[seat] = START_SPACE + seat
         roll(s, seat, DICE)
     offer_moves(s)
-
-
-@core.standing.implement(STATE)
-@rule
-def standing(s: State, seat: int) -> int:
-    return int(s.scores[seat])
-
-
-@core.sort_unseen.implement(STATE)
-@core.shuffle_unseen.implement(STATE)
-@inline
-def no_unseen_order(s: State) -> None:
-    """Future rolls follow from `s.chance` alone."""
 
 
 @kernel

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..compiler.memory import record
-from ..core import common_fields
+from ..engine.core import common_fields
 
 SEATS = 3
 DICE = 11

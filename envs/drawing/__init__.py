@@ -5,13 +5,13 @@ All of it shows only what the players can see. `rgb` and `save_gif` need the `pl
 
 import numpy as np
 
-from ..checks import whole_number
-from ..core import Array
-from ..extras import require
-from ..states import States
+from ..engine.core import Array
+from ..engine.states import States
+from ..util.checks import whole_number
+from ..util.extras import require
 from .films import frame, save_gif
-from .games import seat_names
-from .story import position_text, tell
+from .narration import position_text, tell
+from .parts import seat_names
 from .vector import to_svg
 
 __all__ = ["rgb", "save_gif", "svg", "tell", "text"]

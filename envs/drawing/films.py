@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ..checks import one_of, whole_number
-from ..extras import require
-from ..files import PathLike, replacing
-from ..states import States
-from .games import Names, picture_of, seat_names, turn_of, words_of
+from ..engine.states import States
+from ..util.checks import one_of, whole_number
+from ..util.extras import require
+from ..util.files import PathLike, replacing
+from .narration import Retelling, headline, retold
+from .parts import NARRATION, PICTURE, Names, seat_names, turn_of
 from .scene import Panel, clipped
-from .story import Retelling, headline, retold
 from .vector import to_svg
 
 WIDTH, FRAME_MS = 880, 600
@@ -20,7 +20,7 @@ _NAME_LENGTH = 24
 
 
 def frame(position: States, names: Names, caption: str = "") -> Panel:
-    return picture_of(position.game).frame(position, names, caption or headline(position, names))
+    return PICTURE.of(position.game).frame(position, names, caption or headline(position, names))
 
 
 def _names(game: Retelling) -> Names:
@@ -35,7 +35,7 @@ def _checked_width(width: int) -> int:
 
 def _frames(game: Retelling, by_turn: bool) -> list[Panel]:
     positions, moves, names = game.positions, game.moves, _names(game)
-    words, turns = words_of(positions[0].game), list(map(turn_of, positions))
+    words, turns = NARRATION.of(positions[0].game), list(map(turn_of, positions))
     stops = [
         n for n in range(1, len(positions)) if not by_turn or turns[n] != turns[n - 1] or n == len(moves)
     ]

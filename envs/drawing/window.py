@@ -4,9 +4,9 @@ import sys
 import time
 from typing import Any
 
-from ..core import Array
-from ..extras import require
-from ..states import States
+from ..engine.core import Array
+from ..engine.states import States
+from ..util.extras import require
 from . import rgb, svg, text
 
 _DOTS_AN_INCH = 100

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from ..drawing.scene import Pen, arc, curve, mirrored, mix, polar
-from .facts import Patch
+from .public import Patch
 from .state import GUMMY, PHANTOM, PUMPKIN, TREACLE, TREE
 
 NIGHT, PLATE, LINE, INK = "#191428", "#272040", "#41375f", "#1c1428"

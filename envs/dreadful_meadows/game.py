@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from ..base import Game, Script
-from ..checks import one_of, sequence, whole_number
-from ..core import NOBODY, TERMINATED, Array, State
+from ..engine.core import NOBODY, TERMINATED, Array, State
+from ..engine.game import Game, RecordedChance
+from ..util.checks import one_of, sequence, whole_number
 from . import observation
-from .decks import DeckSpec, deck_option, load_deck
-from .scripts import StackedTable, chance_keys
+from .decks.loading import DeckSpec, deck_option, load_deck
+from .recorded_chance import StackedTable, chance_keys
 from .state import (
     AWARDS,
     CARDS,
@@ -20,6 +20,7 @@ from .state import (
     HARVESTERS,
     KIND_NAMES,
     LARGE,
+    NINA_READINGS,
     PATCHES_A_PLAYER,
     STATE_OF,
     TREE,
@@ -31,7 +32,6 @@ from .state import (
 
 DEFAULT_ROUNDS = 200
 MAX_TARGET = 1000
-NINA_READINGS = ("any", "yours")
 _POINT_FIELDS = ("card_points", "harvester_points", "cluster_points", "money", "penalty")
 
 
@@ -154,7 +154,7 @@ class Meadows(Game):
             "max_rounds": record.get("max_rounds"),
         }
 
-    def script(self, record: Mapping[str, Any]) -> Script:
+    def recorded_chance(self, record: Mapping[str, Any]) -> RecordedChance:
         return StackedTable(self.template, record)
 
 

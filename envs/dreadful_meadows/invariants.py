@@ -2,9 +2,9 @@
 
 from ..compiler.bits import Bits, count, has, members, minus, nothing, only, plus, some
 from ..compiler.jit import inline, rule
-from ..core import RUNNING, State
-from ..invariants import check_game
-from .meadow import STEP_X, STEP_Y, Meadow
+from ..engine.core import RUNNING, State
+from ..testing.invariants import check_game
+from .rules.meadow import STEP_X, STEP_Y, Meadow
 from .state import (
     CARDS,
     DOLLARS_A_POINT,

@@ -4,14 +4,15 @@ A table of Patches, cells or cards is stored column by column, so that each colu
 Rows past the last Patch or cell hold zeros.
 """
 
-from .. import core
 from ..compiler.bits import count, divide, members, nothing, only
 from ..compiler.jit import inline, rule
-from ..compiler.lanes import flags_of, load_over, store, where
 from ..compiler.memory import clear, copy, overlay, prefetch, size_of, spread
-from ..core import MAX_SEATS, Array, State
-from ..layout import INT8_MAX, Field, Layout, as_record, prefixed
-from .meadow import Meadow, cell_neighbours, growable, joining
+from ..compiler.simd_bytes import flags_of, load_over, store, where
+from ..engine import core
+from ..engine.core import MAX_SEATS, Array, State
+from ..engine.layout import INT8_MAX, Field, Layout, as_record, prefixed
+from .rules.meadow import Meadow, cell_neighbours, growable, joining
+from .rules.table import bag_left, pile_left, price
 from .state import (
     CARDS,
     CONFECTIONERS,
@@ -34,7 +35,6 @@ from .state import (
     WORTHS,
     Size,
 )
-from .table import bag_left, pile_left, price
 
 MAX_ROUNDS = 10_000
 _USUAL_PATCHES = 12

@@ -2,15 +2,15 @@
 
 import math
 
-from ..drawing.games import Names, counted
+from ..drawing.parts import Names, counted
 from ..drawing.scene import Area, Panel, Pen, clipped, mix
-from ..states import States
+from ..engine.states import States
 from . import art
 from .art import ALARM, COLOURS, CREAM, FAINT, GOLD, INK, LINE, NIGHT, PLATE, TILE
-from .facts import Card, Cell, Facts, Patch, Seat, cell_text, facts
+from .narration import TITLES
+from .public import Card, Cell, Patch, PublicState, Seat, cell_text, public_state
 from .state import CARDS, EMPTY, HARVESTERS, PATCHES_A_PLAYER, SOUR_SET, SPRITES, TREE, WORTHS
-from .telling import TITLES
-from .words import ABILITIES, BONUSES, SOUR_ABILITIES, title
+from .text import ABILITIES, BONUSES, SOUR_ABILITIES, title
 
 THEME = "night"
 
@@ -42,7 +42,7 @@ def _titled(role: str, heading: str, note: str = "", colour: str = FAINT) -> Pan
     return panel
 
 
-def _market(table: Facts) -> Panel:
+def _market(table: PublicState) -> Panel:
     panel = _titled("market", "Market", f"${table.owed} to pay" if table.owed else "", GOLD)
     pitch = 76 if table.waiting else 96
     for space, (kind, extra) in enumerate(zip(table.market, table.surcharges, strict=True)):
@@ -76,7 +76,7 @@ def _clock(pen: Pen, label: str, left: int, total: int, ends_at: int) -> None:
     pen.text((_WIDTH - 14, 0), f"ends at {ends_at}", 11.5, FAINT, "end")
 
 
-def _clocks(table: Facts) -> Panel:
+def _clocks(table: PublicState) -> Panel:
     last = table.trigger and table.mover is not None
     note = counted(table.final_turns, "last turn") if last else ""
     panel = _titled("table", f"{title(table)}, round {table.round}", note, ALARM)
@@ -95,7 +95,7 @@ def _clocks(table: Facts) -> Panel:
     return panel
 
 
-def _sour(table: Facts, sour: str) -> Panel:
+def _sour(table: PublicState, sour: str) -> Panel:
     panel = Panel(_WIDTH, _HEIGHT, "table")
     pen = panel.pen
     art.portrait(pen.at(38, 35, 0.92), sour, sour=True)
@@ -150,7 +150,7 @@ def _links(pen: Pen, cell: Cell, patches: dict[Cell, Patch]) -> None:
             pen.box(area, COLOURS[min(kind, patches[beside].kind)])
 
 
-def _meadow(table: Facts, number: int, roomy: bool = False) -> Panel:
+def _meadow(table: PublicState, number: int, roomy: bool = False) -> Panel:
     """A roomy Meadow keeps space for its free cells even while they are not shown, so that it stays put."""
     patches, moving = table.seats[number].patches, number == table.mover
     placing = moving and table.phase == "place"
@@ -220,12 +220,12 @@ def _cards(seat: Seat, number: int, columns: int) -> Panel:
     return panel
 
 
-def _shared(table: Facts) -> list[Panel]:
+def _shared(table: PublicState) -> list[Panel]:
     return [_market(table), _clocks(table), *([_sour(table, table.sour)] if table.sour else []), _bonuses()]
 
 
 def panels(position: States, names: Names, focus: int) -> list[Panel]:
-    table, award = facts(position), position.outcome().get("award")
+    table, award = public_state(position), position.outcome().get("award")
     parts = _shared(table)
     for number, (seat, name) in enumerate(zip(table.seats, names, strict=True)):
         cards = _cards(seat, number, 4 if number == focus else 2 + (len(seat.cards) > 4))
@@ -261,7 +261,7 @@ def _seat_areas(players: int, seat: int) -> tuple[Area, Area, Area, Area]:
 
 
 def frame(position: States, names: Names, caption: str) -> Panel:
-    table, award, whole = facts(position), position.outcome().get("award"), Panel(*_FRAME[2:])
+    table, award, whole = public_state(position), position.outcome().get("award"), Panel(*_FRAME[2:])
     pen, solo = whole.pen, len(names) == 1
     pen.box(_FRAME, NIGHT)
     for place, panel in enumerate(_shared(table)[:3]):

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..compiler.bits import NARROW, WIDE
 from ..compiler.memory import record
-from ..core import common_fields
+from ..engine.core import common_fields
 
 # A kind of Patch or Candy is numbered by its value in dollars, so it needs no price table.
 EMPTY, GUMMY, PHANTOM, TREACLE, PUMPKIN, TREE = range(6)
@@ -19,6 +19,9 @@ CONFECTIONER_NAMES = ("jack", "nina", "igor", "luna", "leaf")
 CONFECTIONERS = len(CONFECTIONER_NAMES)
 UNSET = -1  # no Sour opponent, no Patch, or a Confectioner that each deal draws
 
+NINA_READINGS = ("any", "yours")  # whose Harvesters give Sour Nina a turn
+
+DECK_NAMES = ("standard", "cheap", "dear", "blank")
 CARDS = 36
 WORTHS = (3, 6, 9)
 MAX_PIECES = 100  # that one card may ask for

@@ -5,10 +5,10 @@ import pytest
 from support import every_table
 
 from meadowgym import agents, envs
-from meadowgym.agents import lookahead, value
-from meadowgym.agents.knowledge import game_module
-from meadowgym.agents.valuation import to_network
-from meadowgym.agents.weights import SHIPPED, shipped_weights
+from meadowgym.agents.parts import VALUE_FEATURES
+from meadowgym.agents.value import afterstates, agent
+from meadowgym.agents.value.loading import to_network
+from meadowgym.agents.weights.files import SHIPPED, shipped_weights
 from meadowgym.benchmarks import evaluate
 
 FAIR = ["greedy", "mcts:simulations=40", "value", "easy", "medium", "hard", "champion:simulations=12"]
@@ -56,11 +56,11 @@ def test_the_features_hide_what_a_move_would_draw(name, options):
     """Training and playouts weigh moves on states that hold a future, so the features must not show it."""
     states = positions(name, options, games=400)
     game = states.game
-    sight = lookahead.new_sight(game, to_network(game, shipped_weights("value", game)))
+    evaluator = afterstates.new_evaluator(game, to_network(game, shipped_weights("value", game)))
     seen = []
     for each in (states, with_another_future(states)):
         seen.append(np.zeros((len(each), game.num_actions), np.float32))
-        value.weigh_rows(each._records, np.zeros(len(each), np.int64), seen[-1], 0, sight, 0.0)
+        agent.weigh_rows(each._records, np.zeros(len(each), np.int64), seen[-1], 0, evaluator, 0.0)
     assert seen[0].any()
     np.testing.assert_array_equal(*seen)
 
@@ -107,9 +107,10 @@ def test_weights_for_another_game_are_refused_by_name():
 
 @pytest.mark.parametrize("name", ["dandelions", "sour_solo"])
 def test_the_features_fit_the_network(name):
-    features = game_module(envs.game(name), "features").FEATURES
+    features = VALUE_FEATURES.of(envs.game(name)).FEATURES
     assert (
-        sum(np.prod(feature.shape, dtype=int) for feature in features) <= lookahead.PROBE["features"].shape[0]
+        sum(np.prod(feature.shape, dtype=int) for feature in features)
+        <= afterstates.ACTIVATIONS["features"].shape[0]
     )
 
 

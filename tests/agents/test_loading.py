@@ -7,7 +7,7 @@ import pytest
 
 from meadowgym import agents, envs
 from meadowgym.agents.loading import Spec, parse
-from meadowgym.agents.weights import FILE_NAME, SHIPPED
+from meadowgym.agents.weights.files import FILE_NAME, SHIPPED
 
 SOURCE = """
 from dataclasses import dataclass

@@ -7,7 +7,7 @@ from support import conformance_games
 
 from meadowgym import envs
 from meadowgym.cli import meadowgym
-from meadowgym.envs.record_files import write_records
+from meadowgym.envs.records.files import write_records
 
 
 @pytest.fixture(scope="module")

@@ -4,7 +4,7 @@ import pytest
 from support import conformance_games
 
 from meadowgym import envs
-from meadowgym.envs.records import trace
+from meadowgym.envs.records.format import trace
 
 
 @pytest.mark.parametrize("name", envs.GAMES)

@@ -8,7 +8,7 @@ from support import ROOT, conformance_games
 
 from meadowgym import agents, envs
 from meadowgym.cli import meadowgym
-from meadowgym.envs.records import last_position
+from meadowgym.envs.records.format import last_position
 from meadowgym.web import guards, matches
 from meadowgym.web.app import create_app
 from meadowgym.web.catalogue import Catalogue
@@ -288,7 +288,7 @@ def test_an_adviser_with_no_values_hints_but_does_not_review():
 
 def test_the_command_listens_on_loopback_and_opens_a_browser_unless_told_not_to(monkeypatch):
     opened, servers = [], []
-    monkeypatch.setattr("meadowgym.cli.play._open_in_browser", opened.append)
+    monkeypatch.setattr("meadowgym.cli.commands.play._open_in_browser", opened.append)
     monkeypatch.setattr(Server, "run", lambda server: servers.append(server))
 
     def play(*arguments):

@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 from support import conformance_games
 
-from meadowgym.envs.records import last_position
+from meadowgym.envs.records.format import last_position
 from meadowgym.web.catalogue import Catalogue
 from meadowgym.web.server import Server
 

@@ -7,10 +7,10 @@ import pytest
 from support import conformance_games
 
 from meadowgym import envs
-from meadowgym.envs.drawing.games import picture_of
-from meadowgym.envs.dreadful_meadows.facts import facts
+from meadowgym.envs.drawing.parts import PICTURE
+from meadowgym.envs.dreadful_meadows.public import public_state
 from meadowgym.envs.dreadful_meadows.state import VERB_NAMES
-from meadowgym.web.guides import guide_of
+from meadowgym.web.guides import GUIDE
 
 SAMPLES = 6  # of each kind of move
 
@@ -30,8 +30,8 @@ def sampled_moves(name, kind_of, games=40):
 
 def offered(position, move):
     """The move's choice, once it is clear that every legal move can be clicked."""
-    prompt, seat = guide_of(position.game.name).prompt(position), int(position.seats[0])
-    panels = picture_of(position.game).panels(position, ["A"] * position.game.players, seat)
+    prompt, seat = GUIDE.of(position.game.name).prompt(position), int(position.seats[0])
+    panels = PICTURE.of(position.game).panels(position, ["A"] * position.game.players, seat)
     drawn = {spot for panel in panels for spot in panel.spots}
     assert [choice.move for choice in prompt.choices] == list(position.legal_moves())
     assert all({*choice.spots, *choice.preview} <= drawn for choice in prompt.choices)
@@ -48,7 +48,12 @@ def test_a_die_shows_the_points_that_it_gains():
 def test_prices_and_yields_are_what_the_move_then_costs_and_gives(name):
     verbs = set()
     for before, move, after in sampled_moves(name, lambda move: move.split()[0]):
-        choice, old, new, seat = offered(before, move), facts(before), facts(after), before.seats[0]
+        choice, old, new, seat = (
+            offered(before, move),
+            public_state(before),
+            public_state(after),
+            before.seats[0],
+        )
         verbs.add(verb := move.split()[0])
         badge = "".join(choice.spots.values())
         if verb in ("buy", "harvester"):

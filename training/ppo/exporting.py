@@ -8,10 +8,10 @@ from sb3_contrib import MaskablePPO
 from torch import nn
 
 from ... import envs
-from ...agents.weights import Weights, save_weights
-from ...envs.base import Game
-from ...envs.files import PathLike
-from ...envs.formats import at
+from ...agents.weights.files import Weights, save_weights
+from ...envs.engine.game import Game
+from ...envs.util.files import PathLike
+from ...envs.util.formats import at
 from .policies import RowPolicy
 
 _ACTIVATIONS: dict[type[nn.Module], str] = {nn.ReLU: "relu", nn.Tanh: "tanh"}

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ...envs.core import Array
-from ...envs.view import Actor, View
+from ...envs.engine.core import Array
+from ...envs.engine.view import Actor, View
 
 _SHARES = 1000
 

@@ -12,9 +12,9 @@ from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from stable_baselines3.common.type_aliases import Schedule
 from torch import Tensor, nn
 
-from ...agents.policy_inputs import Describer, Legal, legal_list
-from ...envs.base import Game
-from ...envs.core import Array
+from ...agents.policy.inputs import Describer, Legal, legal_list
+from ...envs.engine.core import Array
+from ...envs.engine.game import Game
 
 _IMPOSSIBLE = -1e8  # as a logit; infinity would make the entropy NaN
 

@@ -3,8 +3,8 @@
 import numpy as np
 from stable_baselines3.common.vec_env.base_vec_env import VecEnvStepReturn, VecEnvWrapper
 
-from ...agents.policy_inputs import Describer
-from ...envs.core import Array
+from ...agents.policy.inputs import Describer
+from ...envs.engine.core import Array
 from ..vec_env import MeadowVecEnv
 
 

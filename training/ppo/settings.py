@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from ...agents.policy_networks import POLICIES
-from ...envs.base import Game
+from ...agents.policy.networks import POLICIES
 from ..settings import setting
 
 
@@ -34,13 +33,3 @@ class PpoSettings:
             raise ValueError(
                 f"batch must divide envs * rollout ({self.envs * self.rollout:,}), not be {self.batch:,}"
             )
-
-
-_TUNED = {
-    "dandelions": PpoSettings(envs=1024, rollout=8, entropy=0.05, gae_lambda=0.6, point_reward=0.03),
-    "dreadful_meadows": PpoSettings(envs=1024, learning_rate=0.005, entropy=0.06),
-}
-
-
-def default_settings(game: Game) -> PpoSettings:
-    return _TUNED.get(game.name, PpoSettings())

@@ -15,20 +15,21 @@ from stable_baselines3.common.utils import set_random_seed
 
 from ... import agents
 from ...agents.loading import parse
-from ...agents.policy import PolicyAgent
-from ...agents.weights import Weights
-from ...envs.base import Game
-from ...envs.core import Array
-from ...envs.states import States
-from ...envs.view import Actor, View
+from ...agents.policy.agent import PolicyAgent
+from ...agents.weights.files import Weights
+from ...envs.engine.core import Array
+from ...envs.engine.game import Game
+from ...envs.engine.states import States
+from ...envs.engine.view import Actor, View
 from ..trainer import Setup, Slice, Trainer
+from ..tuned import tuned
 from ..vec_env import MeadowVecEnv
 from .exporting import start_from, weights_of
 from .league import League
 from .muon import Muon
 from .policies import RowPolicy, ScaledObservations
 from .rewards import PointsReward
-from .settings import PpoSettings, default_settings
+from .settings import PpoSettings
 
 _DEALS, _TORCH, _SNAPSHOTS = range(3)  # streams of chance
 _LOGGED = (
@@ -91,7 +92,7 @@ class PpoTrainer(Trainer):
 
     @classmethod
     def default_settings(cls, game: Game) -> PpoSettings:
-        return default_settings(game)
+        return PpoSettings(**tuned(game, "ppo"))
 
     def _seed(self, stream: int) -> int:
         return int(np.random.SeedSequence([self.setup.seed, stream, self._updates]).generate_state(1)[0])

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from ...agents.network import (
+from ...agents.value.network import (
+    ACTIVATIONS,
     HIDDEN,
     INPUTS,
     NARROW_HIDDEN,
     NETWORK,
     OUTPUTS,
-    PROBE,
+    Activations,
     Network,
-    Probe,
     aligned_zeros,
     forget,
     forward,
@@ -18,8 +18,8 @@ from ...agents.network import (
 from ...envs.compiler.bits import members
 from ...envs.compiler.jit import inline, kernel
 from ...envs.compiler.memory import clear, copy, record
-from ...envs.compiler.vectors import add_to, differences, dot, load
-from ...envs.core import WORD, Array, State
+from ...envs.compiler.simd_floats import add_to, differences, dot, load
+from ...envs.engine.core import WORD, Array, State
 
 _ERRORS = record(
     ("hidden", np.float32, (HIDDEN,)),
@@ -30,24 +30,24 @@ _ERRORS = record(
 
 
 @inline
-def _backward(network: Network, gradient: Network, probe: Probe, errors: State) -> None:
+def _backward(network: Network, gradient: Network, activations: Activations, errors: State) -> None:
     add_to(gradient.b3, 1.0, load(errors.outputs))
     for i in range(NARROW_HIDDEN):
-        add_to(gradient.w3[i], probe.narrow[i], load(errors.outputs))
-        errors.narrow[i] = dot(load(errors.outputs), network.w3[i]) * (probe.narrow[i] > 0)
+        add_to(gradient.w3[i], activations.narrow[i], load(errors.outputs))
+        errors.narrow[i] = dot(load(errors.outputs), network.w3[i]) * (activations.narrow[i] > 0)
     add_to(gradient.b2, 1.0, load(errors.narrow))
     clear(errors.hidden)
     for block in range(0, HIDDEN, WORD):
-        for offset in members(differences(probe.hidden, probe.zeros, block)):
+        for offset in members(differences(activations.hidden, activations.zeros, block)):
             i = block + offset
-            add_to(gradient.w2[i], probe.hidden[i], load(errors.narrow))
+            add_to(gradient.w2[i], activations.hidden[i], load(errors.narrow))
             errors.hidden[i] = dot(load(errors.narrow), network.w2[i])
     add_to(gradient.b1, 1.0, load(errors.hidden))
     for block in range(0, INPUTS, WORD):
-        for offset in members(differences(probe.features, errors.blank, block)):
+        for offset in members(differences(activations.features, errors.blank, block)):
             add_to(
-                gradient.w1[probe.context, block + offset],
-                probe.features[block + offset],
+                gradient.w1[activations.context, block + offset],
+                activations.features[block + offset],
                 load(errors.hidden),
             )
 
@@ -56,21 +56,21 @@ def _backward(network: Network, gradient: Network, probe: Probe, errors: State) 
 def _add_gradients(
     network: Array, gradient: Array, samples: Array, batch: Array, players: int, probes: Array, errors: Array
 ) -> float:
-    probe, squared = probes[0], 0.0
+    activations, squared = probes[0], 0.0
     for i in batch:
         sample = samples[i]
-        copy(probe.features, sample.features)
-        probe.context = sample.context
-        forget(probe)
-        forward(network[0], probe)
+        copy(activations.features, sample.features)
+        activations.context = sample.context
+        forget(activations)
+        forward(network[0], activations)
         for place in range(players):
-            errors[0].outputs[place] = (probe.outputs[place] - sample.targets[place]) / len(batch)
-        _backward(network[0], gradient[0], probe, errors[0])
-        squared += (probe.outputs[0] - sample.targets[0]) ** 2
+            errors[0].outputs[place] = (activations.outputs[place] - sample.targets[place]) / len(batch)
+        _backward(network[0], gradient[0], activations, errors[0])
+        squared += (activations.outputs[0] - sample.targets[0]) ** 2
     return squared / len(batch)
 
 
 def gradient_of(network: Array, samples: Array, batch: Array, players: int) -> tuple[Array, float]:
     """The gradient of half the mean squared error on `samples[batch]`, and the mover's part of that error."""
-    gradient, room = aligned_zeros(NETWORK), (aligned_zeros(PROBE), aligned_zeros(_ERRORS))
+    gradient, room = aligned_zeros(NETWORK), (aligned_zeros(ACTIVATIONS), aligned_zeros(_ERRORS))
     return gradient, _add_gradients(network, gradient, samples, batch, players, *room)

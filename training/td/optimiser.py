@@ -8,8 +8,8 @@ import math
 
 import numpy as np
 
-from ...agents.network import CONTEXTS, HIDDEN, INPUTS, NARROW_HIDDEN, NETWORK, OUTPUTS, aligned_zeros
-from ...envs.core import Array
+from ...agents.value.network import CONTEXTS, HIDDEN, INPUTS, NARROW_HIDDEN, NETWORK, OUTPUTS, aligned_zeros
+from ...envs.engine.core import Array
 
 MEAN_DECAY, SQUARE_DECAY, AXES_DECAY = 0.9, 0.99, 0.99
 EPSILON = 1e-8

@@ -4,14 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...agents import lookahead
-from ...agents.lookahead import Sight
-from ...agents.network import INPUTS, OUTPUTS, POINTS_AN_OUTPUT, forecast
-from ...envs import core
-from ...envs.chance import derive
+from ...agents.value import afterstates
+from ...agents.value.afterstates import Evaluator
+from ...agents.value.network import INPUTS, OUTPUTS, POINTS_AN_OUTPUT, forecast
 from ...envs.compiler.jit import inline, kernel, rule
 from ...envs.compiler.memory import copy, record
-from ...envs.core import RUNNING, Array, State
+from ...envs.engine import core
+from ...envs.engine.chance import derive
+from ...envs.engine.core import RUNNING, Array, State
 
 LONGEST_GAME = 2048  # samples; a game that stalls is judged as it stands
 
@@ -35,29 +35,34 @@ class Exploration(NamedTuple):
 
 
 @inline
-def _keep(sample: State, probe: State, seat: int, regret: float) -> None:
-    copy(sample.features, probe.features)
-    copy(sample.leads, probe.leads)
+def _keep(sample: State, activations: State, seat: int, regret: float) -> None:
+    copy(sample.features, activations.features)
+    copy(sample.leads, activations.leads)
     for place in range(OUTPUTS):
-        sample.forecasts[place] = forecast(probe, place)
-    sample.context, sample.built, sample.seat, sample.regret = probe.context, probe.built, seat, regret
+        sample.forecasts[place] = forecast(activations, place)
+    sample.context, sample.built, sample.seat, sample.regret = (
+        activations.context,
+        activations.built,
+        seat,
+        regret,
+    )
 
 
 @rule
-def _play_game(s: State, sight: Sight, temperature: float, samples: Array) -> int:
+def _play_game(s: State, evaluator: Evaluator, temperature: float, samples: Array) -> int:
     """Keep the position after each move that needs no follow-up, and return how many there are."""
-    kept, regret, probe = 0, 0.0, sight.probe[0]
+    kept, regret, activations = 0, 0.0, evaluator.activations[0]
     while s.status == RUNNING and kept < len(samples):
-        candidates = lookahead.list_candidates(s, sight.actions)
-        best = lookahead.weigh(sight, s, candidates)
-        chosen = lookahead.blur(sight, candidates, temperature, derive(s.tag, s.moves))
-        regret += sight.values[best] - sight.values[chosen]
-        if chosen != candidates - 1:  # the probe holds the last one weighed
-            lookahead.look(sight, s, sight.actions[chosen])
-        if probe.settled:
-            _keep(samples[kept], probe, s.seat, regret)
+        candidates = afterstates.list_candidates(s, evaluator.actions)
+        best = afterstates.weigh(evaluator, s, candidates)
+        chosen = afterstates.softmax_choice(evaluator, candidates, temperature, derive(s.tag, s.moves))
+        regret += evaluator.values[best] - evaluator.values[chosen]
+        if chosen != candidates - 1:  # the activations holds the last one weighed
+            afterstates.evaluate(evaluator, s, evaluator.actions[chosen])
+        if activations.settled:
+            _keep(samples[kept], activations, s.seat, regret)
             kept, regret = kept + 1, 0.0
-        core.play(s, sight.actions[chosen])
+        core.play(s, evaluator.actions[chosen])
     return kept
 
 
@@ -67,7 +72,7 @@ def _set_targets(s: State, seat: int, place: int, samples: Array, trace: float, 
 
     Regret is added back, so that the targets are those of the best moves, not of the exploring ones.
     """
-    outcome, last = lookahead.utility(s, core.seat_after(seat, place, s.players)), True
+    outcome, last = afterstates.utility(s, core.seat_after(seat, place, s.players)), True
     for i in range(len(samples) - 1, -1, -1):
         sample = samples[i]
         if sample.seat != seat:
@@ -84,7 +89,7 @@ def play_lane(
     template: Array,
     game: Array,
     deal: tuple[int, int, int],
-    sight: Sight,
+    evaluator: Evaluator,
     exploration: Exploration,
     samples: Array,
     tallies: Array,
@@ -96,11 +101,11 @@ def play_lane(
         game[0] = template[0]
         core.start(s, deal[0], deal[1], deal[2], tally.episodes)
         room = samples[tally.samples : tally.samples + LONGEST_GAME]
-        kept = _play_game(s, sight, exploration.temperature, room)
+        kept = _play_game(s, evaluator, exploration.temperature, room)
         for seat in range(s.players):
             tally.points += s.scores[seat]
             for place in range(s.players):
-                _set_targets(s, seat, place, room[:kept], exploration.trace, sight.building_bonus)
+                _set_targets(s, seat, place, room[:kept], exploration.trace, evaluator.building_bonus)
         tally.episodes += 1
         tally.games += 1
         tally.samples += kept

@@ -7,21 +7,22 @@ from dataclasses import dataclass
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from ...agents import valuation
 from ...agents.base import Agent
-from ...agents.features import input_scales
-from ...agents.knowledge import game_module
-from ...agents.lookahead import new_sight
-from ...agents.network import NETWORK, POINTS_AN_OUTPUT, aligned_zeros
-from ...agents.value import Value
-from ...agents.weights import Weights
-from ...envs.base import Game
-from ...envs.checks import one_of
-from ...envs.core import Array
-from ...envs.deals import SPLITS
-from ...envs.threads import run_rows
+from ...agents.parts import VALUE_FEATURES
+from ...agents.value import loading
+from ...agents.value.afterstates import new_evaluator
+from ...agents.value.agent import Value
+from ...agents.value.features import input_scales
+from ...agents.value.network import NETWORK, POINTS_AN_OUTPUT, aligned_zeros
+from ...agents.weights.files import Weights
+from ...envs.engine.core import Array
+from ...envs.engine.deals import SPLITS
+from ...envs.engine.game import Game
+from ...envs.engine.threads import run_rows
+from ...envs.util.checks import one_of
 from ..settings import setting
 from ..trainer import Setup, Slice, Trainer
+from ..tuned import tuned
 from .gradient import gradient_of
 from .optimiser import Optimiser, new_network
 from .selfplay import LONGEST_GAME, SAMPLE, TALLY, Exploration, play_lane
@@ -56,11 +57,11 @@ class TdTrainer(Trainer):
     def __init__(self, setup: Setup, settings: TdSettings) -> None:
         super().__init__(setup, settings)
         one_of("the td trainer's device", setup.device, ("auto", "cpu"))
-        scales = input_scales(game_module(setup.game, "features").FEATURES)
+        scales = input_scales(VALUE_FEATURES.of(setup.game).FEATURES)
         self._optimiser = Optimiser(scales)
         self._network = new_network(scales, setup.seed)
         if setup.init is not None:
-            self._network[:] = valuation.to_network(setup.game, setup.init)
+            self._network[:] = loading.to_network(setup.game, setup.init)
         self._player = aligned_zeros(NETWORK)  # the running mean, which is free of the last steps' noise
         self._player[:] = self._network
         self._libraries = ThreadpoolController()
@@ -69,7 +70,7 @@ class TdTrainer(Trainer):
 
     @classmethod
     def default_settings(cls, game: Game) -> TdSettings:
-        return TdSettings(**game_module(game, "features").TD_DEFAULTS)
+        return TdSettings(**tuned(game, "td"))
 
     def advance(self, progress: float) -> Slice:
         settings, game = self.settings, self.setup.game
@@ -85,12 +86,12 @@ class TdTrainer(Trainer):
 
     def _play(self, first_lane: int, stop: int, bonus: float) -> None:
         game = self.setup.game
-        sight, state = new_sight(game, self._player, bonus), game.template.copy()
+        evaluator, state = new_evaluator(game, self._player, bonus), game.template.copy()
         exploration = Exploration(float(self.settings.temperature), float(self.settings.trace))
         for lane in range(first_lane, stop):
             deal = _TRAIN, self.setup.seed, lane
             play_lane(
-                game.template, state, deal, sight, exploration, self._samples[lane], self._tallies[lane:]
+                game.template, state, deal, evaluator, exploration, self._samples[lane], self._tallies[lane:]
             )
 
     def _learn(self, rate: float) -> float:
@@ -117,7 +118,7 @@ class TdTrainer(Trainer):
         return order[: len(order) - len(order) % updates].reshape(updates, -1)
 
     def weights(self) -> Weights:
-        return valuation.to_weights(self.setup.game, self._player)
+        return loading.to_weights(self.setup.game, self._player)
 
     def agent(self) -> Agent:
         return Value(self.setup.seed, self.weights(), self.setup.threads)

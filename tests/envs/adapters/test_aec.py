@@ -13,7 +13,7 @@ from pettingzoo.utils import wrappers
 from support import every_table
 
 from meadowgym import agents, envs
-from meadowgym.envs.records import last_position
+from meadowgym.envs.records.format import last_position
 
 pytestmark = pytest.mark.filterwarnings("error")
 

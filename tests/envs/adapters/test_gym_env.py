@@ -16,7 +16,7 @@ from moviepy import VideoFileClip
 from support import every_table
 
 from meadowgym import agents, envs
-from meadowgym.envs.records import last_position
+from meadowgym.envs.records.format import last_position
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -10,7 +10,7 @@ from gymnasium.error import ResetNeeded
 from gymnasium.vector import AutoresetMode
 
 from meadowgym import agents, envs
-from meadowgym.envs.records import last_position
+from meadowgym.envs.records.format import last_position
 
 pytestmark = pytest.mark.filterwarnings("error")
 every_mode = pytest.mark.parametrize("mode", AutoresetMode)

@@ -5,7 +5,7 @@ import random
 import numpy as np
 import pytest
 
-from meadowgym.envs.compiler import bits, lanes, memory
+from meadowgym.envs.compiler import bits, memory, simd_bytes
 from meadowgym.envs.compiler.jit import kernel, rule
 
 WIDTHS = {64: bits.NARROW, 128: bits.WIDE}
@@ -111,12 +111,12 @@ def test_spread_fills_its_array_and_no_more(compiled, width):
 def test_lanes_behave_as_numpys_bytes_do(compiled):
     @compiled
     def work(left, right, number, out):
-        one, other = lanes.load(left), lanes.load(right)
-        lanes.store(out[0], one + other)
-        lanes.store(out[1], one - number)
-        lanes.store(out[2], lanes.where((one > other) | (one == number), lanes.counting(), 9))
-        lanes.store(out[3], lanes.where((one >= other) & (other > 0), number, lanes.each(3)))
-        return lanes.flagged(one > number), lanes.lane(one, 5), lanes.lane(one, 7)
+        one, other = simd_bytes.load(left), simd_bytes.load(right)
+        simd_bytes.store(out[0], one + other)
+        simd_bytes.store(out[1], one - number)
+        simd_bytes.store(out[2], simd_bytes.where((one > other) | (one == number), simd_bytes.counting(), 9))
+        simd_bytes.store(out[3], simd_bytes.where((one >= other) & (other > 0), number, simd_bytes.each(3)))
+        return simd_bytes.flagged(one > number), simd_bytes.lane(one, 5), simd_bytes.lane(one, 7)
 
     for left, right in np.random.default_rng(0).choice(np.uint8([0, 1, 5, 127, 128, 255]), (200, 2, 6)):
         out = np.empty((4, 6), np.uint8)
@@ -131,7 +131,7 @@ def test_lanes_behave_as_numpys_bytes_do(compiled):
 def test_a_window_and_a_load_over_see_the_bytes_that_follow(compiled):
     @compiled
     def work(source, start, out):
-        lanes.store(out, lanes.load_over(memory.window(source, start, 2), lanes.each(0)))
+        simd_bytes.store(out, simd_bytes.load_over(memory.window(source, start, 2), simd_bytes.each(0)))
 
     source, out = np.arange(12, dtype=np.int8), np.empty(8, np.int8)
     work(source, 3, out)

@@ -1,0 +1,78 @@
+"""What agents may ask of a game. Each game declares its answers in its folder's `__init__`."""
+
+from typing import Any, Protocol
+
+import numpy as np
+
+from ..envs.engine.core import Array
+from ..envs.engine.game import Game
+from ..envs.engine.parts import Part
+from ..games import supply
+from .compiled import Choices
+
+
+class Heuristics(Protocol):
+    """For `greedy` and `mcts`. The module may also implement the hooks of `search.heuristics`."""
+
+    SIMULATIONS: int  # for each move of `mcts`
+    EXPLORATION: float  # UCB's constant
+    WIDENING: float  # below the root, a node has at most 1 + this * sqrt(visits) children
+    VALUE_SCALE: float  # from a rollout's result to `VALUE_UNIT`
+    VALUE_UNIT: str
+
+
+class ValueFeatures(Protocol):
+    """For `value` and the `td` trainer. The module also implements the hooks of `value.afterstates`."""
+
+    FEATURES: list[Any]  # of `value.features.Feature`
+
+
+class ChampionSearch(Protocol):
+    """For `champion` and the levels."""
+
+    SIMULATIONS: dict[int, int]  # by players
+    UNIT: str
+    EASY: float  # this and the next are temperatures, in points
+    MEDIUM: float
+    HARD: int  # simulations
+
+    def search(
+        self, game: Game, choices: Choices, seed: int, network: Array, simulations: int, determinizes: bool
+    ) -> None: ...
+
+
+class PolicyRows(Protocol):
+    """For the row policy: a context for each game and a row for each legal action, from observations."""
+
+    VERSION: str  # names the meaning of the two records
+    CONTEXT: np.dtype[Any]
+    ROW: np.dtype[Any]
+
+    def describe(self, template: Array, *arrays: Array) -> None:
+        """Given observations, starts and actions, fill the contexts and the rows."""
+
+    def scores(self, game: Game, observations: Array) -> Array:
+        """(games, players): the observer's points, then each rival's."""
+
+
+HEURISTICS = Part[Heuristics]("heuristics", default=f"{__package__}.search.heuristics")
+VALUE_FEATURES = Part[ValueFeatures]("value_features")
+CHAMPION_SEARCH = Part[ChampionSearch]("champion_search")
+POLICY_ROWS = Part[PolicyRows]("policy_rows")
+
+
+def declare(
+    game: str,
+    *,
+    heuristics: str | None = None,
+    value_features: str | None = None,
+    champion_search: str | None = None,
+    policy_rows: str | None = None,
+) -> None:
+    supply(
+        game,
+        heuristics=heuristics,
+        value_features=value_features,
+        champion_search=champion_search,
+        policy_rows=policy_rows,
+    )

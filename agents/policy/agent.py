@@ -1,0 +1,90 @@
+"""`ppo`: a policy network that was trained by MaskablePPO. It runs without torch."""
+
+import math
+
+import numpy as np
+
+from ...envs.compiler.jit import kernel
+from ...envs.engine.chance import uniform
+from ...envs.engine.core import Array
+from ...envs.engine.game import Game
+from ...envs.engine.view import View
+from ...envs.util.files import PathLike
+from ..base import Agent
+from ..weights.files import Weights, load_weights, shipped_weights
+from .inputs import Legal, legal_list
+from .networks import Network, network
+
+
+@kernel
+def _softmax(starts: Array, logits: Array, probabilities: Array) -> None:
+    for game in range(len(starts) - 1):
+        own, top, total = range(starts[game], starts[game + 1]), -math.inf, 0.0
+        for index in own:
+            top = max(top, logits[index])
+        for index in own:
+            probabilities[index] = math.exp(logits[index] - top)
+            total += probabilities[index]
+        for index in own:
+            probabilities[index] /= total
+
+
+@kernel
+def _choose(
+    starts: Array, actions: Array, probabilities: Array, keys: Array, sample: bool, chosen: Array
+) -> None:
+    for game in range(len(chosen)):
+        best, left = starts[game], uniform(keys[game])
+        for index in range(starts[game], starts[game + 1]):
+            if left >= 0 if sample else probabilities[index] > probabilities[best]:
+                best = index
+            left -= probabilities[index]
+            chosen[game] = actions[best]
+
+
+class PolicyAgent(Agent):
+    """Plays the policy's likeliest move or, with `sample`, draws one from its probabilities.
+
+    `weights` is a weights file or a run's folder. By default, the package's weights play each game.
+    """
+
+    def __init__(
+        self, seed: int = 0, weights: Weights | PathLike | None = None, sample: bool = False
+    ) -> None:
+        super().__init__(seed)
+        if sample not in (True, False):
+            raise ValueError(f"sample must be true or false, not {sample!r:.60}")
+        self._weights = weights if weights is None or isinstance(weights, Weights) else load_weights(weights)
+        self._sample = bool(sample)
+        self._built: tuple[Game, Network] | None = None
+
+    def _weights_for(self, game: Game) -> Weights:
+        return self._weights or shipped_weights("ppo", game)
+
+    def _network(self, game: Game) -> Network:
+        built = self._built
+        if built is None or (built[0] is not game and built[0].options != game.options):
+            built = self._built = game, network(self._weights_for(game), game)
+        return built[1]
+
+    def _probabilities(self, view: View) -> tuple[Legal, Array]:
+        legal = legal_list(view.masks)
+        probabilities = np.empty(len(legal.games))
+        _softmax(legal.starts, self._network(view.game).logits(view.observations, legal), probabilities)
+        return legal, probabilities
+
+    def act(self, view: View) -> Array:
+        legal, probabilities = self._probabilities(view)
+        chosen = np.zeros(len(view), np.int64)
+        keys = view.keys(self.seed).view(np.int64)
+        _choose(legal.starts, legal.actions, probabilities, keys, self._sample, chosen)
+        return chosen
+
+    def values(self, view: View) -> Array:
+        legal, probabilities = self._probabilities(view)
+        values = np.full(view.masks.shape, np.nan)
+        values[legal.games, legal.actions] = probabilities
+        return values
+
+    def value_unit(self, view: View) -> str:
+        return "probability"

@@ -1,0 +1,1 @@
+"""Agents that have learned nothing, and the searches that any agent can use."""

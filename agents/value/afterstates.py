@@ -1,0 +1,87 @@
+"""Judge each legal move by the value of the position just after it. Each game has a `features` module."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...envs.compiler.jit import Hook, inline, rule
+from ...envs.engine.chance import derive, uniform
+from ...envs.engine.core import Array, State
+from ...envs.engine.game import Game
+from .network import ACTIVATIONS, Activations, aligned_zeros, forecast, forget, forward
+
+
+class Evaluator(NamedTuple):
+    """One thread's network and room."""
+
+    network: Array  # (1,)
+    activations: Array  # (1,)
+    scratch: Array  # (1,): a state
+    actions: Array  # the moves that were weighed
+    values: Array  # and the value of each
+    building_bonus: float  # points for each unit of `Activations.built`; 0 outside training
+
+
+def new_evaluator(game: Game, network: Array, building_bonus: float = 0.0) -> Evaluator:
+    actions, values = np.empty(game.num_actions, np.int64), np.empty(game.num_actions)
+    return Evaluator(
+        network, aligned_zeros(ACTIVATIONS), game.template.copy(), actions, values, building_bonus
+    )
+
+
+@Hook
+def describe(s: State, action: int, scratch: State, activations: Activations) -> None:
+    """Fill in the activations for the position after `action`, leaving out whatever that move would draw."""
+
+
+@Hook
+def list_candidates(s: State, actions: Array) -> int:
+    """Write the legal actions, less any that another is sure to match, and return how many."""
+    raise NotImplementedError
+
+
+@Hook
+def utility(s: State, seat: int) -> float:
+    """What the network forecasts, in points: mostly a finished game's lead, and some more for winning."""
+    raise NotImplementedError
+
+
+@inline
+def lead(scores: Any, players: int, seat: int) -> float:
+    """A seat's points, less the mean of its rivals'."""
+    total = 0
+    for other in range(players):
+        total += scores[other]
+    return float(scores[seat] - (total - scores[seat]) / max(players - 1, 1))
+
+
+@rule
+def evaluate(evaluator: Evaluator, s: State, action: int) -> float:
+    """The mover's value after `action`. The activations then holds every seat's."""
+    activations = evaluator.activations[0]
+    describe(s, action, evaluator.scratch[0], activations)
+    activations.leads[0] += evaluator.building_bonus * activations.built
+    forward(evaluator.network[0], activations)
+    return forecast(activations, 0)
+
+
+@rule
+def weigh(evaluator: Evaluator, s: State, candidates: int) -> int:
+    """Value the first `candidates` of `evaluator.actions`, and return the place of the best."""
+    forget(evaluator.activations[0])
+    best = 0
+    for place in range(candidates):
+        evaluator.values[place] = evaluate(evaluator, s, evaluator.actions[place])
+        best = place if evaluator.values[place] > evaluator.values[best] else best
+    return best
+
+
+@rule
+def softmax_choice(evaluator: Evaluator, candidates: int, temperature: float, key: int) -> int:
+    """Pick a weighed place with a chance that falls by a factor e for each `temperature` points lost."""
+    chosen, top = 0, -np.inf
+    for place in range(candidates):
+        gumbel = -np.log(-np.log(uniform(derive(key, place)) + 1e-300))
+        if evaluator.values[place] + temperature * gumbel > top:
+            chosen, top = place, evaluator.values[place] + temperature * gumbel
+    return chosen

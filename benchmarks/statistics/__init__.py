@@ -1,0 +1,1 @@
+"""Intervals and ratings, and the tables and plots that show them."""

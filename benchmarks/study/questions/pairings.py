@@ -1,0 +1,167 @@
+"""Question 1: how hard is each pairing, for each rung of the ladder?"""
+
+import itertools
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from ....envs.dreadful_meadows.state import AWARDS, CONFECTIONER_NAMES, CONFECTIONERS
+from ....envs.engine.core import Array
+from ...statistics.intervals import ALPHA, Estimate, gap_between, mean_of, share_of
+from ...statistics.plots import MUTED, new_figure, tidy
+from ..rankings import NAMES, SOUR_NAMES, VERDICT_NOTE, hardest, strongest, verdicts
+from ..report import Figure, Section, Table
+from ..sampler import PAIRINGS, Sample
+
+CELLS = list(itertools.product(range(CONFECTIONERS), repeat=2))
+AWARD_TITLES = {"bronze": "Win", "silver": "Silver", "gold": "Gold"}
+_PAIRS = math.comb(PAIRINGS, 2)
+_BOX_NOTE = "* One box cannot set up a Confectioner against their own Sour side."
+
+
+def _cell_score(sample: Sample, own: int, sour: int) -> Estimate:
+    return mean_of(sample.cell(own, sour), ALPHA / PAIRINGS)
+
+
+def _named(own: int, sour: int) -> dict[str, str]:
+    return {"confectioner": CONFECTIONER_NAMES[own], "sour": CONFECTIONER_NAMES[sour]}
+
+
+def cell_rows(sample: Sample) -> Iterator[dict[str, Any]]:
+    """A row a pairing. Its intervals hold for all 25 pairings at once."""
+    for own, sour in CELLS:
+        scores = sample.cell(own, sour)
+        yield {
+            **sample.labels,
+            **_named(own, sour),
+            "one_box": own != sour,
+            "games": len(scores),
+            "score": _cell_score(sample, own, sour),
+            "sd": float(scores.std(ddof=1)),
+            **{f"p{percent}": float(np.percentile(scores, percent)) for percent in (10, 50, 90)},
+            **{award: share_of(scores >= points, ALPHA / PAIRINGS) for award, points in AWARDS.items()},
+        }
+
+
+def _score_rows(sample: Sample) -> Iterator[dict[str, Any]]:
+    for own, sour in CELLS:
+        for score, games in zip(*np.unique(sample.cell(own, sour), return_counts=True), strict=True):
+            yield sample.labels | _named(own, sour) | {"score": int(score), "games": int(games)}
+
+
+def _heatmap(axes: Any, values: Array, limits: tuple[float, float], notes: Array | None = None) -> None:
+    axes.imshow(values, cmap="YlGnBu", vmin=limits[0], vmax=limits[1], aspect="auto")
+    for own, sour in CELLS:
+        dark = values[own, sour] - limits[0] > 0.55 * (limits[1] - limits[0])
+        text = f"{values[own, sour]:z.{0 if notes is None else 1}f}{'*' if own == sour else ''}"
+        text += "" if notes is None else f"\n\N{PLUS-MINUS SIGN}{notes[own, sour]:.1f}"
+        axes.text(sour, own, text, ha="center", va="center", fontsize=9, color="white" if dark else "black")
+    axes.set_xticks(range(CONFECTIONERS), [name.replace(" ", "\n") for name in SOUR_NAMES], fontsize=8)
+    axes.set_yticks(range(CONFECTIONERS), NAMES, fontsize=8)
+    axes.tick_params(length=0)
+    axes.spines[:].set_visible(False)
+
+
+def _headline(sample: Sample) -> Any:
+    figure = new_figure(9.5, 4.2)
+    left, right = figure.subplots(1, 2)
+    means = sample.scores.mean(axis=0)
+    reaches = np.reshape([_cell_score(sample, *cell).high for cell in CELLS], means.shape) - means
+    _heatmap(left, means, (means.min(), means.max()), reaches)
+    gold = 100 * (sample.scores >= AWARDS["gold"]).mean(axis=0)
+    _heatmap(right, gold, (gold.min(), max(gold.max(), gold.min() + 1)))
+    left.set(title="Mean score", ylabel="Your Confectioner")
+    right.set_title(f"Gold, {AWARDS['gold']} points or more (%)")
+    figure.suptitle(f"Sour Solo by pairing: {sample.source}")
+    figure.supxlabel(f"{_BOX_NOTE} The 95% intervals hold for all 25 at once.", fontsize=8, color=MUTED)
+    return figure
+
+
+def _ladder(samples: Sequence[Sample]) -> Any:
+    figure = new_figure(11, 2.05 * len(samples))
+    grid = figure.subplots(len(samples), 1 + len(AWARDS), sharex=True, sharey=True, squeeze=False)
+    every_mean = np.array([sample.scores.mean(axis=0) for sample in samples])
+    for row, sample, means in zip(grid, samples, every_mean, strict=True):
+        _heatmap(row[0], means, (every_mean.min(), every_mean.max()))
+        row[0].set_ylabel(f"{sample.agent}\n{len(sample.scores):,} games a cell", fontsize=9)
+        for axes, points in zip(row[1:], AWARDS.values(), strict=True):
+            _heatmap(axes, 100 * (sample.scores >= points).mean(axis=0), (0, 100))
+    titles = ["Mean score", *(f"{AWARD_TITLES[award]}, {points}+ (%)" for award, points in AWARDS.items())]
+    for axes, title in zip(grid[0], titles, strict=True):
+        axes.set_title(title)
+    return figure
+
+
+def _distributions(samples: Sequence[Sample]) -> Any:
+    figure = new_figure(11, 8)
+    grid = figure.subplots(CONFECTIONERS, CONFECTIONERS, sharex=True, sharey=True)
+    for own, sour in CELLS:
+        axes = grid[own, sour]
+        scores = [sample.cell(own, sour) for sample in samples]
+        boxes = axes.boxplot(
+            scores, whis=(5, 95), showfliers=False, widths=0.6, patch_artist=True, manage_ticks=False
+        )
+        for number, (box, median) in enumerate(zip(boxes["boxes"], boxes["medians"], strict=True)):
+            box.set_facecolor(f"C{number}")
+            median.set_color("black")
+        axes.axhline(AWARDS["bronze"], color=MUTED, linestyle=":")
+        axes.set_title(f"{NAMES[own]} v {SOUR_NAMES[sour]}{'*' if own == sour else ''}", fontsize=9)
+        axes.set_xticks([])
+        tidy(axes, "y")
+    names = [sample.agent for sample in samples]
+    figure.legend(boxes["boxes"], names, loc="outside lower center", ncols=len(names), frameon=False)
+    figure.supylabel("Score")
+    return figure
+
+
+def _extremes(sample: Sample) -> str:
+    order = sorted(CELLS, key=lambda cell: sample.cell(*cell).mean())
+    low, high = (
+        f"{NAMES[own]} against {SOUR_NAMES[sour]}{' (not in one box)' if own == sour else ''}, "
+        f"at {_cell_score(sample, own, sour):.1f}"
+        for own, sour in (order[0], order[-1])
+    )
+    real = sum(
+        gap_between(sample.cell(*one), sample.cell(*other), ALPHA / _PAIRS).excludes(0)
+        for one, other in itertools.combinations(CELLS, 2)
+    )
+    return (
+        f"The pairings run from {low}, to {high}. Of the {_PAIRS} differences between two pairings, "
+        f"{real} are resolved ({sample.source})."
+    )
+
+
+def answer(ladder: Mapping[str, Sample]) -> Section:
+    samples, value = list(ladder.values()), ladder["value"]
+    rankings = [(rank(sample), sample) for sample in samples for rank in (hardest, strongest)]
+    strong = [
+        (ranking, sample) for ranking, sample in rankings if sample is value or sample is ladder["champion"]
+    ]
+    deck = f"{value.deck} deck"
+    return Section(
+        question="Which pairings are hard?",
+        findings=[*(ranking.finding(sample) for ranking, sample in strong), _extremes(value)],
+        figures=[
+            Figure("pairings", f"Each pairing for {value.source}.", _headline(value)),
+            Figure("ladder", f"Each pairing for each rung, {deck}. {_BOX_NOTE}", _ladder(samples)),
+            Figure(
+                "distributions",
+                f"The scores' quartiles and 5th and 95th percentiles, {deck}. The dotted line is a win.",
+                _distributions(samples),
+            ),
+        ],
+        tables=[
+            Table(
+                f"Each rung, {deck}. {VERDICT_NOTE}",
+                [{"agent": each.agent} | verdicts(each) for each in samples],
+            )
+        ],
+        data={
+            "pairings": [row for sample in samples for row in cell_rows(sample)],
+            "scores": [row for sample in samples for row in _score_rows(sample)],
+            "sides": [row for ranking, sample in rankings for row in ranking.mean_rows(sample)],
+            "side_gaps": [row for ranking, sample in rankings for row in ranking.gap_rows(sample)],
+        },
+    )

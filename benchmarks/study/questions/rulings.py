@@ -1,0 +1,89 @@
+"""Do the findings survive other readings of two unclear rules?"""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from .... import envs
+from ....envs.dreadful_meadows.state import CONFECTIONERS, LEAF, NINA
+from ....envs.engine.core import Array
+from ...tournament.matches import Match, final_states
+from ..rankings import SOUR_NAMES, hardest, strongest
+from ..report import in_words
+from ..sampler import Sample, Sampler, mean_by_pairing
+from .skill import with_doubt
+
+READERS = ("value", "mcts")  # the first learned our rulings; the second learns nothing, and so adapts
+
+
+class Reading(NamedTuple):
+    name: str
+    words: str
+    options: dict[str, Any]
+    sour: int  # the only side that it changes
+    scoring_only: bool
+
+    @property
+    def deals(self) -> slice:
+        """Those of a sample that it changes."""
+        return slice(self.sour, None, CONFECTIONERS)
+
+
+READINGS = (
+    Reading(
+        "Nina: yours",
+        "only your Harvesters give Sour Nina a turn",
+        {"sour_nina_harvesters": "yours"},
+        NINA,
+        False,
+    ),
+    Reading("Leaf: flat 3", "Sour Leaf charges a flat 3 a card", {"sour_leaf_penalty": 3}, LEAF, True),
+    Reading("Leaf: flat 6", "Sour Leaf charges a flat 6 a card", {"sour_leaf_penalty": 6}, LEAF, True),
+)
+
+
+class Reread(NamedTuple):
+    reading: Reading
+    usual: Sample
+    sample: Sample  # only its scores follow the reading
+    same_moves: bool
+
+    @property
+    def finding(self) -> str:
+        change = mean_by_pairing((self.sample.scores - self.usual.scores)[..., self.reading.sour])
+        outcomes = [
+            f"the {now.title} is {'still' if now.leader == before.leader else 'then'} {now.verdict}"
+            for now, before in ((rank(self.sample), rank(self.usual)) for rank in (hardest, strongest))
+        ]
+        return (
+            f"If {self.reading.words}, scores against {SOUR_NAMES[self.reading.sour]} change by "
+            f"{with_doubt(change)}; {in_words(outcomes)} "
+            f"({self.sample.source}{', the same moves scored anew' if self.same_moves else ''})."
+        )
+
+
+def _with_scores(usual: Sample, reading: Reading, changed: Array) -> Sample:
+    scores = usual.played.scores.copy()
+    scores[reading.deals, 0] = changed
+    return Sample(usual.match, replace(usual.played, scores=scores))
+
+
+def _under(reading: Reading, usual: Sample) -> Match:
+    return replace(usual.match, game=envs.game(usual.match.game, **reading.options))
+
+
+def reread(sampler: Sampler, ladder: Mapping[str, Sample]) -> list[Reread]:
+    found = []
+    for reading in READINGS:
+        for agent in READERS:
+            usual, match = ladder[agent], _under(reading, ladder[agent])
+            # A value network predicts the points still to come under our scoring. Other scoring misleads it
+            # into playing worse, which would pass for a harder game, so it keeps its moves.
+            same_moves = reading.scoring_only and agent == "value"
+            if same_moves:
+                scores = final_states(match, usual.played, reading.deals).scores
+            else:
+                (again,) = sampler.play(reading.name, [replace(match, lanes=match.lanes[reading.deals])])
+                scores = again.played.scores[:, 0]
+            found.append(Reread(reading, usual, _with_scores(usual, reading, scores), same_moves))
+    return found

@@ -1,0 +1,115 @@
+"""Question 6: in the games for several, what is each seat worth, and each Confectioner?"""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from .... import envs
+from ....envs.engine.core import Array
+from ...statistics.intervals import ALPHA, Estimate, share_of
+from ...statistics.plots import MUTED, dots, new_figure
+from ...tournament.matches import Match
+from ..plan import FAST, TABLE_GAMES
+from ..rankings import NAMES
+from ..report import UNRESOLVED, Figure, Section, Table, in_words
+from ..sampler import SPLIT, Sample, Sampler, deck_name
+
+_AGENT = "value"  # in every seat
+_FEWEST_GAMES = 50
+_TABLES = {"dandelions": (2, 3), "dreadful_meadows": (2, 3, 4)}
+
+
+def _deck(game: envs.Game) -> str:
+    return deck_name(game) if "cards" in game.options else ""
+
+
+def _title(game: envs.Game) -> str:
+    return f"{game.name.replace('_', ' ').title()} for {game.players}"
+
+
+def _by_seat(sample: Sample) -> dict[str, Estimate]:
+    seats = sample.played.shares[:, 0].T
+    return {f"seat {seat}": share_of(shares, ALPHA / len(seats)) for seat, shares in enumerate(seats)}
+
+
+def _seated(sample: Sample) -> Array:
+    """(games, players): the Confectioners."""
+    dealt = envs.States(sample.match.game, sample.match.deals, threads=1)._records
+    return dealt["meadows"]["confectioner"][:, : sample.match.game.players]
+
+
+def _by_confectioner(sample: Sample) -> dict[str, Estimate]:
+    """Over the games that each took part in."""
+    if not _deck(sample.match.game):
+        return {}
+    seated, shares = _seated(sample), sample.played.shares[:, 0]
+    return {name: share_of(shares[seated == which], ALPHA / len(NAMES)) for which, name in enumerate(NAMES)}
+
+
+def _unfair(kind: str, shares: Mapping[str, Estimate], fair: float) -> str:
+    ranked = sorted(shares.items(), key=lambda item: -item[1].mean)
+    clear = [f"{name} wins {share:.1%}" for name, share in ranked if share.excludes(fair)]
+    return in_words(clear) if clear else f"any {kind}'s advantage is {UNRESOLVED}"
+
+
+def _finding(sample: Sample, groups: Mapping[str, Mapping[str, Estimate]]) -> str:
+    game = sample.match.game
+    told = "; ".join(_unfair(kind, shares, 1 / game.players) for kind, shares in groups.items() if shares)
+    deck = f", {_deck(game)} deck" if _deck(game) else ""
+    truncated = int(sample.played.truncated.sum())
+    shared = f", of which {truncated:,} were truncated and count as shared" if truncated else ""
+    return (
+        f"{_title(game)}, where a fair share is {1 / game.players:.0%}: {told} "
+        f"({sample.agent} in every seat{deck}, {sample.match.games:,} games{shared})."
+    )
+
+
+def _rows(sample: Sample, groups: Mapping[str, Mapping[str, Estimate]]) -> Iterator[dict[str, Any]]:
+    game = sample.match.game
+    table = {"game": game.name, "players": game.players, "deck": _deck(game), "agent": sample.agent}
+    games = dict.fromkeys(groups["seat"], sample.match.games)
+    if groups["Confectioner"]:
+        seated = _seated(sample)
+        games |= {name: int((seated == which).sum()) for which, name in enumerate(NAMES)}
+    for kind, shares in groups.items():
+        for name, share in shares.items():
+            named = {"games": games[name], "kind": kind.lower(), "name": name.lower()}
+            yield table | named | {"win_share": share}
+
+
+def answer(sampler: Sampler) -> Section:
+    games = [
+        envs.game(
+            name, players=players, cards=None if name == "dandelions" else sampler.game.options["cards"]
+        )
+        for name, counts in _TABLES.items()
+        for players in counts
+    ]
+    lanes = range(sampler.plan.rounds(TABLE_GAMES, _FEWEST_GAMES))
+    matches = [
+        Match(game, sampler.participant(_AGENT, game), None, SPLIT, sampler.seed, lanes, FAST)
+        for game in games
+    ]
+    tables = [
+        (sample, {"seat": _by_seat(sample), "Confectioner": _by_confectioner(sample)})
+        for sample in sampler.play("Tables", matches)
+    ]
+    figure = new_figure(11, 3.6)
+    for axes, (sample, groups) in zip(figure.subplots(1, len(tables)), tables, strict=True):
+        shares = groups["seat"] | groups["Confectioner"]
+        dots(axes, list(shares), list(shares.values()), 100)
+        axes.axvline(100 / sample.match.game.players, color=MUTED, linestyle=":")
+        axes.set_title(_title(sample.match.game).replace(" for", "\nfor"), fontsize=10)
+    figure.supxlabel("Win share (%)", fontsize=10)
+    seats = [f"seat {seat}" for seat in range(max(game.players for game in games))]
+    cells = [
+        {"table": _title(sample.match.game)}
+        | {seat: f"{groups['seat'][seat]:.1%}" if seat in groups["seat"] else "" for seat in seats}
+        for sample, groups in tables
+    ]
+    return Section(
+        question="Are the games for several fair?",
+        findings=[_finding(*table) for table in tables],
+        figures=[Figure("seats", f"{_AGENT} in every seat. The dotted line is a fair share.", figure)],
+        tables=[Table("Win share by seat. Seat 0 moves first.", cells)],
+        data={"seats": [row for table in tables for row in _rows(*table)]},
+    )

@@ -1,0 +1,116 @@
+"""Question 3: what holds whatever the real recipes are, and however two unclear rules are read?"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ....envs.dreadful_meadows.state import AWARDS, CONFECTIONERS
+from ...statistics.intervals import ALPHA
+from ...statistics.plots import new_figure, tidy
+from ..plan import DECK_ROUNDS, FLOOR_ROUNDS
+from ..rankings import VERDICT_NOTE, hardest, strongest, verdicts
+from ..report import UNRESOLVED, Figure, Section, Table, in_words
+from ..sampler import Sample, Sampler, deck_name, mean_by_pairing
+from .pairings import cell_rows
+from .rulings import READERS, reread
+
+DECKS = ("cheap", "standard", "dear", "blank")
+
+
+def _across_decks(samples: Sequence[Sample]) -> list[str]:
+    """The blank deck is left out, as no real deck is like it."""
+    real = [sample for sample in samples if sample.deck != "blank"] or samples
+    source = f"{real[0].agent}, at least {min(sample.match.games for sample in real):,} games a deck"
+    means = in_words(f"{sample.score:.1f} with the {sample.deck} deck" for sample in real)
+    findings = [f"The mean score is {means} ({source})."]
+    for rank in (hardest, strongest):
+        rankings = [rank(sample) for sample in real]
+        if len({ranking.verdict for ranking in rankings}) == 1 and not rankings[0].rivals:
+            verdict = f"{rankings[0].leader} with each of those decks, clear of all four others"
+        else:
+            verdict = in_words(
+                f"{ranking.verdict} with the {sample.deck} deck"
+                for ranking, sample in zip(rankings, real, strict=True)
+            )
+        doubt = f"; a name in parentheses is {UNRESOLVED}" if any(each.rivals for each in rankings) else ""
+        findings.append(f"The {rankings[0].title} is {verdict}{doubt} ({source}).")
+    return findings
+
+
+def _floor(candidates: Sequence[Sample]) -> str:
+    # The better of several intervals is quoted, so each is widened to keep 95% for all.
+    scored = [(mean_by_pairing(sample.scores, ALPHA / len(candidates)), sample) for sample in candidates]
+    score, best = max(scored, key=lambda pair: pair[0].low)
+    return (
+        f"With blank cards, which score nothing and which Sour Leaf still charges for, the mean score is "
+        f"{score:.1f}, and {best.rate(AWARDS['bronze']):.0%} of games are won ({best.source}). So whatever "
+        f"the real recipes are, the best expected score over the 25 pairings is at least {score.low:.1f}, "
+        "given our rulings and 12 cards each of 3, 6 and 9 points."
+    )
+
+
+def _figure(samples: Sequence[Sample]) -> Any:
+    figure = new_figure(9.5, 4)
+    for axes, rank in zip(figure.subplots(1, 2, sharey=True), (hardest, strongest), strict=True):
+        for sample in samples:
+            ranking = rank(sample)
+            means = [ranking.mean(which) for which in range(CONFECTIONERS)]
+            names = [name.replace(" ", "\n") for name in ranking.names]
+            reaches = [each.high - each.mean for each in means]
+            axes.errorbar(names, [each.mean for each in means], reaches, fmt="o:", label=sample.deck)
+        tidy(axes, "y")
+    figure.axes[0].set_ylabel("Mean score")
+    figure.legend(*axes.get_legend_handles_labels(), title="Deck", loc="outside right center", frameon=False)
+    return figure
+
+
+def answer(sampler: Sampler, ladder: Mapping[str, Sample]) -> Section:
+    usual, rounds = ladder["value"], sampler.plan.rounds(DECK_ROUNDS)
+    others = [deck for deck in DECKS if deck != deck_name(sampler.game)]
+    searched, *played = sampler.play(
+        "Decks",
+        [
+            sampler.match("champion", sampler.plan.rounds(FLOOR_ROUNDS), cards="blank"),
+            *(sampler.match("value", rounds, cards=deck) for deck in others),
+        ],
+    )
+    by_deck = {sample.deck: sample for sample in (usual, *played)}
+    decks = [by_deck[deck] for deck in ("custom", *DECKS) if deck in by_deck]
+    read = reread(sampler, ladder)
+    cases = [("ours", sample) for sample in (*decks, searched)]
+    by_ruling = [("ours", ladder[agent]) for agent in READERS if agent != "value"]
+    by_ruling += [(each.reading.name, each.sample) for each in read]
+    tables = [
+        Table(f"Each deck. {VERDICT_NOTE}", [sample.labels | verdicts(sample) for _, sample in cases]),
+        Table(
+            f"Other readings of the rules, {usual.deck} deck.",
+            [{"rulings": rules, "agent": sample.agent} | verdicts(sample) for rules, sample in by_ruling],
+        ),
+    ]
+    cases += by_ruling
+    return Section(
+        question="What holds whatever the real recipes and rulings are?",
+        findings=[
+            *_across_decks(decks),
+            _floor([by_deck["blank"], searched]),
+            *(each.finding for each in read),
+        ],
+        figures=[
+            Figure(
+                "decks",
+                "Each Sour side and Confectioner, by deck, for value.",
+                _figure(decks),
+            )
+        ],
+        tables=tables,
+        data={
+            "variants": [
+                {"rulings": rules} | row
+                for rules, sample in cases
+                for rank in (hardest, strongest)
+                for row in rank(sample).mean_rows(sample)
+            ],
+            "variant_pairings": [
+                {"rulings": rules} | row for rules, sample in cases for row in cell_rows(sample)
+            ],
+        },
+    )

@@ -1,0 +1,1 @@
+"""Play agents against each other on the same deals, and rate them."""

@@ -1,0 +1,187 @@
+"""A match is a fixed list of deals, played with an agent in each seat in turn."""
+
+import threading
+from collections.abc import Sequence
+from concurrent.futures import CancelledError
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ...agents import Agent
+from ...envs import Deal, Game, IllegalMoveError, States, View
+from ...envs.engine.core import NOBODY, Array
+from ...envs.util.checks import integer_array
+from ..statistics.tables import printable
+from .clock import Clock
+from .participants import Participant
+
+AGENT, OPPONENT = range(2)  # the sides of a match
+_LONGEST_REASON = 200
+
+
+@dataclass(frozen=True)
+class Match:
+    game: Game
+    agent: Participant
+    opponent: Participant | None  # holds all the other seats; with None the agent holds every seat
+    split: str
+    seed: int
+    lanes: Sequence[int]
+    piece_deals: int | None = None  # by default, this follows from the number of deals
+
+    @property
+    def participants(self) -> list[Participant]:
+        return [self.agent] if self.opponent is None else [self.agent, self.opponent]
+
+    @property
+    def seatings(self) -> Array:
+        """(seatings, players): the side in each seat. Each deal is played once in each seating."""
+        players = self.game.players
+        if self.opponent is None:
+            return np.full((1, players), AGENT)
+        return np.where(np.eye(players, dtype=bool), AGENT, OPPONENT)
+
+    @property
+    def games(self) -> int:
+        return len(self.lanes) * len(self.seatings)
+
+    @property
+    def deals(self) -> list[Deal]:
+        return [Deal(self.split, self.seed, lane) for lane in self.lanes]
+
+
+@dataclass(frozen=True)
+class Played:
+    """The games of a match. Most arrays have a row a deal and a column a seating."""
+
+    scores: Array  # (deals, seatings, players)
+    shares: Array  # (deals, seatings, players): winners split 1, as does the whole table after a truncation
+    truncated: Array
+    forfeiters: Array  # a seat, or NOBODY
+    lengths: Array  # in moves
+    actions: Array  # those of every game, end to end
+    reasons: Array  # one for each forfeit, in the order of the games
+    seconds: Array  # (pieces, sides): CPU time spent choosing moves
+    decisions: Array  # (pieces, sides)
+
+    @classmethod
+    def joined(cls, pieces: Sequence["Played"]) -> "Played":
+        return cls(
+            *(np.concatenate([getattr(piece, field.name) for piece in pieces]) for field in fields(cls))
+        )
+
+    @cached_property
+    def starts(self) -> Array:
+        """Where each game begins in `actions`."""
+        return np.asarray(np.cumsum(self.lengths).reshape(self.lengths.shape) - self.lengths)
+
+
+class _Side:
+    """An agent in play. Whatever it does wrong costs it that game and no other."""
+
+    def __init__(self, agent: Agent) -> None:
+        self.agent, self.clock, self.decisions = agent, Clock(agent), 0
+
+    def _ask(self, states: States, rows: Array) -> Array:
+        view = View(states, rows, clairvoyant=self.agent.clairvoyant)
+        self.decisions += len(rows)
+        with self.clock.running():
+            answer = self.agent.act(view)
+        return integer_array("actions", answer, len(rows))
+
+    def move(self, states: States, rows: Array, actions: Array, faults: dict[int, str]) -> None:
+        """Move in these games, noting each action by its row in `actions`, or else a reason in `faults`."""
+        try:
+            chosen = self._ask(states, rows)
+        except (Exception, SystemExit) as error:
+            if len(rows) == 1:
+                faults[int(rows[0])] = f"{type(error).__name__}: {error}"
+            else:
+                for row in rows[:, None]:
+                    self.move(states, row, actions, faults)
+            return
+        try:
+            states.step(chosen, rows)
+        except IllegalMoveError:
+            legal = np.ones(len(rows), bool)
+            for i, (row, action) in enumerate(zip(rows.tolist(), chosen.tolist(), strict=True)):
+                state = states._state(row)
+                if action not in states.game.legal_actions(state):
+                    legal[i], faults[row] = False, str(states.game.illegal_action(state, action))
+            rows, chosen = rows[legal], chosen[legal]
+            states.step(chosen, rows)
+        actions[rows] = chosen
+
+
+def _finish(
+    states: States, sides: list[_Side], seating: Array, stop: threading.Event | None
+) -> tuple[Array, dict[int, str]]:
+    """Play every game to its end. Return the actions, a row a game, and the reason for each forfeit."""
+    columns: list[Array] = []
+    faults: dict[int, str] = {}
+    while not (done := states.done).all():
+        if stop is not None and stop.is_set():
+            raise CancelledError
+        movers = np.where(done, NOBODY, seating[states.seats])
+        columns.append(np.zeros(len(states), np.int16))
+        fresh: dict[int, str] = {}
+        for number, side in enumerate(sides):
+            rows = np.flatnonzero(movers == number)
+            if len(rows):
+                side.move(states, rows, columns[-1], fresh)
+        if fresh:
+            states.forfeit(list(fresh))
+            faults |= fresh
+    return np.array(columns, np.int16).reshape(-1, len(states)).T, faults
+
+
+def _win_shares(states: States) -> Array:
+    winners = states.winners
+    if states.game.players > 1:
+        winners[states.truncated] = True
+    return np.asarray(winners / np.maximum(winners.sum(axis=1, keepdims=True), 1))
+
+
+def _one_line(reason: str) -> str:
+    return printable(reason if len(reason) <= _LONGEST_REASON else reason[:_LONGEST_REASON] + "...")
+
+
+def play(match: Match, stop: threading.Event | None = None) -> Played:
+    """Play a match on this thread. Setting `stop` abandons it."""
+    sides = [_Side(participant.agent(match.game)) for participant in match.participants]
+    openings = States(match.game, match.deals, threads=1)
+    # One seating at a time, so that no view holds the same deal twice.
+    finals = [openings.copy() for _ in match.seatings]
+    logs = [_finish(states, sides, seats, stop) for states, seats in zip(finals, match.seatings, strict=True)]
+
+    def by_deal(arrays: Any) -> Array:
+        return np.stack(list(arrays), axis=1)
+
+    lengths = by_deal(states.moves for states in finals)
+    longest = max(actions.shape[1] for actions, _ in logs)
+    actions = by_deal(np.pad(actions, ((0, 0), (0, longest - actions.shape[1]))) for actions, _ in logs)
+    faults = {(row, i): reason for i, (_, found) in enumerate(logs) for row, reason in found.items()}
+    return Played(
+        scores=by_deal(states.scores for states in finals),
+        shares=by_deal(map(_win_shares, finals)),
+        truncated=by_deal(states.truncated for states in finals),
+        forfeiters=by_deal(states._records["forfeiter"] for states in finals),
+        lengths=lengths,
+        actions=actions[np.arange(longest) < lengths[..., None]],
+        reasons=np.array([_one_line(faults[game]) for game in sorted(faults)], str),
+        seconds=np.array([[side.clock.seconds for side in sides]]),
+        decisions=np.array([[side.decisions for side in sides]]),
+    )
+
+
+def final_states(match: Match, played: Played, deals: slice) -> States:
+    """The last positions of some deals in the first seating, by playing their actions again."""
+    states = States(match.game, match.deals[deals], threads=1)
+    starts, lengths = played.starts[deals, 0], played.lengths[deals, 0]
+    for move in range(lengths.max()):
+        rows = np.flatnonzero(lengths > move)
+        states.step(played.actions[starts[rows] + move], rows)
+    states.forfeit(played.forfeiters[deals, 0] != NOBODY)
+    return states

@@ -1,0 +1,101 @@
+"""Evaluate one agent, or rank several. Every agent meets the same deals in every seat."""
+
+import itertools
+import warnings
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+from ... import envs
+from ...agents.loading import AgentSpec
+from ...envs.engine.deals import SPLITS
+from ...envs.util.checks import MAX_GAMES, one_of, seed_number, sequence, whole_number
+from ...envs.util.files import PathLike
+from .matches import Match
+from .participants import enter_all
+from .reports import forfeit_lines
+from .results import Evaluation, Results
+from .runner import Runner
+
+DEFAULT_GAMES = 1000
+DEFAULT_OPPONENT = "greedy"
+_Found = TypeVar("_Found", bound=Results)
+
+
+class ForfeitWarning(UserWarning):
+    """An agent raised an error or played an illegal move, and lost that game."""
+
+
+def _contest(
+    kind: type[_Found],
+    game: envs.Game,
+    specs: Sequence[AgentSpec],
+    games: int,
+    seed: int,
+    split: str,
+    runner: Runner,
+) -> _Found:
+    games = whole_number("games", games, 1, MAX_GAMES)
+    seed, split = seed_number(seed), one_of("split", split, SPLITS)
+    participants = enter_all(specs, game, seed)
+    # At a table of three or more, an arena has each agent of a pair take the lone seat for half the games.
+    both_ways = kind is Results and game.players > 2
+    lanes = range(-(-games // (game.players * (1 + both_ways))))
+    if game.players == 1:
+        matches = [Match(game, participant, None, split, seed, lanes) for participant in participants]
+    else:
+        pairs = (itertools.permutations if both_ways else itertools.combinations)(participants, 2)
+        matches = [Match(game, one, other, split, seed, lanes) for one, other in pairs]
+    results = kind(participants, matches, runner.run(matches))
+    for line in forfeit_lines(results):
+        warnings.warn(line, ForfeitWarning, stacklevel=3)
+    return results
+
+
+def evaluate(
+    game: str | envs.Game,
+    agent: AgentSpec,
+    opponent: AgentSpec = None,
+    *,
+    games: int = DEFAULT_GAMES,
+    seed: int = 0,
+    split: str = "test",
+    threads: int | None = None,
+    ray: str | None = None,
+    pieces: PathLike | None = None,
+    progress: bool = False,
+    **options: Any,
+) -> Evaluation:
+    """Play `agent` in each seat in turn, with `opponent` (`greedy` by default) in all the others.
+
+    Agents are whatever `agents.load` takes. In Sour Solo, an opponent plays the same deals for comparison.
+    `games` is rounded up to a whole number of deals. Finished pieces are saved in the folder `pieces`, from
+    which a later call resumes. `ray` is "local" or a cluster's address. Other keywords are game options.
+    """
+    rules = envs.game(game, **options)
+    if opponent is None and rules.players > 1:
+        opponent = DEFAULT_OPPONENT
+    specs = [agent] if opponent is None else [agent, opponent]
+    return _contest(Evaluation, rules, specs, games, seed, split, Runner(threads, ray, pieces, progress))
+
+
+def arena(
+    game: str | envs.Game,
+    agents: Sequence[AgentSpec],
+    *,
+    games: int = DEFAULT_GAMES,
+    seed: int = 0,
+    split: str = "test",
+    threads: int | None = None,
+    ray: str | None = None,
+    pieces: PathLike | None = None,
+    progress: bool = False,
+    **options: Any,
+) -> Results:
+    """Play `games` games between each pair of agents, or with each agent in Sour Solo, and rate them.
+
+    The other arguments are those of `evaluate`.
+    """
+    rules, specs = envs.game(game, **options), sequence("agents", agents, "two or more agents")
+    if len(specs) < 2:
+        raise ValueError(f"an arena needs two or more agents, not {len(specs)}")
+    return _contest(Results, rules, specs, games, seed, split, Runner(threads, ray, pieces, progress))

@@ -1,0 +1,83 @@
+"""`meadowgym train`"""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ...envs.engine.game import Game
+from ...envs.util.extras import require
+from ...training.run import configs, runs
+from ...training.settings import described
+from ...training.trainer import ALGORITHMS, trainer_class
+from ..options import with_game
+
+_PACE = runs.DEFAULT_PACE
+_INTERRUPTED = 130
+
+
+def _settings(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+    for pair in pairs:
+        if "=" not in pair:
+            raise click.BadParameter(f"expected NAME=VALUE, not {pair!r}")
+    return dict(pair.split("=", 1) for pair in pairs)
+
+
+def _passing(row: dict[str, float] | None) -> str:
+    if row is None:
+        return "did not pass greedy"
+    return f"passed greedy by {row['minutes']:.2f} minutes ({row['cpu_minutes']:.2f} of CPU time)"
+
+
+@click.command()
+@with_game
+@click.option("--algo", type=click.Choice(ALGORITHMS), help="The trainer (ppo by default).")
+@click.option("--out", type=click.Path(path_type=Path), help="The run's folder (runs/GAME-ALGO by default).")
+@click.option(
+    "--minutes", type=float, help=f"Length, in minutes of learning ({configs.DEFAULT_MINUTES:g} by default)."
+)
+@click.option("--steps", type=int, help="Length, in the learner's moves. Such a run repeats from its seed.")
+@click.option("--seed", type=int, help="Fixes the deals and the learner's own chance (0 by default).")
+@click.option(
+    "--set", "settings", multiple=True, callback=_settings, metavar="NAME=VALUE", help="Change a setting."
+)
+@click.option("--list-settings", is_flag=True, help="Show the trainer's settings for this game, and stop.")
+@click.option("--init", metavar="PATH", help="Start from these weights, a run's agent, or 'shipped'.")
+@click.option("--device", metavar="NAME", help="auto (the default), cpu, or another torch device.")
+@click.option("--threads", type=int, help="Every core by default.")
+@click.option("--resume", is_flag=True, help="Go on from the folder's checkpoint.")
+@click.option("--overwrite", is_flag=True, help="Replace the run in the folder.")
+@click.option(
+    "--evaluations", default=_PACE.evaluations, help="Evaluations against random and greedy; 0 for none."
+)
+@click.option("--eval-games", default=_PACE.eval_games, help="Games against each, on the validation split.")
+@click.option("--checkpoint-seconds", default=_PACE.checkpoint_seconds, help="Time between checkpoints.")
+@click.option(
+    "--seeds", type=int, help="Train this many seeds, from --seed on, and plot their curves together."
+)
+@click.option("--quiet", is_flag=True, help="No progress bar.")
+def command(
+    game: Game, out: Path | None, list_settings: bool, seeds: int | None, quiet: bool, **asked: Any
+) -> None:
+    """Train an agent for GAME."""
+    require("train")
+    algo = asked["algo"] or configs.DEFAULTS["algo"]
+    if list_settings:
+        for name, value, doc in described(trainer_class(algo).default_settings(game)):
+            click.echo(f"{f'{name}={value}':28} {doc}")
+        return
+    out = out or Path("runs", f"{game.name}-{algo}")
+    # A resumed run keeps its own options, so pass on only those that were typed.
+    typed = click.get_current_context().params
+    asked |= {name: value for name, value in game.options.items() if typed.get(name) is not None}
+    try:
+        if seeds is None:
+            finished = [runs.train(game.name, out=out, progress_bar=not quiet, **asked)]
+        else:
+            finished = runs.train_seeds(game.name, seeds, out=out, progress_bar=not quiet, **asked)
+    except KeyboardInterrupt:
+        click.echo(f"Stopped. To go on from the last checkpoint in {out}, add --resume.", err=True)
+        raise SystemExit(_INTERRUPTED) from None
+    for run in finished:
+        verdict = f"; {_passing(run.passed_greedy)}" if asked["evaluations"] else ""
+        click.echo(f"{run.folder}: {run.steps:,} steps in {run.minutes:.2f} minutes{verdict}")

@@ -1,0 +1,62 @@
+"""The key of a Dandelions record that fixes its chance: `rolls`."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from ..engine.core import RUNNING, Array
+from ..engine.game import RecordedChance
+from ..util.checks import sequence, whole_number
+from . import rules
+from .state import DICE, FACES, SEATS
+
+_PIPS = np.arange(1, FACES + 1)
+
+
+def chance_keys(history: Array) -> dict[str, Any]:
+    moves, seats = np.nonzero(np.diff(history["rolls"], axis=0, prepend=0))
+    return {"rolls": [_PIPS.repeat(hand).tolist() for hand in history["hands"][moves, seats]]}
+
+
+def _roll(number: int, dice: object) -> list[int]:
+    name = f"roll {number}"
+    return sorted(whole_number(f"a die in {name}", pips, 1, FACES) for pips in sequence(name, dice, "dice"))
+
+
+class Rolls(RecordedChance):
+    """Gives each seat that has just rolled the record's next roll.
+
+    A record that stops early may keep the rolls of later moves, so that cutting `moves` is enough to rewind.
+    """
+
+    def __init__(self, template: Array, record: Mapping[str, Any]) -> None:
+        players, rolls = int(template["players"][0]), sequence("rolls", record.get("rolls"), "rolls")
+        if not players <= len(rolls) <= players * DICE:
+            raise ValueError(
+                f"rolls must have {players} to {players * DICE} rolls for {players} players, not {len(rolls)}"
+            )
+        self._rolls = [_roll(number, dice) for number, dice in enumerate(rolls, 1)]
+        self._given = np.zeros(SEATS, int)
+        self.in_sight = self._rolls[:players]
+
+    def begin(self, states: Array) -> None:
+        self.after_move(states)
+
+    def after_move(self, states: Array) -> None:
+        state = states[0]
+        for seat in np.flatnonzero(state["rolls"] != self._given):
+            state["hands"][seat] = self._next_hand(int(state["hands"][seat].sum()))
+            self._given[seat] += 1
+            rules.hands_changed(states)
+        if state["status"] != RUNNING and (used := self._given.sum()) < len(self._rolls):
+            raise ValueError(f"the game ends after {used} rolls, but rolls has {len(self._rolls)}")
+
+    def _next_hand(self, dice: int) -> Array:
+        number = int(self._given.sum()) + 1
+        if number > len(self._rolls):
+            raise ValueError(f"this Puff needs roll {number}, but rolls has only {len(self._rolls)}")
+        roll = self._rolls[number - 1]
+        if len(roll) != dice:
+            raise ValueError(f"roll {number} must have {dice} dice, not {len(roll)}")
+        return np.bincount(roll, minlength=FACES + 1)[1:]

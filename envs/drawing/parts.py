@@ -1,0 +1,72 @@
+"""What a game supplies to be told and drawn: its narration and its picture.
+
+Every function takes a `position`, which is a `States` of one row, and shows only what is public.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Protocol, TypeAlias
+
+from ..engine.core import NOBODY
+from ..engine.game import Game
+from ..engine.parts import Part
+from ..engine.states import States
+from .scene import Panel
+
+Names: TypeAlias = Sequence[str]  # what to call each seat
+
+
+class Event(NamedTuple):
+    """A sentence about something that happened."""
+
+    text: str
+    seat: int = NOBODY  # who did it, if a player did
+    minor: bool = False  # the next move's event says it again
+
+
+class Narration(Protocol):
+    ENDINGS: dict[str, str]  # each of the game's own `ended_by`, as a clause
+    SOURCES: dict[str, str]  # the title of each source of points
+
+    def describe(self, position: States, names: Names) -> list[str]:
+        """The position, in lines of plain text."""
+
+    def status(self, position: States, names: Names) -> str:
+        """Who is to move in a running game, and what is asked."""
+
+    def tell(self, before: States, move: str, after: States, names: Names) -> list[Event]:
+        """What a move did, and what followed from it."""
+
+    def summary(self, before: States, moves: Sequence[str], after: States, names: Names) -> str:
+        """A whole turn, in one line."""
+
+
+class Picture(Protocol):
+    THEME: str  # "day" or "night": the page behind the panels
+
+    def panels(self, position: States, names: Names, focus: int) -> list[Panel]:
+        """The parts of the picture, for a page that shows the seat `focus` larger than the others."""
+
+    def frame(self, position: States, names: Names, caption: str) -> Panel:
+        """The whole picture, at a size that never changes."""
+
+
+NARRATION = Part[Narration]("narration")
+PICTURE = Part[Picture]("picture")
+
+
+def seat_names(game: Game) -> list[str]:
+    return [f"Seat {seat}" for seat in range(game.players)]
+
+
+def turn_of(position: States) -> tuple[int, int | None]:
+    """A value that changes when a turn ends. A game whose turns take several moves counts them."""
+    return int(position.seats[0]), position.outcome().get("turns")
+
+
+def counted(number: int, thing: str, things: str = "") -> str:
+    return f"{number} {thing if number == 1 else things or thing + 's'}"
+
+
+def joined(parts: Sequence[str], word: str = "and") -> str:
+    """`a, b and c`."""
+    return "".join(parts) if len(parts) < 2 else f"{', '.join(parts[:-1])} {word} {parts[-1]}"

@@ -1,0 +1,1 @@
+"""Decks of Concoction cards: the built-in ones, and users' files."""

@@ -1,0 +1,124 @@
+"""Dreadful Meadows and Sour Solo in words."""
+
+from collections.abc import Iterator
+
+from ..drawing.parts import Names, counted
+from ..engine.states import States
+from .narration import ENDINGS, TITLES, summary, tell
+from .public import Card, Cell, Patch, PublicState, Seat, public_state
+from .state import EMPTY, GUMMY
+
+__all__ = ["ENDINGS", "SOURCES", "describe", "status", "summary", "tell"]
+
+SOURCES = {
+    "cards": "Concoctions",
+    "harvesters": "Harvesters",
+    "clusters": "Clusters",
+    "candy": "Leftover Candy",
+    "penalty": "Unfinished cards",
+}
+ABILITIES = {
+    "jack": "Pays no Market surcharge",
+    "nina": "First Patch bought gives its Bonus",
+    "igor": "Sprite and Harvester Patches grow too",
+    "luna": "Chooses any Bonus on retrieving",
+    "leaf": "Sprites may share a Patch",
+}
+SOUR_ABILITIES = {
+    "jack": "You buy only 1 Patch a turn",
+    "nina": "A Harvester gives her an extra turn",
+    "igor": "Each Sprite grows 1 Candy fewer",
+    "luna": "The first Sprite retrieved gives no Bonus",
+    "leaf": "No Tree Candy on cards; open cards cost VP",
+}
+BONUSES = dict(
+    enumerate(
+        (
+            "any 1 Candy, straight onto a card",
+            "2 Candy on that Patch",
+            "a free Patch from the Bag",
+            "place a Sprite on another Patch",
+            "draw a Concoction card",
+        ),
+        GUMMY,
+    )
+)
+
+_CODES = dict(enumerate(("Gu", "Ph", "Tc", "Pu", "Tr"), GUMMY))
+_KEY = "Gu Gummy $1, Ph Phantom $2, Tc Treacle $3, Pu Pumpkin $4, Tr Tree $5; * Candy, S Sprite, H Harvester"
+
+
+def title(table: PublicState) -> str:
+    return "Sour Solo" if table.sour else "Dreadful Meadows"
+
+
+def _counts(counts: dict[int, int]) -> str:
+    return ", ".join(f"{number} {TITLES[kind]}" for kind, number in counts.items() if number) or "nothing"
+
+
+def _patch(patch: Patch | None) -> str:
+    if patch is None:
+        return "."
+    return _CODES[patch.kind] + "H" * patch.harvester + "S" * patch.sprites + "*" * patch.candy
+
+
+def _grid(patches: dict[Cell, Patch]) -> Iterator[str]:
+    xs, ys = (range(min(axis), max(axis) + 1) for axis in zip(*patches, strict=True))
+    rows = [["y\\x", *map(str, xs)]]
+    rows += [[str(y), *(_patch(patches.get((x, y))) for x in xs)] for y in reversed(ys)]
+    widths = [max(3, *map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        yield "  " + "  ".join(map(str.ljust, row, widths)).rstrip()
+
+
+def _card(card: Card) -> str:
+    if not card.left:
+        return f"  Card {card.number} ({card.vp} VP) takes no Candy"
+    some = f"any {card.left} of " if card.left < sum(card.lacks.values()) else ""
+    return f"  Card {card.number} ({card.vp} VP) lacks {some}{_counts(card.lacks)}"
+
+
+def _seat(seat: Seat, name: str) -> Iterator[str]:
+    yield (
+        f"{name} ({seat.confectioner.title()}): {seat.score} VP, ${seat.money} in Candy, "
+        f"{counted(seat.supply, 'Sprite')} in supply, {counted(len(seat.finished), 'card')} complete"
+    )
+    yield from _grid(seat.patches)
+    yield from map(_card, seat.cards)
+
+
+def describe(position: States, names: Names) -> list[str]:
+    table = public_state(position)
+    offers = [
+        f"[{space}] " + ("empty" if kind == EMPTY else f"{TITLES[kind]} ${kind + extra}")
+        for space, (kind, extra) in enumerate(zip(table.market, table.surcharges, strict=True), 1)
+    ]
+    lines = [
+        f"{title(table)}, round {table.round}" + (" (the end is triggered)" if table.trigger else ""),
+        "Market: " + "  ".join(offers),
+        f"Harvesters: {table.harvesters}   Card pile: {table.pile}   "
+        f"Bag: {sum(table.bag.values())} ({_counts(table.bag)})",
+    ]
+    if table.waiting:
+        lines.append("To place: " + ", ".join(TITLES[kind] for kind in table.waiting))
+    if table.sour:
+        lines.append(f"Sour {table.sour.title()} holds {_counts(table.sour_stacks)}")
+    for seat, name in zip(table.seats, names, strict=True):
+        lines += ["", *_seat(seat, name)]
+    return [*lines, "", _KEY]
+
+
+def status(position: States, names: Names) -> str:
+    table = public_state(position)
+    asked = {
+        "turn": "finish the turn" if table.acted else "choose an action",
+        "buy": f"pay ${table.owed}, or pick another Patch",
+        "pay": f"pay ${table.owed}",
+        "place": f"place a {TITLES[table.waiting[0]] if table.waiting else ''} Patch",
+        "card": f"put a {TITLES.get(table.in_hand)} Candy on a card",
+        "candy": "choose a Candy for a card",
+        "bonus": "choose a Bonus",
+        "sprite": "place a Sprite, by the Pumpkin Bonus",
+        "withhold": "give up one new Candy",
+    }
+    return f"{names[position.seats[0]]} to {asked[table.phase]}."

@@ -1,0 +1,143 @@
+"""The batch engine: one call steps every game, and restarts those that end."""
+
+from typing import Any, Protocol
+
+import numpy as np
+
+from ..util.checks import integer_array
+from . import kernels
+from .core import Array
+from .deals import Deal
+from .states import States
+from .threads import LIGHT_GRAIN, Balancer, run_rows
+from .view import View
+
+
+class Recorder(Protocol):
+    def note(self, states: States, rows: Array, actions: Array) -> None:
+        """These actions are about to be played."""
+
+    def write(self, finals: States, rows: Array) -> None:
+        """These games have ended."""
+
+
+class StepResult:
+    """What one step did, a row a game. Its arrays describe the game that the action was played in."""
+
+    __slots__ = ("_final_spans", "_finals", "rewards", "scores", "terminated", "truncated")
+
+    def __init__(self, finals: States) -> None:
+        games, players = len(finals), finals.game.players
+        self.rewards: Array = np.empty((games, players), np.float32)
+        self.scores: Array = np.empty((games, players), np.int16)
+        self.terminated: Array = np.empty(games, bool)
+        self.truncated: Array = np.empty(games, bool)
+        self._finals = finals
+        self._final_spans = [(0, 0)]  # the ranges of `_finals` that this step wrote
+
+    def _keep(self) -> None:
+        """Stop sharing the last positions with later steps."""
+        self._finals = self.final_states
+        self._final_spans = [(0, len(self._finals))]
+
+    @property
+    def ended(self) -> Array:
+        """The rows whose games ended on this step."""
+        return np.flatnonzero(self.terminated | self.truncated)
+
+    @property
+    def final_states(self) -> States:
+        """The last position of each game in `ended`."""
+        rows = np.concatenate([np.arange(*span) for span in self._final_spans])
+        copies = np.empty(len(rows), self._finals._records.dtype)
+        kernels.copy_rows(self._finals._records, rows, copies)
+        return self._finals._like(copies)
+
+    @property
+    def deals(self) -> list[Deal]:
+        """The deal of each game in `ended`."""
+        return self.final_states.deals
+
+    def final_observations(self, seats: Any = 0) -> Array:
+        """The last observation of each game in `ended`, for one seat, or for a seat each."""
+        return self.final_states.observe(seats)
+
+
+class Batch:
+    """Games that step together. `envs.batch` makes one.
+
+    `observations`, `masks` and `seats` have a row a game, for the seat to move.
+    """
+
+    observations: Array
+    masks: Array
+    seats: Array
+
+    def __init__(self, states: States, autoreset: bool, copy: bool, recorder: Recorder | None) -> None:
+        self.game = states.game
+        self._states, self._autoreset, self._copy, self._recorder = states, autoreset, copy, recorder
+        self._all_rows = np.arange(len(states))
+        self._finals = states._like(np.empty_like(states._records))  # touched only as far as games end
+        self._result = StepResult(self._finals)
+        self._balancer = Balancer()
+        self._look()
+
+    def __len__(self) -> int:
+        return len(self._states)
+
+    def _look(self) -> None:
+        states = self._states
+        self.observations, self.masks, self.seats = states.observations, states.masks, states.seats
+
+    @property
+    def done(self) -> Array:
+        """The games that are over and wait for `restart`. There are none with autoreset."""
+        return self._states.done
+
+    def states(self, rows: Any = None) -> States:
+        """Copies of the true states, hidden order and all. Agents get `view` instead."""
+        return self._states[rows]
+
+    def view(self, rows: Any = None) -> View:
+        return View(self._states, rows)
+
+    def random_actions(self, seed: int = 0) -> Array:
+        return self._states.random_actions(seed)
+
+    def _legal(self, actions: Any) -> Array:
+        states = self._states
+        checked = integer_array("actions", actions, len(states))
+        if all(
+            run_rows(kernels.all_legal, len(states), states.threads, LIGHT_GRAIN, states._records, checked)
+        ):
+            return checked
+        return states._legal(actions, self._all_rows)  # raises, and names the first illegal action
+
+    def step(self, actions: Any) -> StepResult:
+        """Play one action in each game. If any is illegal, raise `IllegalMoveError` and change nothing."""
+        states = self._states
+        actions = self._legal(actions)
+        if self._recorder:
+            self._recorder.note(states, self._all_rows, actions)
+        if self._copy:
+            self._result = StepResult(self._finals)
+            self.observations = np.empty((len(states), self.game.layout.size), np.int8)
+            self.masks = np.empty((len(states), self.game.num_actions), bool)
+            self.seats = np.empty(len(states), np.int64)
+        result = self._result
+        inputs = states._records, actions, self.game.template, self._autoreset
+        sights = self.observations, self.masks, self.seats
+        outcomes = result.rewards, result.scores, result.terminated, result.truncated, self._finals._records
+        result._final_spans = self._balancer.run_rows(
+            kernels.step_rows, len(states), states.threads, self.game.grain, *inputs, *sights, *outcomes
+        )
+        if self._copy:
+            result._keep()
+        if self._recorder:
+            self._recorder.write(result.final_states, result.ended)
+        return result
+
+    def restart(self, rows: Any = None) -> None:
+        """Deal the next episode in these rows, or in all."""
+        self._states.restart(rows)
+        self._look()

@@ -1,0 +1,39 @@
+"""A deal names all the chance in one game."""
+
+from typing import NamedTuple
+
+from ..util.checks import one_of, seed_number, whole_number
+from .core import State
+
+SPLITS = ("train", "validation", "test")
+MAX_INDEX = 2**31 - 1
+
+
+class Deal(NamedTuple):
+    """Fixes the Bag, the pile, the Confectioners and every roll.
+
+    Train on `train`, tune on `validation`, and publish figures from `test`. A batch gives each of its
+    rows a lane, and counts a lane's games as episodes.
+    """
+
+    split: str
+    seed: int
+    lane: int = 0
+    episode: int = 0
+
+
+def deal_numbers(deal: Deal) -> tuple[int, int, int, int]:
+    """Check a deal, and give it as kernels take it."""
+    if not isinstance(deal, tuple | list) or len(deal) != len(Deal._fields):
+        raise ValueError(f"a deal must be (split, seed, lane, episode), not {deal!r:.60}")
+    split, seed, lane, episode = deal
+    return (
+        SPLITS.index(one_of("split", split, SPLITS)),
+        seed_number(seed),
+        whole_number("lane", lane, 0, MAX_INDEX),
+        whole_number("episode", episode, 0, MAX_INDEX),
+    )
+
+
+def deal_of(state: State) -> Deal:
+    return Deal(SPLITS[state["split"]], int(state["seed"]), int(state["lane"]), int(state["episode"]))

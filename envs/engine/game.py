@@ -1,0 +1,164 @@
+"""What Python knows about a game: its options, sizes, notation and records."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Any, ClassVar
+
+import numpy as np
+
+from ...games import env_id, split_version
+from ..util.checks import listing, one_of
+from .core import MAX_SEATS, NOBODY, RUNNING, TRUNCATED, Array, State
+from .layout import Layout
+
+REWARDS = ("win", "score")
+_MOVES_IN_ERRORS = 40
+_SEATS_IN = [[seat for seat in range(MAX_SEATS) if seats >> seat & 1] for seats in range(1 << MAX_SEATS)]
+
+
+class IllegalMoveError(ValueError):
+    """A move that the rules do not allow now. No game was changed."""
+
+
+class RecordedChance:
+    """Makes a game follow the chance that a record kept. Each method takes an array of one state."""
+
+    in_sight: object  # plain values: the part of the record's chance that is public at the start
+
+    def begin(self, states: Array) -> None:
+        """Replace the opening position of a game that was just dealt."""
+
+    def after_move(self, states: Array) -> None:
+        """Replace what the last move drew."""
+
+
+class Game(ABC):
+    """A game with its options settled. It holds no position, so any number of games can share one."""
+
+    name: ClassVar[str]  # as declared: from version 1 on, it ends in the version
+    awards: ClassVar[Mapping[str, int]] = {}  # the least score for each, in rising order
+    grain: ClassVar[int] = 1024  # the fewest rows whose step repays waking a thread
+
+    players: int
+    options: dict[str, Any]  # plain values, from which `envs.game` builds this game again
+    layout: Layout
+    num_actions: int
+    forfeit_score: int  # below any score that play can reach
+    template: Array  # one state that holds the options; each deal starts as a copy
+
+    @classmethod
+    def base_name(cls) -> str:
+        return split_version(cls.name)[0]
+
+    @property
+    def version(self) -> int:
+        return split_version(self.name)[1]
+
+    @property
+    def env_id(self) -> str:
+        return env_id(self.name)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Build it anew from its options, so that an earlier release's pickle gains all that is new."""
+        type(self).__init__(self, **state["options"])
+
+    def __repr__(self) -> str:
+        options = listing(f"{name}={value!r:.60}" for name, value in self.options.items())
+        return f"{type(self).__name__}({options})"
+
+    def _new_template(self, dtype: np.dtype[Any], reward: str) -> Array:
+        template = np.zeros(1, dtype)
+        template["players"] = self.players
+        template["forfeiter"] = NOBODY
+        template["pays_score"] = one_of("reward", reward, REWARDS) == "score"
+        return template
+
+    @abstractmethod
+    def move_text(self, state: State, action: int) -> str:
+        """An action in the move notation. It need not be legal, but it is below `num_actions`."""
+
+    @abstractmethod
+    def details(self, states: Array) -> list[dict[str, Any]]:
+        """The game's own part of each `outcome`: at least `points` (by source, by seat) and `ended_by`."""
+
+    def record_keys(self, history: Array) -> dict[str, Any]:
+        """The keys of a record that give the setup and the chance, from the state after each move.
+
+        With none, a record rests on its `options` and its `deal`, so nobody can write one by hand.
+        """
+        return {}
+
+    @classmethod
+    def record_options(cls, record: Mapping[str, Any]) -> dict[str, Any]:
+        """The options that a record's own keys fix."""
+        return {}
+
+    def recorded_chance(self, record: Mapping[str, Any]) -> RecordedChance:
+        """Check a record's chance, and prepare to follow it."""
+        if record.get("deal") is None:
+            raise ValueError(f'a record of {self.name} needs the key "deal"')
+        return RecordedChance()
+
+    def labels(self, state: State) -> dict[str, Any]:
+        """The entries of a running game's `outcome` that hold text, with "" for what only the end tells."""
+        return {"ended_by": ""}
+
+    def legal_actions(self, state: State) -> list[int]:
+        bits = np.unpackbits(state["legal"].view(np.uint8), bitorder="little")
+        actions: list[int] = np.flatnonzero(bits).tolist()
+        return actions
+
+    def legal_moves(self, state: State) -> dict[str, int]:
+        return {self.move_text(state, action): action for action in self.legal_actions(state)}
+
+    def parse_move(self, state: State, move: str) -> int:
+        """The action for a legal move's text. Letter case and spacing are free."""
+        if not isinstance(move, str):
+            raise IllegalMoveError(f"a move must be text, not {move!r:.60}")
+        legal = {text.replace(" ", ""): action for text, action in self.legal_moves(state).items()}
+        action = legal.get("".join(move.lower().split()))
+        if action is None:
+            raise self._refusal(state, f"the move {move!r:.60} is not legal")
+        return action
+
+    def illegal_action(self, state: State, action: int, where: str = "") -> IllegalMoveError:
+        if 0 <= action < self.num_actions:
+            cause = f"action {action} ({self.move_text(state, action)!r}) is not legal"
+        else:
+            cause = f"action {action} is outside 0 to {self.num_actions - 1}"
+        return self._refusal(state, cause + where)
+
+    def _refusal(self, state: State, cause: str) -> IllegalMoveError:
+        if state["status"] != RUNNING:
+            return IllegalMoveError(f"{cause}: the game is over")
+        legal = [f"{action} ({text!r})" for text, action in self.legal_moves(state).items()]
+        if len(legal) > _MOVES_IN_ERRORS:
+            legal[_MOVES_IN_ERRORS:] = [f"and {len(legal) - _MOVES_IN_ERRORS} more"]
+        return IllegalMoveError(f"{cause}; seat {state['seat']} may play {listing(legal)}")
+
+    def outcome(self, state: State) -> dict[str, Any]:
+        """Scores, winners, points by source and what ended the game (None while it runs)."""
+        return self.outcomes(np.asarray(state).reshape(1))[0]
+
+    def outcomes(self, states: Array) -> list[dict[str, Any]]:
+        """The `outcome` of each state. Fields are read a column at a time, as training asks for many."""
+        outcomes = []
+        for details, scores, winners, status, forfeiter in zip(
+            self.details(states),
+            states["scores"].tolist(),
+            states["winners"].tolist(),
+            states["status"].tolist(),
+            states["forfeiter"].tolist(),
+            strict=True,
+        ):
+            outcome = {"scores": scores[: self.players], "winners": [*_SEATS_IN[winners]], **details}
+            if status == RUNNING:
+                outcome["ended_by"] = None
+            elif status == TRUNCATED:
+                outcome["ended_by"] = "max_rounds"
+            elif forfeiter != NOBODY:
+                points = outcome["points"]
+                points[forfeiter] = dict.fromkeys(points[forfeiter], 0) | {"forfeit": scores[forfeiter]}
+                outcome |= {"ended_by": "forfeit", "forfeiter": forfeiter}
+            outcomes.append(outcome)
+        return outcomes

@@ -1,0 +1,67 @@
+"""The table that describes an observation. It drives the encoder, bounds, named views and docs."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ..compiler.memory import record
+from .core import Array
+
+INT8_MAX = 127
+
+
+@dataclass(frozen=True)
+class Field:
+    """A run of int8 values in an observation."""
+
+    name: str
+    shape: tuple[int, ...]
+    low: int
+    high: int
+    doc: str
+    rows: str = ""  # "patch", "cell" or "card" if it has one value for each, lined up with the actions
+    categorical: bool = False  # its values are labels, so a network wants them one-hot
+    typical: int = 0  # a usual large value, where `high` is far above those met in play
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape)
+
+    @property
+    def scale(self) -> float:
+        """Multiply by this to bring usual values into about [-1, 1]."""
+        return 1 / (self.typical or max(self.high, -self.low))
+
+
+def as_record(fields: Iterable[Field]) -> np.dtype[Any]:
+    """The dtype through which an encoder writes these fields by name."""
+    return record(*((field.name, np.int8, field.shape) for field in fields))
+
+
+def prefixed(prefix: str, fields: Iterable[Field]) -> list[Field]:
+    return [replace(field, name=f"{prefix}_{field.name}") for field in fields]
+
+
+class Layout:
+    """The fields of a game's flat observation, in order."""
+
+    def __init__(self, fields: Iterable[Field]) -> None:
+        self.fields = tuple(fields)
+        sizes = [field.size for field in self.fields]
+        self.size = sum(sizes)
+        starts = np.cumsum([0, *sizes]).tolist()
+        self.slices = {field.name: slice(*starts[i : i + 2]) for i, field in enumerate(self.fields)}
+        self.low: Array = np.repeat([field.low for field in self.fields], sizes).astype(np.int8)
+        self.high: Array = np.repeat([field.high for field in self.fields], sizes).astype(np.int8)
+        self.scale: Array = np.repeat([field.scale for field in self.fields], sizes).astype(np.float32)
+
+    def split(self, observations: Array) -> dict[str, Array]:
+        """Named views of one observation, or of a batch of them."""
+        observations = np.asarray(observations)
+        if observations.shape[-1:] != (self.size,):
+            raise ValueError(f"observations must have shape (..., {self.size}), not {observations.shape}")
+        batch = observations.shape[:-1]
+        return {f.name: observations[..., self.slices[f.name]].reshape(batch + f.shape) for f in self.fields}

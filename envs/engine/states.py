@@ -1,0 +1,243 @@
+"""Many positions of one game, with the tools that search needs."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from ..util.checks import MAX_GAMES, games_that_fit, integer_array, seed_number, whole_number
+from . import kernels
+from .core import RUNNING, TERMINATED, TRUNCATED, Array, State
+from .deals import Deal, deal_numbers, deal_of
+from .game import Game
+from .threads import LIGHT_GRAIN, run_rows, thread_count
+
+_PLAYOUT_GRAIN = 64  # a playout takes many steps, so few of them repay a thread
+
+
+def _upgraded(records: Array, template: Array) -> Array:
+    """An earlier release's states may lack some fields, which then come from the template."""
+    if records.dtype == template.dtype:
+        return records
+    upgraded = template.repeat(len(records))
+    for name in records.dtype.names or ():
+        upgraded[name] = records[name]
+    return upgraded
+
+
+class States:
+    """Positions of one game, a row each. `States(game, deals)` gives their openings.
+
+    Properties return new arrays. Indexing returns copies. `threads` defaults to every core.
+    """
+
+    _svg: ClassVar[Callable[["States"], str]]  # `envs` supplies it, as drawing builds on this class
+
+    def __init__(self, game: Game, deals: Iterable[Deal], threads: int | None = None) -> None:
+        self._deal(game, np.array([deal_numbers(deal) for deal in deals], np.int64).reshape(-1, 4), threads)
+
+    def _deal(self, game: Game, deals: Array, threads: int | None) -> None:
+        if not isinstance(game, Game):
+            raise TypeError(f"game must come from envs.game(name), not {game!r:.60}")
+        self.game, self.threads = game, thread_count(threads)
+        # Kernels trust these records, so only the package's own code may touch them.
+        self._records = self._room(len(deals))
+        self._run(kernels.deal_rows, self._records, game.template, deals)
+
+    @classmethod
+    def lanes(
+        cls, game: Game, count: int, seed: int, split: str = "train", threads: int | None = None
+    ) -> Self:
+        """The first episodes of lanes 0 to `count - 1`."""
+        count = whole_number("the number of games", count, 1, MAX_GAMES)
+        deals = np.tile(np.array(deal_numbers(Deal(split, seed)), np.int64), (count, 1))
+        deals[:, Deal._fields.index("lane")] = np.arange(count)
+        states = cls.__new__(cls)
+        states._deal(game, deals, threads)
+        return states
+
+    def _room(self, games: int) -> Array:
+        game = self.game
+        bytes_each = game.template.itemsize + game.layout.size + game.num_actions
+        return np.empty(games_that_fit(games, bytes_each), game.template.dtype)
+
+    def _like(self, records: Array) -> "States":
+        states = States.__new__(States)
+        states.game, states.threads, states._records = self.game, self.threads, records
+        return states
+
+    def _run(self, kernel: Any, *args: Any) -> None:
+        run_rows(kernel, len(self), self.threads, self.game.grain, *args)
+
+    def _rows(self, rows: Any) -> Array:
+        """Row numbers from a number, a slice, a boolean mask or a list; None means all."""
+        everything = np.arange(len(self))
+        try:
+            chosen: Array = everything if rows is None else everything[rows]
+        except IndexError:
+            raise IndexError(
+                f"rows must be numbers below {len(self)}, a slice or {len(self)} booleans, not {rows!r:.60}"
+            ) from None
+        if chosen.ndim > 1:
+            raise ValueError(f"rows must have one dimension, not shape {chosen.shape}")
+        return np.ascontiguousarray(chosen)
+
+    def _state(self, row: int) -> State:
+        return self._records[whole_number("row", row, -len(self), len(self) - 1)]
+
+    def __len__(self) -> int:
+        return len(self._records)
+
+    def __repr__(self) -> str:
+        return f"<{len(self)} states of {self.game!r}>"
+
+    def _repr_svg_(self) -> str | None:
+        """A notebook shows a lone position as a picture."""
+        return States._svg(self) if len(self) == 1 else None
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        # Pickle may hand back a read-only or unaligned buffer, as Ray does.
+        records = np.require(state["_records"], requirements=("C", "A", "W"))
+        self.__dict__ = state | {"_records": _upgraded(records, state["game"].template)}
+
+    def __getitem__(self, rows: Any) -> "States":
+        rows = self._rows(rows)
+        copies = self._room(len(rows))
+        kernels.copy_rows(self._records, rows, copies)
+        return self._like(copies)
+
+    def copy(self) -> "States":
+        return self[:]
+
+    def repeat(self, times: int) -> "States":
+        """Each row `times` times over, side by side."""
+        times = whole_number("times", times, 1, MAX_GAMES // max(len(self), 1))
+        return self[np.repeat(np.arange(len(self)), times)]
+
+    @property
+    def seats(self) -> Array:
+        """The seat to move."""
+        return self._records["seat"].astype(np.int64)
+
+    @property
+    def scores(self) -> Array:
+        """(games, players): the points as they stand."""
+        return self._records["scores"][:, : self.game.players].copy()
+
+    @property
+    def moves(self) -> Array:
+        """How many moves have been played."""
+        return self._records["moves"].copy()
+
+    @property
+    def done(self) -> Array:
+        return np.not_equal(self._records["status"], RUNNING)  # type: ignore[no-any-return]
+
+    @property
+    def terminated(self) -> Array:
+        return np.equal(self._records["status"], TERMINATED)  # type: ignore[no-any-return]
+
+    @property
+    def truncated(self) -> Array:
+        return np.equal(self._records["status"], TRUNCATED)  # type: ignore[no-any-return]
+
+    @property
+    def winners(self) -> Array:
+        """(games, players), bool: all False until a game terminates."""
+        return np.asarray(self._records["winners"][:, None] >> np.arange(self.game.players) & 1, bool)
+
+    @property
+    def returns(self) -> Array:
+        """(games, players): the sum of each seat's rewards so far."""
+        totals = np.empty((len(self), self.game.players), np.float32)
+        kernels.total_reward_rows(self._records, totals)
+        return totals
+
+    @property
+    def deals(self) -> list[Deal]:
+        return [deal_of(state) for state in self._records]
+
+    @property
+    def masks(self) -> Array:
+        """(games, actions), bool: the legal actions. A finished game has none."""
+        masks = np.empty((len(self), self.game.num_actions), bool)
+        kernels.mask_rows(self._records, masks)
+        return masks
+
+    @property
+    def observations(self) -> Array:
+        """(games, size), int8: what the seat to move sees."""
+        return self._observe(self.seats)
+
+    def observe(self, seats: Any) -> Array:
+        """What these seats see: one seat for all games, or one for each."""
+        seats = integer_array("seats", np.full(len(self), seats) if np.ndim(seats) == 0 else seats, len(self))
+        for seat in (seats.min(initial=0), seats.max(initial=0)):
+            whole_number("a seat", int(seat), 0, self.game.players - 1)
+        return self._observe(seats)
+
+    def _observe(self, seats: Array) -> Array:
+        observations = np.empty((len(self), self.game.layout.size), np.int8)
+        self._run(kernels.observe_rows, self._records, seats, observations)
+        return observations
+
+    def legal_moves(self, row: int = 0) -> dict[str, int]:
+        """The text of each legal move, with its action."""
+        return self.game.legal_moves(self._state(row))
+
+    def move_text(self, action: int, row: int = 0) -> str:
+        action = whole_number("action", action, 0, self.game.num_actions - 1)
+        return self.game.move_text(self._state(row), action)
+
+    def parse_move(self, move: str, row: int = 0) -> int:
+        return self.game.parse_move(self._state(row), move)
+
+    def outcome(self, row: int = 0) -> dict[str, Any]:
+        """Scores, winners, points by source and what ended the game."""
+        return self.game.outcome(self._state(row))
+
+    def random_actions(self, seed: int = 0) -> Array:
+        """A uniformly random legal action for each game, keyed by the seed, the deal and the move."""
+        actions = np.empty(len(self), np.int64)
+        arguments = self._records, seed_number(seed), actions
+        run_rows(kernels.random_action_rows, len(self), self.threads, LIGHT_GRAIN, *arguments)
+        return actions
+
+    def _legal(self, actions: Any, rows: Array) -> Array:
+        checked = integer_array("actions", actions, len(rows))
+        wrong = kernels.first_illegal(self._records, rows, checked)
+        if wrong != kernels.ALL_LEGAL:
+            where = f" in game {rows[wrong]}" if len(self) > 1 else ""
+            raise self.game.illegal_action(self._records[rows[wrong]], int(np.asarray(actions)[wrong]), where)
+        return checked
+
+    def step(self, actions: Any, rows: Any = None) -> None:
+        """Play an action in each game, or in the chosen `rows`. Finished games ignore theirs.
+
+        If any action is illegal, this raises `IllegalMoveError` and no game changes.
+        """
+        chosen = self._rows(rows)
+        if rows is not None and np.bincount(chosen).max(initial=0) > 1:
+            raise ValueError("rows must not name a game twice")
+        actions = self._legal(actions, chosen)
+        run_rows(
+            kernels.play_rows, len(chosen), self.threads, 2 * self.game.grain, self._records, chosen, actions
+        )
+
+    def forfeit(self, rows: Any = None) -> None:
+        """End these games at once. The seat to move ranks last, with the game's `forfeit_score`."""
+        kernels.forfeit_rows(self._records, self._rows(rows), self.game.forfeit_score)
+
+    def restart(self, rows: Any = None) -> None:
+        """Deal the next episode of these rows' lanes."""
+        kernels.restart_rows(self._records, self._rows(rows), self.game.template)
+
+    def redraw(self, seed: int) -> None:
+        """Give each row its own new future: Bag, pile and rolls. The old order plays no part in it."""
+        kernels.redraw_rows(self._records, seed_number(seed), np.arange(len(self)))
+
+    def playout(self, seed: int = 0) -> None:
+        """Finish every game with uniformly random moves, a different run of them in each row."""
+        run_rows(
+            kernels.playout_rows, len(self), self.threads, _PLAYOUT_GRAIN, self._records, seed_number(seed)
+        )

@@ -1,0 +1,41 @@
+"""Keep the actions of running games, and add each finished game to a file of records."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from ..engine.core import NOBODY, Array
+from ..engine.states import States
+from ..util.files import PathLike, check_writable_file
+from .files import append_records
+from .format import Record, make_record
+
+_FIRST_ROOM = 64  # moves a game; it doubles when a game needs more
+
+
+class Recorder:
+    """It must be told every move of every seat. It needs no word of a restart."""
+
+    def __init__(self, path: PathLike, games: int) -> None:
+        check_writable_file(path)  # before any game is played
+        append_records(path, [])
+        self._path = Path(path).absolute()
+        self._actions = np.zeros((games, _FIRST_ROOM), np.int16)
+
+    def note(self, states: States, rows: Array, actions: Array) -> None:
+        """Call this just before `actions` are played in `rows`."""
+        played = states._records["moves"][rows]
+        while played.max(initial=0) >= self._actions.shape[1]:
+            self._actions = np.hstack([self._actions, np.zeros_like(self._actions)])
+        self._actions[rows, played] = actions
+
+    def write(self, finals: States, rows: Array) -> None:
+        """Add the games that ended in `rows`, given their last positions."""
+        if len(rows):
+            append_records(self._path, self._records(finals, rows))
+
+    def _records(self, finals: States, rows: Array) -> Iterator[Record]:
+        for row, deal, last in zip(rows, finals.deals, finals._records, strict=True):
+            actions = self._actions[row, : last["moves"]]
+            yield make_record(finals.game, deal, actions, forfeit=last["forfeiter"] != NOBODY)

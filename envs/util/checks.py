@@ -1,0 +1,67 @@
+"""Checks on what callers pass in. Each error names the cause and the valid values."""
+
+import functools
+import os
+from collections.abc import Collection, Iterable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+MAX_SEED = 2**63 - 1
+MAX_GAMES = 2**22  # in one batch
+
+
+def listing(values: Iterable[object]) -> str:
+    return ", ".join(map(str, values))
+
+
+def whole_number(name: str, value: object, low: int, high: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, int | np.integer) or not low <= value <= high:
+        raise ValueError(f"{name} must be a whole number from {low:,} to {high:,}, not {value!r:.60}")
+    return int(value)
+
+
+@functools.cache
+def machine_memory() -> int | None:
+    """In bytes, where the system says."""
+    try:
+        return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    except (AttributeError, ValueError):
+        return None
+
+
+def games_that_fit(games: int, bytes_each: int) -> int:
+    """The system may grant more memory than it has, and kill the process that then uses it."""
+    needed, memory = whole_number("games", games, 0, MAX_GAMES) * bytes_each, machine_memory()
+    if memory is not None and needed > memory:
+        raise ValueError(
+            f"{games:,} games need {needed / 2**30:.1f} GiB, and this machine has {memory / 2**30:.1f} GiB"
+        )
+    return games
+
+
+def seed_number(seed: object) -> int:
+    return whole_number("seed", seed, 0, MAX_SEED)
+
+
+def one_of(name: str, value: object, valid: Collection[str]) -> str:
+    if not isinstance(value, str) or value not in valid:
+        raise ValueError(f"{name} must be one of {listing(valid)}, not {value!r:.60}")
+    return value
+
+
+def sequence(name: str, value: object, what: str) -> list[Any]:
+    if not isinstance(value, list | tuple | np.ndarray | range) or getattr(value, "ndim", 1) == 0:
+        raise ValueError(f"{name} must be a list of {what}, not {value!r:.60}")
+    return list(value)
+
+
+def integer_array(name: str, values: object, length: int) -> NDArray[np.int64]:
+    """`values` as the one array type that kernels take: contiguous, writable int64."""
+    array = np.asarray(values)
+    if array.dtype.kind not in "iu" and array.size:
+        raise TypeError(f"{name} must have an integer dtype, not {array.dtype}")
+    if array.shape != (length,):
+        raise ValueError(f"{name} must have shape ({length},), one for each game, not {array.shape}")
+    return array if array.dtype == np.int64 and array.flags.carray else array.astype(np.int64, order="C")

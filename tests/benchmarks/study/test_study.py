@@ -1,0 +1,170 @@
+import csv
+import json
+import re
+from html import escape
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from support import DATA
+
+from meadowgym import envs
+from meadowgym.agents.weights.files import load_weights
+from meadowgym.benchmarks.study import run, run_study
+from meadowgym.benchmarks.study.plan import Plan
+from meadowgym.benchmarks.study.rankings import hardest, strongest
+from meadowgym.benchmarks.study.sampler import Sampler, balanced_lanes, mean_by_pairing
+from meadowgym.benchmarks.study.variance import across_agents, shares, within_agent
+from meadowgym.benchmarks.tournament import runner
+from meadowgym.cli import meadowgym
+from meadowgym.envs.records.format import last_position
+
+NAMES = ["jack", "nina", "igor", "luna", "leaf"]
+TINY = Plan(size=1e-4, budgets={"mcts": (1, 3), "champion": (1,)}, simulations=2)
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    """A whole study of a deck of one's own, with tuning, at the least size."""
+    place = tmp_path_factory.mktemp("study")
+    rows = [["vp", "gummy", "phantom", "treacle", "pumpkin", "tree"], *envs.game("sour_solo").deck[::-1]]
+    (place / "<b>.csv").write_text("\n".join(",".join(map(str, row)) for row in rows))
+    words = ["study", "--quick", "--out", place / "out", "--cards", place / "<b>.csv", "--tune", 0.002]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(run, "QUICK", TINY)
+        result = CliRunner().invoke(meadowgym, list(map(str, words)), catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return place / "out"
+
+
+def table(folder, name, **wanted):
+    rows = csv.DictReader((folder / f"{name}.csv").read_text().splitlines())
+    return [row for row in rows if wanted.items() <= row.items()]
+
+
+def test_the_report_holds_every_finding_and_needs_nothing_else(folder):
+    page, summary = (folder / "report.html").read_text(), json.loads((folder / "study.json").read_text())
+    assert len(summary["findings"]) == 6
+    for finding in (finding for found in summary["findings"].values() for finding in found):
+        assert escape(finding) in page
+        assert "deck" in finding or finding.startswith("Dandelions")
+        assert not re.search(r"\b(nan|inf)\b", finding)
+    assert all(link.startswith(("data:", "#")) for link in re.findall(r'(?:src|href)="([^"]*)"', page))
+    assert page.count("<img") == len(list(folder.glob("figures/*.png")))
+    assert "&lt;b&gt;.csv" in page
+    assert (
+        summary["options"]["cards"]
+        == load_weights(folder / "tuned").options["cards"]
+        == envs.game("sour_solo").deck[::-1]
+    )
+
+
+def test_findings_and_tables_agree(folder):
+    cells = table(folder, "pairings", agent="value", deck="custom")
+    assert [row["confectioner"] == row["sour"] for row in cells] == [
+        row["one_box"] == "False" for row in cells
+    ]
+    means = np.reshape([float(row["score"]) for row in cells], (5, 5))
+    finding = next(iter(json.loads((folder / "study.json").read_text())["findings"].values()))[0]
+    sides = means.mean(axis=0)
+    assert f"Sour {NAMES[sides.argmin()].title()}, with a mean score of {sides.min():.1f}" in finding
+    counted = table(folder, "scores", agent="value", confectioner="nina", sour="leaf")
+    assert (
+        np.average([int(row["score"]) for row in counted], weights=[int(row["games"]) for row in counted])
+        == means[1, 4]
+    )
+    points = sum(float(row["value"]) for row in table(folder, "play", agent="value", topic="points"))
+    assert points == pytest.approx(means.mean(), abs=1e-3)
+    seats = table(folder, "seats", game="dreadful_meadows", players="4", kind="seat")
+    assert sum(float(row["win_share"]) for row in seats) == pytest.approx(1, abs=1e-4)
+
+
+def test_the_extreme_deals_replay_as_listed(folder):
+    for end in ("hardest", "easiest"):
+        records = envs.read_records(folder / f"{end}_deals.jsonl")
+        for row, record in zip(table(folder, "deals", end=end), records, strict=True):
+            outcome = last_position(record).outcome()
+            listed = int(row["lane"]), [row["confectioner"]], row["sour"]
+            assert (record["deal"]["lane"], outcome["confectioners"], outcome["sour"]) == listed
+
+
+def test_format_1_keeps_its_files_and_columns(folder):
+    sample = json.loads((DATA / "formats" / "study-1.json").read_text())
+    assert json.loads((folder / "study.json").read_text()).keys() == sample.keys()
+    columns = [f"{path.name}: {path.read_text().splitlines()[0]}" for path in sorted(folder.glob("*.csv"))]
+    assert columns == (DATA / "formats" / "study-1-columns.txt").read_text().splitlines()
+
+
+def test_a_second_run_plays_nothing_and_finds_the_same(folder, monkeypatch):
+    summary = json.loads((folder / "study.json").read_text())
+    monkeypatch.setattr(runner, "play", pytest.fail)
+    game = envs.game("sour_solo", **summary["options"])
+    sampler = Sampler(game, TINY, 0, str(folder / "tuned"), runner.Runner(pieces=folder / "pieces"))
+    assert {section.question: section.findings for section in run.answers(sampler)} == summary["findings"]
+
+
+def test_rounds_hold_each_pairing_once_and_all_decks_share_them():
+    game = envs.game("sour_solo")
+    lanes = balanced_lanes(game, 3, 4)
+    states = envs.States(game, [envs.Deal("test", 3, lane) for lane in lanes])
+    dealt = [
+        (*states.outcome(row)["confectioners"], states.outcome(row)["sour"]) for row in range(len(lanes))
+    ]
+    assert dealt == 4 * [(own, sour) for own in NAMES for sour in NAMES]
+    assert len(set(lanes)) == 100
+    assert balanced_lanes(envs.game("sour_solo", cards="blank"), 3, 2) == lanes[:50]
+
+
+class Made:
+    source = "made up"
+
+    def __init__(self, scores):
+        self.scores = scores
+
+
+def test_rankings_find_a_planted_difference_and_seldom_invent_one():
+    rng = np.random.default_rng(0)
+    scores = rng.normal(50, 10, (200, 5, 5))
+    scores[:, :, 3] -= 5
+    scores[:, [0, 2]] += 5
+    assert hardest(Made(scores)).verdict == "Sour Luna"
+    assert strongest(Made(scores)).verdict in ("Jack (or Igor)", "Igor (or Jack)")
+    assert "not resolved by this sample" in strongest(Made(scores)).finding(Made(scores))
+    alike = [hardest(Made(rng.normal(50, 10, (20, 5, 5)))) for _ in range(500)]
+    assert 0.01 < np.mean([len(ranking.rivals) < 4 for ranking in alike]) < 0.06
+
+
+def test_the_mean_over_pairings_is_covered_however_they_differ():
+    rng, means = np.random.default_rng(0), np.arange(25.0).reshape(5, 5) * 3
+    hits = [not mean_by_pairing(rng.normal(means, 10, (4, 5, 5))).excludes(means.mean()) for _ in range(2000)]
+    assert 0.935 < np.mean(hits) < 0.965
+
+
+def test_the_variance_is_split_as_it_was_planted():
+    rng, rounds = np.random.default_rng(0), 400
+    agent = np.reshape([-2, 2], (2, 1, 1, 1))  # a variance of 4
+    pairing = np.sqrt(2) * (np.arange(25) - 12) / np.arange(25).std()
+    deal, together = rng.normal(0, 1, (rounds, 25)), rng.normal(0, 1, (2, 1, rounds, 25))
+    scores = agent + pairing + deal + together + rng.normal(0, np.sqrt(2), (2, 4, rounds, 25))
+    for split, some, planted in (
+        (across_agents, scores, [0.4, 0.3, 0.1, 0.2]),
+        (within_agent, scores[:1], [1 / 3] * 3),
+    ):
+        found = shares(split, some).values()
+        assert [share.mean for share in found] == pytest.approx(planted, abs=0.015)
+        assert all(0.001 < share.high - share.low < 0.05 for share in found)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"size": 0}, "size must be"),
+        ({"size": 0.1, "quick": True}, "one of"),
+        ({}, "holds files but no study"),
+    ],
+)
+def test_mistakes_are_refused_and_nothing_is_overwritten(arguments, message, tmp_path):
+    (tmp_path / "scores.csv").write_text("mine")
+    with pytest.raises(ValueError, match=message):
+        run_study(tmp_path, **arguments)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]

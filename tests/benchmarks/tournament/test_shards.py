@@ -1,0 +1,152 @@
+"""Where and when pieces are played changes no result."""
+
+import os
+import socket
+import subprocess
+import sys
+
+import psutil
+import pytest
+from support import DATA
+
+from meadowgym import agents
+from meadowgym.benchmarks import arena, evaluate
+from meadowgym.benchmarks.tournament import runner
+from meadowgym.benchmarks.tournament.shards import read_piece
+from meadowgym.envs.records.files import read_records
+
+# Its chance runs on from game to game, so its moves would show any change in how games are grouped.
+DRIFTER = """
+import os, signal
+from pathlib import Path
+import numpy as np
+
+class Drifter:
+    def __init__(self, seed):
+        self.rng = np.random.default_rng(seed)
+
+    def act(self, view):
+        try:
+            Path(__file__).with_name("poison").unlink()
+            os.kill(os.getpid(), signal.SIGKILL)
+        except FileNotFoundError:
+            return (self.rng.random(view.masks.shape) * view.masks).argmax(axis=1)
+"""
+
+
+@pytest.fixture
+def drifter(tmp_path):
+    (tmp_path / "drifter.py").write_text(DRIFTER)
+    return f"{tmp_path / 'drifter.py'}:Drifter"
+
+
+@pytest.fixture
+def played(monkeypatch):
+    """The pieces that were played in this process."""
+    pieces, play = [], runner.play
+    monkeypatch.setattr(runner, "play", lambda piece, *stop: pieces.append(piece) or play(piece, *stop))
+    return pieces
+
+
+def contest(drifter, **where):
+    results = arena("dandelions", ["random", drifter], games=64, **where)
+    return [results.record(game) for game in range(results.games)], results.ratings, results.differences
+
+
+def test_threads_change_nothing(drifter):
+    assert contest(drifter, threads=1) == contest(drifter, threads=3)
+
+
+def test_an_interrupted_run_keeps_its_pieces_and_plays_only_the_rest(drifter, tmp_path, played, monkeypatch):
+    whole, folder = contest(drifter), tmp_path / "pieces"
+    counting = runner.play
+
+    def interrupted(piece):
+        if len(list(folder.iterdir())) == 3:
+            raise KeyboardInterrupt
+        return counting(piece)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(runner, "play", interrupted)
+        contest(drifter, threads=1, pieces=folder)
+    damaged = next(folder.iterdir())
+    damaged.write_bytes(damaged.read_bytes()[:100])
+    played.clear()
+    assert contest(drifter, pieces=folder) == whole
+    assert len(played) == 2  # of 4: the one that was never played, and the damaged one
+    assert contest(drifter, pieces=folder) == whole
+    assert len(played) == 2
+
+
+def test_saved_pieces_never_stand_in_for_other_games(drifter, tmp_path, played):
+    for change in ({}, {"seed": 1}, {"split": "train"}, {"track": [1] * 5}, {"opponent": "random:seed=9"}):
+        evaluate(
+            "dandelions", drifter, **{"opponent": "random"} | change, games=2, pieces=tmp_path / "pieces"
+        )
+    (tmp_path / "drifter.py").write_text(DRIFTER + "# edited")
+    evaluate("dandelions", drifter, "random", games=2, pieces=tmp_path / "pieces")
+    assert len(played) == 6
+
+
+def test_objects_cannot_be_saved_by_name(tmp_path):
+    with pytest.raises(ValueError, match="as a spec"):
+        evaluate("sour_solo", agents.load("random"), pieces=tmp_path)
+
+
+def test_a_piece_of_format_1_is_still_read():
+    piece = read_piece(DATA / "formats" / "arena-piece-1.npz")
+    assert piece.scores.shape == (2, 2, 2)
+    assert piece.lengths.sum() == len(piece.actions)
+
+
+def _peers(process):
+    """The addresses that a process and its descendants listen on or talk to."""
+    family = [process, *process.children(recursive=True)]
+    ours = {member.pid for member in family}
+    sockets = [each for each in psutil.net_connections() if each.pid in ours]
+    return {end.ip for each in sockets for end in (each.laddr, each.raddr) if end}
+
+
+def test_ray_gives_the_same_results_though_a_worker_dies(drifter, tmp_path, played, monkeypatch):
+    pytest.importorskip("ray")
+    from meadowgym.benchmarks.tournament import cluster
+
+    expected, poison, seen = contest(drifter), tmp_path / "poison", {}
+    played.clear()
+    poison.touch()
+    put = runner.Store.put
+
+    def watching(*arguments):
+        seen.setdefault("peers", _peers(psutil.Process()))
+        put(*arguments)
+
+    monkeypatch.setattr(runner.Store, "put", watching)
+    assert contest(drifter, ray="local", threads=1, pieces=tmp_path / "pieces") == expected
+    assert not poison.exists()
+    assert not played
+    assert seen["peers"]
+    assert seen["peers"] <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
+    assert not cluster.ray.is_initialized()
+
+
+def test_a_cluster_is_reached_by_its_address(drifter, tmp_path, monkeypatch):
+    pytest.importorskip("ray")
+    from meadowgym.benchmarks.tournament.cluster import local_ray
+
+    monkeypatch.setenv("RAY_AUTH_TOKEN", "a-token-for-this-test")
+    # These keep the driver on loopback, as `local_ray` keeps the cluster.
+    quiet = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0"}
+    command = [sys.executable, "-m", "meadowgym", "arena", "dandelions", "random", drifter, "--games", "64"]
+    with local_ray(1) as address:
+        command += ["--ray", address, "--record", tmp_path / "games.jsonl"]
+        subprocess.run(command, env=os.environ | quiet, check=True, timeout=300)
+    assert list(read_records(tmp_path / "games.jsonl")) == contest(drifter)[0]
+
+
+def test_a_wrong_ray_address_fails_at_once():
+    pytest.importorskip("ray")
+    with pytest.raises(ValueError, match="local, auto, HOST:PORT"):
+        evaluate("sour_solo", "random", ray="locale")
+    with socket.socket() as closed, pytest.raises(ConnectionError, match="no Ray answers"):
+        closed.bind(("127.0.0.1", 0))
+        evaluate("sour_solo", "random", ray=f"127.0.0.1:{closed.getsockname()[1]}")

@@ -1,0 +1,131 @@
+"""meadowgym eval, arena and hint."""
+
+import csv
+import json
+import sys
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+from support import DATA
+
+from meadowgym import agents, benchmarks, envs
+from meadowgym.benchmarks.tournament import runner
+from meadowgym.cli import meadowgym
+from meadowgym.envs.records.files import read_records, write_records
+from meadowgym.envs.records.format import last_position
+
+SAMPLE = "arena sour_solo random greedy --games 4 --json --csv arena.csv"
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    Path("=$x^$.py").write_text("class Noisy:\n def choose(self, turn):\n  print('hm')\n  return 'fly'")
+
+
+def run(line, fails=False):
+    result = CliRunner().invoke(meadowgym, line.split(), catch_exceptions=False)
+    assert bool(result.exit_code) == fails, result.output
+    return result
+
+
+def shape(value):
+    """A JSON value's keys, all the way down."""
+    if isinstance(value, dict):
+        return {key: shape(item) for key, item in value.items()}
+    return [shape(item) for item in value] if isinstance(value, list) else None
+
+
+def test_eval_agrees_with_python_and_is_stamped():
+    found = json.loads(run("eval dandelions --agent random --players 3 --games 30 --seed 2 --json").stdout)
+    results = benchmarks.evaluate("dandelions", "random", "greedy", games=30, seed=2, players=3)
+    assert [agent["name"] for agent in found["agents"]] == ["random", "greedy"]
+    assert found["agents"][0]["score"] == results.score._asdict()
+    stamp = found["env"], found["options"]["players"], found["split"], found["seed"], found["games"]
+    assert stamp == ("meadowgym/dandelions-v0", 3, "test", 2, 30)
+
+
+def test_the_table_has_intervals_and_awards():
+    table = run("eval sour_solo --agent greedy --games 20 --cards dear").stdout
+    results = benchmarks.evaluate("sour_solo", "greedy", games=20, cards="dear")
+    for text in ("cards=dear", "20 test deals", "gold", f"{results.score:.1f}"):
+        assert text in table
+
+
+def test_format_1_keeps_its_keys_and_columns():
+    sample = json.loads((DATA / "formats" / "arena-1.json").read_text())
+    assert shape(json.loads(run(SAMPLE).stdout)) == shape(sample)
+    columns = (DATA / "formats" / "arena-1.csv").read_text().splitlines()[0]
+    assert Path("arena.csv").read_text().splitlines()[0] == columns
+
+
+def test_one_game_gives_strict_json():
+    found = json.loads(
+        run("eval sour_solo --agent random --games 1 --json").stdout, parse_constant=pytest.fail
+    )
+    assert found["agents"][0]["score"]["low"] is None
+
+
+def test_a_noisy_failing_agent_with_an_odd_name_spoils_no_output():
+    outputs = "--json --csv new/a.csv --plot a.png --record a.jsonl.gz"
+    result = run(f"arena dandelions random =$x^$.py:Noisy --games 4 {outputs}")
+    assert len(json.loads(result.stdout)["forfeits"]) == 4
+    assert "Noisy forfeited 4 of 4 games" in result.stderr
+    rows = list(csv.DictReader(Path("new/a.csv").read_text().splitlines()))
+    assert [row["agent"] for row in rows] == ["random", "'=$x^$.py:Noisy"]
+    assert Path("a.png").read_bytes().startswith(b"\x89PNG")
+    assert [last_position(game).outcome()["ended_by"] for game in read_records("a.jsonl.gz")] == 4 * [
+        "forfeit"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        ("--csv .", "Is a directory"),
+        ("--record =$x^$.py/games", "Not a directory"),
+        ("--pieces =$x^$.py", "Not a directory"),
+        ("--plot a.doc", ".png, .svg, .pdf"),
+        ("--csv a --record a", "different files"),
+        ("--opponent nobody", "no agent 'nobody'"),
+    ],
+)
+def test_mistakes_are_found_before_any_game(flags, message, monkeypatch):
+    monkeypatch.setattr(runner, "play", pytest.fail)
+    assert message in run(f"eval dandelions --agent random {flags}", fails=True).stderr
+
+
+@pytest.fixture
+def games():
+    """Two unfinished records, with a finished one between them."""
+    whole = benchmarks.evaluate("sour_solo", "random", games=1).record(0)
+    early, late = ({**whole, "moves": whole["moves"][:moves]} for moves in (0, 20))
+    del early["result"], late["result"]
+    write_records("games.jsonl", [early, whole, late])
+    write_records("over.jsonl", [whole])
+    return early, late
+
+
+def test_hint_gives_the_agents_move_and_values(games):
+    lines = [
+        json.loads(line)
+        for line in run("hint games.jsonl --agent greedy --seed 3 --json").stdout.splitlines()
+    ]
+    assert [line["record"] for line in lines] == [1, 3]
+    for line, record in zip(lines, games, strict=True):
+        states = last_position(record)
+        assert line["move"] == states.move_text(agents.load("greedy", 3).act(envs.View(states))[0])
+        assert set(line["values"]) == set(states.legal_moves())
+        assert line["values"][line["move"]] == pytest.approx(next(iter(line["values"].values())), abs=0.01)
+    assert f"Record 1, seat 0: {lines[0]['move']}" in run("hint games.jsonl --agent greedy --seed 3").stdout
+    assert '"values"' not in run("hint games.jsonl --agent random --json").stdout
+
+
+@pytest.mark.usefixtures("games")
+def test_hint_says_why_it_has_none():
+    assert "every game in it is over" in run("hint over.jsonl --agent random", fails=True).stderr
+    refused = run("hint games.jsonl --agent =$x^$.py:Noisy", fails=True)
+    assert "games.jsonl, line 1: =$x^$.py:Noisy gave no move: the move 'fly' is not legal" in refused.stderr
+    assert not refused.stdout

@@ -1,0 +1,211 @@
+"""A deck typed into a spreadsheet, saved in any way, is the same deck. What is unclear names its cell."""
+
+import csv
+import io
+import zipfile
+
+import openpyxl
+import pytest
+from support import DATA
+
+from meadowgym import envs
+from meadowgym.envs.dreadful_meadows.decks.files import COLUMNS, HEADERS, write_deck
+from meadowgym.envs.dreadful_meadows.decks.loading import load_deck
+from meadowgym.envs.registry import refuse_files
+from meadowgym.envs.util import sheets
+
+RECIPES = [[3, 2, 0, 1, 0, 0], [3, 0, 1, 0, 1, 1], [6, 1, 1, 3, 0, 0], [9, 0, 2, 2, 3, 0]]
+COPIES = [11, 1, 12, 12]
+DECK = [recipe for recipe, copies in zip(RECIPES, COPIES, strict=True) for _ in range(copies)]
+CLEAN = [list(COLUMNS), *DECK]
+
+
+def text(table, separator=",", end="\n", **style):
+    file = io.StringIO()
+    csv.writer(file, delimiter=separator, lineterminator=end, **style).writerows(table)
+    return file.getvalue()
+
+
+def workbook(**tables):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    book.remove(book.active)
+    for title, table in tables.items():
+        sheet = book.create_sheet(title)
+        sheet.sheet_state = "hidden" if title == "hidden" else "visible"
+        for row in table:
+            sheet.append([None if cell == "" else cell for cell in row])
+    book.save(file)
+    return file.getvalue()
+
+
+@pytest.fixture
+def read(tmp_path):
+    def load(data):
+        (tmp_path / "deck").write_bytes(data if isinstance(data, bytes) else data.encode())
+        return load_deck(tmp_path / "deck")
+
+    return load
+
+
+def cells(change):
+    return [list(COLUMNS), *([change(count, column) for column, count in enumerate(card)] for card in DECK)]
+
+
+def changed(row, column, value, table=CLEAN):
+    table = [line.copy() for line in table]
+    table[row - 1][column] = value
+    return table
+
+
+NAMED = [["Name", *HEADERS], *(['Crème "brûlée"; hot, |\tnew\nline', *card] for card in DECK)]
+COUNTED = [[*COLUMNS, "Copies"], *([*card, n] for card, n in zip(RECIPES, ["x11", "", 12, 12], strict=True))]
+TABLES = {
+    "clean": CLEAN,
+    "full names, and a name": NAMED,
+    "letter case": [[" V.P.", *(f"{name.upper()} " for name in HEADERS[1:])], *DECK],
+    "values in headers": [["Victory Points", *(f"{name} Candy ($1)" for name in HEADERS[1:])], *DECK],
+    "run together": [["points", "GummyGlobs", "phantom_mallows", "Treacle-Teeth", "pumpkins", "Wild"], *DECK],
+    "column order": [row[::-1] for row in CLEAN],
+    "title": [["Our Gummy, Pumpkin and Treacle cards by VP"], [], ["typed on", "3", "May"], *CLEAN],
+    "two header rows": [["VP", "Candy"], ["", *HEADERS[1:]], *DECK],
+    "empty rows": [*CLEAN[:5], [], [""] * 6, [" "], *CLEAN[5:], [], [""] * 6],
+    "indented": [["", *row, ""] for row in CLEAN],
+    "notes and totals": [*CLEAN[:9], ["The sixes"], CLEAN[0], *CLEAN[9:], ["Total", 34, 37, 71, 37, 1]],
+    "blank for 0": cells(lambda count, _: count or ""),
+    "dash for 0": cells(lambda count, _: count or "\u2013"),
+    "floats": cells(lambda count, _: float(count)),
+    "decimal commas": cells(lambda count, _: f"{count},00"),
+    "units": cells(lambda count, column: f"{count}\xa0VP" if column == 0 else f"{count}x"),
+    "extra columns": [["#", *COLUMNS, "Value", "Tree art"], *([n, *c, 8, 1] for n, c in enumerate(DECK))],
+    "copies": COUNTED,
+}
+
+
+@pytest.mark.parametrize("table", TABLES)
+def test_every_layout_gives_the_same_deck_in_every_kind_of_file(table, read):
+    for separator in ",;\t":
+        assert read(text(TABLES[table], separator)) == DECK
+    assert read(workbook(cards=TABLES[table])) == DECK
+
+
+@pytest.mark.parametrize("separator", ["|", ":", "~", " "])
+def test_rarer_separators(separator, read):
+    assert read(text(NAMED, separator)) == DECK
+
+
+@pytest.mark.parametrize(
+    "encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "mac-roman", "gb18030"]
+)
+@pytest.mark.parametrize("end", ["\r\n", "\r"])
+def test_encodings_and_line_ends(encoding, end, read):
+    assert read(text([row[1:] + row[:1] for row in NAMED], ";", end, quoting=1).encode(encoding)) == DECK
+
+
+def test_other_habits_of_text_files(read):
+    assert read(text([[*COLUMNS, "Print count"], *DECK]).replace(",", ", ")) == DECK
+    assert read("sep=;\n" + text(CLEAN, ";")) == DECK
+    assert read(text(CLEAN, " ").replace(" ", "    ")) == DECK
+    assert read("\n".join(line.rstrip(",") for line in text(TABLES["blank for 0"]).splitlines())) == DECK
+    assert read(text([["", *row, ""] for row in (CLEAN[0], ["---"] * 6, *DECK)], "|")) == DECK
+
+
+def test_the_wild_trees_column_may_be_left_out(read):
+    assert read(text([row[:-1] for row in NAMED])) == [[*card[:-1], 0] for card in DECK]
+
+
+def test_a_workbooks_other_sheets_are_passed_over(read):
+    assert read(workbook(notes=[["Bought in May"]], hidden=CLEAN[:9], cards=CLEAN, copy=NAMED)) == DECK
+
+
+FAULTS = [
+    (changed(4, 2, "two"), r"row 4, column C \('phantom'\): expected a whole number .* not 'two'"),
+    (changed(4, 2, 1.5), "row 4, column C .* not '1.5'"),
+    (changed(4, 2, -1), "row 4, column C .* not '-1'"),
+    (changed(4, 2, "1,000"), "row 4, column C .* not '1,000'"),
+    (changed(4, 2, "3 VP"), "row 4, column C .* not '3 VP'"),
+    (changed(4, 2, True), "row 4, column C .* not 'True'"),
+    (changed(4, 2, "=B4+1"), r"row 4, column C .* not '=B4\+1'"),
+    (changed(5, 0, 4), "row 5, column A .* one of 3, 6, 9 VP, not '4'"),
+    (changed(5, 0, ""), "row 5, column A .* not a blank"),
+    ([["Title"], [], *changed(5, 0, 4)], "row 7, column A"),
+    (
+        [*CLEAN[:-1], [9, 0, 0, 0, 0, 0]],
+        "row 37, columns B, C, D, E, F: a card asks for 1 to 100 Candy, not 0",
+    ),
+    (changed(1, 4, "pumkin"), "row 1: the header has no column 'Pumpkin Pops'"),
+    (changed(1, 5, "tre"), r"row 1, column F \('tre'\): is this 'Dreadful Tree'\?"),
+    (changed(1, 5, "Gummy Globs"), "row 1, columns B .* and F .*: both could be gummy"),
+    (changed(2, 6, "some", COUNTED), r"row 2, column G \('Copies'\)"),
+    (
+        changed(2, 6, 10, COUNTED),
+        "must have 36 cards, but rows 2 to 5, with the copies in column G .* hold 35",
+    ),
+    ([*CLEAN, DECK[0]], "must have 36 cards, but rows 2 to 38 hold 37"),
+    ([CLEAN[0], *[DECK[0]] * 36], "at least 4 cards of 6 VP, not 0"),
+    ([[*CLEAN[0], "Card (format 2)"], *DECK], "format 2 is newer"),
+    (CLEAN[:1], "no cards below the header in row 1"),
+    (DECK, "no row is a header"),
+]
+
+
+@pytest.mark.parametrize(("table", "message"), FAULTS)
+def test_a_fault_names_the_file_the_row_and_the_column(table, message, read):
+    with pytest.raises(ValueError, match=f"deck: .*{message}"):
+        read(text(table))
+    with pytest.raises(ValueError, match=f"deck: .*{message}"):
+        read(workbook(cards=table))
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (text(CLEAN)[:-5], "row 37, column E .* the row ends before this column"),
+        (
+            text([*CLEAN[:-1], [9, 0, 2, 0, 2, 3, 0]]),
+            "row 37, column G: the row has more cells than the header",
+        ),
+        (workbook(a=CLEAN, b=changed(2, 1, 1)), "the sheets 'a', 'b' hold different decks"),
+        (text(TABLES["blank for 0"])[:-4], "row 37, column E .* the row ends before this column"),
+        (workbook(a=CLEAN)[:-300], "workbook is damaged"),
+        (b"\xd0\xcf\x11\xe0" + bytes(99), "old .xls workbook"),
+        (bytes(range(256)), "neither text nor a workbook"),
+        ("", "no row is a header"),
+    ],
+    ids=lambda value: value[:20] if isinstance(value, str) else "bytes",
+)
+def test_a_damaged_or_unclear_file_is_refused(data, message, read):
+    with pytest.raises(ValueError, match=message):
+        read(data)
+
+
+def test_oversized_files_are_refused(read):
+    file = io.BytesIO(workbook(cards=CLEAN))
+    with zipfile.ZipFile(file, "a", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/more.xml", bytes(sheets.MAX_UNPACKED_BYTES))
+    with pytest.raises(ValueError, match="16 MiB of cells at most"):
+        read(file.getvalue())
+    with pytest.raises(ValueError, match="at most 32 MiB"):
+        read(bytes(sheets.MAX_FILE_BYTES + 1))
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".tsv", ".xlsx"])
+def test_a_game_takes_a_file_and_keeps_the_rows(suffix, tmp_path):
+    path = (tmp_path / "deck").with_suffix(suffix)
+    write_deck(path, DECK)
+    assert envs.game("sour_solo", cards=path).options["cards"] == DECK
+    write_deck(path, load_deck("cheap"))
+    assert envs.game("dreadful_meadows", cards=str(path)).options["cards"] == "cheap"
+
+
+@pytest.mark.parametrize("name", ["deck-1.csv", "deck-1.xlsx"])
+def test_the_samples_of_format_1_open_whole(name):
+    assert load_deck(DATA / "formats" / name) == DECK
+
+
+def test_a_wrong_name_lists_the_decks_and_stored_options_name_no_file():
+    with pytest.raises(ValueError, match="one of standard, cheap, dear, blank, or a file, not 'standart'"):
+        load_deck("standart")
+    refuse_files("sour_solo", {"cards": "dear"})
+    refuse_files("sour_solo", {"cards": DECK})
+    with pytest.raises(ValueError, match="or rows, not"):
+        refuse_files("sour_solo", {"cards": str(DATA / "formats" / "deck-1.csv")})

@@ -1,0 +1,286 @@
+"""The run machinery, driven by a trainer that only counts."""
+
+import csv
+import dataclasses
+import json
+import shlex
+import signal
+import sys
+import time
+import types
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from numba.core import event
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+from meadowgym import agents, cli, training
+from meadowgym.agents.weights.files import Weights, load_weights
+from meadowgym.training import trainer
+from meadowgym.training.run import clock, ladder
+from meadowgym.training.run.folder import RunFolder
+from meadowgym.training.settings import setting
+
+
+@dataclasses.dataclass(frozen=True)
+class CounterSettings:
+    stride: int = setting(10, "Steps in a slice.", 1, 100)
+    rate: float = setting(0.5, "Unused.", 0, 1)
+    careful: bool = setting(False, "Unused.")
+    plays: str = setting("random", "The agent.", choices=("random", "greedy"))
+
+
+class Counter(trainer.Trainer):
+    def __init__(self, setup, settings):
+        super().__init__(setup, settings)
+        self.slices = 0
+
+    @classmethod
+    def default_settings(cls, game):
+        return CounterSettings()
+
+    def meanwhile(self):
+        """Tests replace this, to disturb a slice."""
+
+    def advance(self, progress):
+        self.slices += 1
+        self.meanwhile()
+        return trainer.Slice(self.settings.stride, {"slices": self.slices, "progress": progress})
+
+    def weights(self):
+        game = self.setup.game
+        return Weights("ppo", game.env_id, [game.players], game.options, self.state())
+
+    def agent(self):
+        return agents.load(self.settings.plays)
+
+    def state(self):
+        return {"slices": np.array(self.slices)}
+
+    def restore(self, state):
+        self.slices = int(state["slices"])
+
+
+@pytest.fixture(autouse=True)
+def counter_stands_in_for_td(monkeypatch):
+    monkeypatch.setitem(sys.modules, "counting", types.SimpleNamespace(Counter=Counter))
+    monkeypatch.setitem(trainer._TRAINERS, "td", ("counting", "Counter"))
+
+
+def run(out, game="dandelions", **choices):
+    usual = {"algo": "td", "steps": 50, "evaluations": 0, "threads": 1, "progress_bar": False}
+    return training.train(game, out=out, **usual | choices)
+
+
+def command(*words):
+    return CliRunner().invoke(cli.meadowgym, ["train", *map(str, words)])
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def test_a_run_leaves_its_logs_curve_configuration_and_agent(tmp_path):
+    done = run(tmp_path, evaluations=2, eval_games=100, steps=40, settings={"plays": "greedy"})
+
+    rows = list(csv.DictReader((tmp_path / "progress.csv").read_text().splitlines()))
+    assert [row["steps"] for row in rows] == ["0", "10", "20", "30", "40"]
+    assert [row["train/progress"] for row in rows] == ["", "0.0", "0.25", "0.5", "0.75"]
+    assert [bool(row["eval/win_share_against_greedy"]) for row in rows] == [True, False, True, False, True]
+    assert done.history[-1]["eval/win_share_against_random"] > 0.6
+    board = EventAccumulator(str(tmp_path / "tensorboard")).Reload()
+    assert [(e.step, e.value) for e in board.Scalars("train/slices")] == [(10, 1), (20, 2), (30, 3), (40, 4)]
+    assert (tmp_path / "curve.png").read_bytes().startswith(b"\x89PNG")
+    config = json.loads((tmp_path / "config.json").read_text())
+    assert (config["format"], config["steps"], config["settings"]["stride"]) == (1, 40, 10)
+    assert load_weights(tmp_path).training["steps"] == done.steps == 40
+
+
+def test_evaluation_keeps_to_the_validation_split(tmp_path, monkeypatch):
+    splits, evaluate = set(), ladder.benchmarks.evaluate
+
+    def watched(*args, **kwargs):
+        result = evaluate(*args, **kwargs)
+        splits.add(result.stamp["split"])
+        return result
+
+    monkeypatch.setattr(ladder.benchmarks, "evaluate", watched)
+    run(tmp_path, evaluations=1, eval_games=8)
+    assert splits == {"validation"}
+
+
+def test_the_stamped_command_gives_the_same_configuration(tmp_path):
+    first, second = tmp_path / "first", tmp_path / "second"
+    run(first, players=3, track=[2, 2, 2, 2, 2], seed=7, settings={"rate": 0.1234567, "careful": True})
+    words = shlex.split(load_weights(first).training["command"])
+    assert command(*words[2:], "--out", second, "--evaluations", 0).exit_code == 0
+    assert (second / "config.json").read_text() == (first / "config.json").read_text()
+
+
+def test_a_run_is_replaced_only_when_asked(tmp_path):
+    run(tmp_path)
+    (tmp_path / "notes.txt").write_text("mine")
+    before = contents(tmp_path)
+    with pytest.raises(FileExistsError, match=r"already holds a run.*--resume.*--overwrite"):
+        run(tmp_path)
+    with pytest.raises(FileNotFoundError):
+        run(tmp_path, overwrite=True, init=tmp_path / "absent.npz")
+    assert contents(tmp_path) == before
+    assert run(tmp_path, overwrite=True, steps=20).steps == 20
+    assert (tmp_path / "notes.txt").read_text() == "mine"
+
+
+def test_two_runs_cannot_share_a_folder(tmp_path):
+    with RunFolder(tmp_path).claimed(), pytest.raises(ValueError, match="another run is training"):
+        run(tmp_path)
+
+
+def test_an_unwritable_folder_is_reported_before_any_work(tmp_path, monkeypatch):
+    monkeypatch.setattr(Counter, "meanwhile", lambda _: pytest.fail("it trained"))
+    (tmp_path / "file").touch()
+    with pytest.raises(OSError, match="file"):
+        run(tmp_path / "file" / "run")
+
+
+def test_ctrl_c_loses_nothing(tmp_path, monkeypatch):
+    monkeypatch.setattr(
+        Counter, "meanwhile", lambda self: self.slices == 3 and signal.raise_signal(signal.SIGINT)
+    )
+    old = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        stopped = command("dandelions", "--algo", "td", "--steps", 50, "--evaluations", 0, "--out", tmp_path)
+        assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    finally:
+        signal.signal(signal.SIGINT, old)
+    assert (stopped.exit_code, load_weights(tmp_path).training["steps"]) == (130, 30)
+    assert "--resume" in stopped.output
+    done = training.train("dandelions", out=tmp_path, resume=True, evaluations=0)
+    assert [row["train/slices"] for row in done.history[1:]] == [1, 2, 3, 4, 5]
+
+
+def test_a_crash_goes_back_to_the_last_checkpoint(tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(Counter, "meanwhile", lambda self: 1 / (4 - self.slices))
+        with pytest.raises(ZeroDivisionError):
+            run(tmp_path, checkpoint_seconds=0)
+    assert load_weights(tmp_path).training["steps"] == 30
+    assert [row["steps"] for row in run(tmp_path, resume=True).history] == [0, 10, 20, 30, 40, 50]
+
+
+def test_resuming_keeps_the_options_and_may_lengthen_the_run(tmp_path):
+    run(tmp_path, players=3, settings={"stride": 25})
+    assert (
+        command("dandelions", "--resume", "--out", tmp_path, "--steps", 90, "--evaluations", 0).exit_code == 0
+    )
+    weights = load_weights(tmp_path)
+    assert (weights.players, weights.training["steps"], weights.arrays["slices"]) == ([3], 100, 4)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"players": 3}, "players=2"),
+        ({"seed": 1}, "seed=0"),
+        ({"algo": "ppo"}, "algo='td'"),
+        ({"settings": {"stride": 5}}, "stride=10"),
+        ({"game": "sour_solo"}, "plays dandelions"),
+        ({"overwrite": True}, "one of resume and overwrite"),
+    ],
+)
+def test_resuming_refuses_another_run(tmp_path, change, message):
+    run(tmp_path)
+    with pytest.raises(ValueError, match=message):
+        run(tmp_path, resume=True, **change)
+
+
+@pytest.mark.parametrize(
+    ("name", "damage", "message"),
+    [
+        ("checkpoint.npz", lambda data: data[: len(data) // 2], "cut off or damaged"),
+        ("checkpoint.npz", lambda data: b"", "cut off or damaged"),
+        ("config.json", lambda data: data[:-20], "cannot resume"),
+        ("config.json", lambda data: data.replace(b'"seed"', b'"sead"'), "wrong or missing"),
+        ("config.json", lambda data: data.replace(b'"seed": 0', b'"seed": "x"'), "seed must be"),
+        ("config.json", lambda data: data.replace(b'"format": 1', b'"format": 2'), "newer"),
+        ("config.json", lambda data: data.replace(b'"players": 2', b'"cards": "a.csv"'), "cards must be"),
+    ],
+)
+def test_a_damaged_file_gets_one_line_and_stays(tmp_path, name, damage, message):
+    run(tmp_path)
+    (tmp_path / name).write_bytes(damage((tmp_path / name).read_bytes()))
+    before = contents(tmp_path)
+    result = command("dandelions", "--resume", "--out", tmp_path)
+    (line,) = result.output.splitlines()
+    assert result.exit_code == 1 and name in line and message in line
+    assert contents(tmp_path) == before
+
+
+def test_a_checkpoint_of_other_shapes_is_refused(tmp_path, monkeypatch):
+    run(tmp_path)
+    monkeypatch.setattr(Counter, "state", lambda self: {"slices": np.zeros(3, int)})
+    with pytest.raises(ValueError, match="do not fit"):
+        run(tmp_path, resume=True)
+
+
+@pytest.mark.parametrize(
+    ("choices", "message"),
+    [
+        ({"algo": "dqn"}, "one of ppo, td"),
+        ({"minutes": 1}, "not in both"),
+        ({"steps": None, "minutes": float("nan")}, "minutes must be a number"),
+        ({"steps": 0}, "steps must be a whole number"),
+        ({"settings": {"strid": 1}}, "the settings are stride, rate, careful, plays"),
+        ({"settings": {"stride": "2.5"}}, "stride must be a whole number from 1 to 100"),
+        ({"settings": {"rate": "nan"}}, "rate must be a number from 0 to 1"),
+        ({"settings": {"careful": "maybe"}}, "one of true, false"),
+        ({"settings": {"plays": "me"}}, "one of random, greedy"),
+        ({"resume": True}, "no run to resume"),
+        ({"minuets": 3}, "no option 'minuets'"),
+    ],
+)
+def test_a_wrong_choice_names_the_valid_ones_and_makes_no_folder(tmp_path, choices, message):
+    with pytest.raises(ValueError, match=message):
+        run(tmp_path / "run", **choices)
+    assert not (tmp_path / "run").exists()
+
+
+def test_minutes_count_learning_but_not_compiling(tmp_path, monkeypatch):
+    now = [0.0]
+    monkeypatch.setattr(
+        clock, "time", types.SimpleNamespace(perf_counter=lambda: now[0], process_time=time.process_time)
+    )
+
+    def slow(self):
+        now[0] += 10
+        with event.trigger_event("numba:compiler_lock"), event.trigger_event("numba:compiler_lock"):
+            now[0] += 1000
+
+    monkeypatch.setattr(Counter, "meanwhile", slow)
+    done = run(tmp_path, steps=None, minutes=1)
+    assert (done.steps, done.minutes) == (60, 1)
+
+
+def test_greedy_is_passed_only_once_the_learner_stays_clearly_ahead():
+    def minutes(*scores):
+        rows = [
+            {"minutes": i, "eval/score": s, "eval/score_low": s - 2, "eval/score_of_greedy": 36}
+            for i, s in enumerate(scores)
+        ]
+        row = ladder.passing([*rows, {"minutes": 99}], players=1)
+        return row and row["minutes"]
+
+    assert minutes(2, 40, 37, 41, 50) == 3
+    assert minutes(2, 40, 30) is None
+
+
+def test_several_seeds_share_a_plot(tmp_path):
+    words = ["dandelions", "--algo", "td", "--steps", 20, "--evaluations", 1, "--eval-games", 50]
+    result = command(*words, "--seeds", 2, "--seed", 5, "--out", tmp_path)
+    assert result.output.count("did not pass greedy") == 2
+    assert [RunFolder(tmp_path / f"seed-{n}").read_config().seed for n in (5, 6)] == [5, 6]
+    assert (tmp_path / "curves.png").exists()
+
+
+def test_settings_are_listed_with_their_meaning():
+    assert "stride=10" in command("dandelions", "--algo", "td", "--list-settings").output.splitlines()[0]

@@ -1,0 +1,103 @@
+import shutil
+
+import numpy as np
+import pytest
+from support import DATA
+
+from meadowgym import agents, envs, training
+from meadowgym.agents.value.network import CONTEXTS, INPUTS
+from meadowgym.agents.weights.files import load_weights, shipped_weights
+from meadowgym.benchmarks import evaluate
+from meadowgym.training.td import TdTrainer
+from meadowgym.training.td.gradient import gradient_of
+from meadowgym.training.td.optimiser import new_network
+from meadowgym.training.td.selfplay import SAMPLE
+from meadowgym.training.trainer import Setup
+
+
+def squared_error(network, sample):
+    hidden = np.maximum(sample["features"] @ network["w1"][sample["context"]] + network["b1"], 0)
+    outputs = np.maximum(hidden @ network["w2"] + network["b2"], 0) @ network["w3"] + network["b3"]
+    return (outputs - sample["targets"]) ** 2
+
+
+def test_the_compiled_gradient_matches_finite_differences():
+    random = np.random.default_rng(0)
+    samples = np.zeros(1, SAMPLE)
+    samples["features"] = random.integers(-2, 3, INPUTS) * (random.random(INPUTS) < 0.2)
+    samples["targets"], samples["context"] = random.normal(size=4), CONTEXTS - 1
+    compiled = new_network(np.ones(INPUTS, np.float32), seed=0)
+    network = {name: compiled[name][0].astype(float) for name in compiled.dtype.names}
+
+    gradients, error = gradient_of(compiled, samples, np.zeros(1, np.int64), 4)
+    assert error == pytest.approx(squared_error(network, samples[0])[0], rel=1e-4)
+    for name, weights in network.items():
+        gradient = gradients[name][0]
+        direction, step = random.normal(size=weights.shape), 1e-6
+        ends = [
+            squared_error(network | {name: weights + d * direction}, samples[0]).sum() for d in (step, -step)
+        ]
+        assert (gradient * direction).sum() == pytest.approx((ends[0] - ends[1]) / (4 * step), rel=1e-3)
+
+
+def trainer(name, threads=1, **options):
+    game = envs.game(name, **options)
+    return TdTrainer(Setup(game, 7, "cpu", threads), TdTrainer.default_settings(game))
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [("dandelions", {"players": 3}), ("dreadful_meadows", {"players": 4}), ("sour_solo", {})],
+)
+def test_it_repeats_across_threads_and_a_restore(name, options):
+    whole, first, second = (
+        trainer(name, threads=2, **options),
+        trainer(name, **options),
+        trainer(name, **options),
+    )
+    for each in (whole, first):
+        each.advance(0.0)
+    second.restore(first.state())
+    assert whole.advance(0.5) == second.advance(0.5)
+    for key, array in whole.state().items():
+        np.testing.assert_array_equal(array, second.state()[key])
+
+
+@pytest.mark.parametrize(("name", "steps"), [("dandelions", 400_000), ("sour_solo", 700_000)])
+def test_a_short_run_learns(name, steps, tmp_path):
+    training.train(name, algo="td", out=tmp_path, steps=steps, evaluations=0, threads=1)
+    result = evaluate(name, str(tmp_path), games=300, split="validation")
+    assert result.score.low > 36 if name == "sour_solo" else result.win_share.low > 0.5
+
+
+def test_it_refuses_a_gpu():
+    game = envs.game("dandelions")
+    with pytest.raises(ValueError, match="device must be one of auto, cpu"):
+        TdTrainer(Setup(game, 0, "cuda", 1), TdTrainer.default_settings(game))
+
+
+@pytest.mark.parametrize(
+    ("name", "mean", "spread"), [("dandelions", 3.2953, 30.4497), ("sour_solo", -23.4302, 12.7819)]
+)
+def test_value_weights_of_format_1_still_give_the_values_that_they_gave(name, mean, spread):
+    """The samples are shipped networks cut to four units. A change of features or shape shows here."""
+    states = envs.States.lanes(envs.game(name), 50, seed=0)
+    for _ in range(12):
+        states.step(states.random_actions())
+    values = agents.load(DATA / "formats" / f"value-{name}-1.npz").values(envs.View(states))
+    assert [np.nanmean(values), np.nanstd(values)] == pytest.approx([mean, spread], abs=2e-3)
+
+
+def test_a_run_of_format_1_resumes(tmp_path):
+    shutil.copytree(DATA / "formats" / "td-run-1", tmp_path / "run")
+    run = training.train("dandelions", out=tmp_path / "run", resume=True, evaluations=0)
+    assert run.steps >= 2000
+    assert load_weights(run.folder).arrays["b1"].max() == pytest.approx(20, abs=0.5)  # as it was saved
+
+
+def test_it_can_start_from_the_shipped_weights(tmp_path):
+    run = training.train("dandelions", algo="td", out=tmp_path, init="shipped", steps=1, evaluations=0)
+    assert (
+        load_weights(run.folder).training["init"]
+        == shipped_weights("value", envs.game("dandelions")).training
+    )

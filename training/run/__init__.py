@@ -1,0 +1,1 @@
+"""All that a run has, whatever its algorithm: a folder, logs, evaluations and checkpoints."""

@@ -1,0 +1,96 @@
+"""From what a user asks for to a run's configuration, and from that back to a command."""
+
+import dataclasses
+import shlex
+from typing import Any
+
+from ... import envs
+from ...envs.engine.game import Game
+from ...envs.engine.threads import thread_count
+from ...envs.util.checks import MAX_SEED, listing, seed_number, whole_number
+from ..settings import changed, real_number
+from ..trainer import trainer_class
+from .folder import Config
+
+DEFAULTS: dict[str, Any] = {
+    "algo": "ppo",
+    "seed": 0,
+    "minutes": None,
+    "steps": None,
+    "init": None,
+    "device": "auto",
+    "threads": None,
+}
+DEFAULT_MINUTES = 5.0
+_MAX_MINUTES = 1e6
+_FIXED = ("game", "algo", "seed", "init")  # with the options and settings, these may not change on resuming
+
+
+def settings_of(config: Config, game: Game) -> Any:
+    return changed(trainer_class(config.algo).default_settings(game), config.settings)
+
+
+def new_config(game: Game, asked: dict[str, Any]) -> Config:
+    """Check the choices in `asked`, and fill in the rest."""
+    asked = DEFAULTS | asked
+    minutes, steps = asked["minutes"], asked["steps"]
+    if steps is None:
+        minutes = real_number("minutes", DEFAULT_MINUTES if minutes is None else minutes, 1e-4, _MAX_MINUTES)
+    elif minutes is None:
+        steps = whole_number("steps", steps, 1, MAX_SEED)
+    else:
+        raise ValueError("give the run's length in minutes or in steps, not in both")
+    settings = changed(trainer_class(asked["algo"]).default_settings(game), asked.get("settings", {}))
+    return Config(
+        game=game.name,
+        env=game.env_id,
+        options=game.options,
+        algo=asked["algo"],
+        settings=dataclasses.asdict(settings),
+        seed=seed_number(asked["seed"]),
+        minutes=minutes,
+        steps=steps,
+        init=asked["init"],
+        device=str(asked["device"]),
+        threads=thread_count(asked["threads"]),
+    )
+
+
+def resumed_config(saved: Config, name: str, options: dict[str, Any], asked: dict[str, Any]) -> Config:
+    """The saved run with a new length, device or thread count. All else asked for must agree with it."""
+    if name != saved.game:
+        raise ValueError(f"this run plays {saved.game}, so it cannot resume on {name}")
+    if asked.get("algo", saved.algo) != saved.algo:
+        raise ValueError(f"this run has algo={saved.algo!r}, which cannot change on resuming")
+    kept = dataclasses.asdict(saved)
+    if "minutes" in asked or "steps" in asked:
+        kept |= {"minutes": None, "steps": None}
+    merged = kept | asked | {"settings": saved.settings | asked.get("settings", {})}
+    config = new_config(envs.game(name, **saved.options | options), merged)
+    if config.env != saved.env:
+        raise ValueError(f"this run was on {saved.env}, and cannot resume on {config.env}")
+    old, new = ({key: getattr(c, key) for key in _FIXED} | c.options | c.settings for c in (saved, config))
+    if differences := [f"{key}={old[key]!r:.60}" for key in old if old[key] != new.get(key)]:
+        raise ValueError(f"this run has {listing(differences)}, which cannot change on resuming")
+    return config
+
+
+def _flag_text(value: Any) -> str:
+    if isinstance(value, list):
+        is_deck = any(isinstance(item, list) for item in value)
+        return "YOUR_DECK" if is_deck else ",".join(map(str, value))
+    return f"{value:g}" if isinstance(value, float) and float(f"{value:g}") == value else str(value)
+
+
+def command_line(config: Config) -> str:
+    """The command that starts this run, less its folder."""
+    usual_options = envs.game(config.game).options
+    usual = trainer_class(config.algo).default_settings(envs.game(config.game, **config.options))
+    flags = {name: value for name, value in config.options.items() if value != usual_options[name]}
+    flags |= {name: getattr(config, name) for name in ("algo", "minutes", "steps", "seed", "threads", "init")}
+    words = ["meadowgym", "train", config.game]
+    for name, value in flags.items():
+        words += [] if value is None else [f"--{name.replace('_', '-')}", _flag_text(value)]
+    for name, value in config.settings.items():
+        words += [] if value == getattr(usual, name) else ["--set", f"{name}={_flag_text(value)}"]
+    return shlex.join(words)

@@ -1,0 +1,126 @@
+"""A run's folder: its configuration and its checkpoint."""
+
+import contextlib
+import dataclasses
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...agents.weights.archives import read_archive, write_archive
+from ...agents.weights.files import FILE_NAME
+from ...envs.engine.core import Array
+from ...envs.registry import refuse_files
+from ...envs.util.checks import MAX_SEED, whole_number
+from ...envs.util.files import PathLike, check_writable, replacing
+from ...envs.util.formats import at, format_number, json_object, parse_json
+from ..settings import real_number
+
+FORMAT = 1
+_CLOCKS = ("steps", "minutes", "cpu_minutes")  # in every row of the log
+
+
+@dataclass(frozen=True)
+class Config:
+    """All that fixes a run. One of `minutes` and `steps` is its length."""
+
+    game: str
+    env: str
+    options: dict[str, Any]
+    algo: str
+    settings: dict[str, Any]
+    seed: int
+    minutes: float | None
+    steps: int | None
+    init: str | None
+    device: str
+    threads: int
+
+
+@dataclass
+class Tally:
+    """How far a run has come."""
+
+    steps: int = 0
+    seconds: float = 0.0  # of learning alone: no compiling, evaluation or saving
+    cpu_seconds: float = 0.0  # the same, summed over threads
+    history: list[dict[str, float]] = field(default_factory=list)  # the rows of the log
+    init: dict[str, Any] = field(default_factory=dict)  # how the starting weights were trained
+
+
+class RunFolder:
+    def __init__(self, path: PathLike) -> None:
+        self.path = Path(path)
+        self.config, self.checkpoint = self.path / "config.json", self.path / "checkpoint.npz"
+        self.agent, self.table = self.path / FILE_NAME, self.path / "progress.csv"
+        self.curve, self.events = self.path / "curve.png", self.path / "tensorboard"
+
+    def files(self) -> list[Path]:
+        """The files here that a run wrote."""
+        named = [self.config, self.checkpoint, self.agent, self.table, self.curve]
+        return [path for path in named if path.exists()] + list(self.events.glob("events.out.tfevents.*"))
+
+    @contextlib.contextmanager
+    def claimed(self) -> Iterator[None]:
+        """Make the folder, and keep other runs out of it."""
+        import filelock
+
+        check_writable(self.path)
+        lock = filelock.FileLock(self.path / ".lock")
+        try:
+            lock.acquire(timeout=0)
+        except filelock.Timeout:
+            raise ValueError(f"another run is training in {self.path}") from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def write_config(self, config: Config) -> None:
+        with replacing(self.config) as draft:
+            draft.write_text(json.dumps({"format": FORMAT} | dataclasses.asdict(config), indent=2) + "\n")
+
+    def read_config(self) -> Config:
+        if not self.config.exists():
+            raise ValueError(f"{self.path} holds no run to resume: it has no {self.config.name}")
+        with _reading(self.config, "configuration"):
+            fields = json_object("it", parse_json(self.config.read_bytes()))
+            format_number(fields.pop("format", None), FORMAT)
+            for name in ("options", "settings"):
+                json_object(name, fields.get(name))
+            refuse_files(fields["game"], fields["options"])
+            return Config(**fields)
+
+    def write_checkpoint(self, tally: Tally, state: Mapping[str, Array]) -> None:
+        write_archive(self.checkpoint, {"format": FORMAT} | dataclasses.asdict(tally), state, compress=False)
+
+    def read_checkpoint(self, like: Mapping[str, Array]) -> tuple[Tally, dict[str, Array]]:
+        """The tally and the trainer's state, which must have the names, shapes and dtypes of `like`."""
+        header, state = read_archive(self.checkpoint, "checkpoint", FORMAT)
+        with _reading(self.checkpoint, "checkpoint"):
+            tally = Tally(
+                whole_number("steps", header["steps"], 0, MAX_SEED),
+                real_number("seconds", header["seconds"], 0, MAX_SEED),
+                real_number("cpu_seconds", header["cpu_seconds"], 0, MAX_SEED),
+                [{name: row[name] + 0 for name in [*_CLOCKS, *row]} for row in header["history"]],
+                json_object("init", header["init"]),
+            )
+            if _outline(state) != _outline(like):
+                raise ValueError(f"its arrays do not fit the settings in {self.config.name}")
+            return tally, state
+
+
+def _outline(arrays: Mapping[str, Array]) -> dict[str, Any]:
+    return {name: (np.shape(array), np.asarray(array).dtype) for name, array in arrays.items()}
+
+
+@contextlib.contextmanager
+def _reading(path: Path, what: str) -> Iterator[None]:
+    with at(f"{path}: cannot resume from this {what}"):
+        try:
+            yield
+        except (TypeError, KeyError) as error:
+            raise ValueError(f"a field is wrong or missing ({error})") from None

@@ -1,0 +1,135 @@
+"""The loop that every trainer runs in: learn, log, evaluate, save."""
+
+import contextlib
+import dataclasses
+import signal
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from statistics import fmean
+
+from ...agents.weights.files import save_weights
+from ..trainer import Trainer
+from . import ladder
+from .clock import stopwatch
+from .configs import command_line
+from .curves import plot_curves
+from .folder import Config, RunFolder, Tally
+from .logs import Bar, Events, write_table
+
+LOG_ROWS = 100  # in a whole run
+
+
+@dataclasses.dataclass(frozen=True)
+class Pace:
+    """How a run is watched. None of it changes what is learned."""
+
+    evaluations: int
+    eval_games: int
+    checkpoint_seconds: float
+    progress_bar: bool
+
+
+@contextlib.contextmanager
+def _deferred_interrupt() -> Iterator[threading.Event]:
+    """Turn the first Ctrl-C into a flag, so that the run stops between slices. A second acts at once."""
+    asked = threading.Event()
+    usual = signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    if not usual or threading.current_thread() is not threading.main_thread():
+        yield asked
+        return
+
+    def note(*_: object) -> None:
+        asked.set()
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+    signal.signal(signal.SIGINT, note)
+    try:
+        yield asked
+    finally:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+class Loop:
+    def __init__(self, trainer: Trainer, config: Config, folder: RunFolder, tally: Tally, pace: Pace) -> None:
+        self._trainer, self._config, self._folder, self._tally, self._pace = (
+            trainer,
+            config,
+            folder,
+            tally,
+            pace,
+        )
+        self._game = trainer.setup.game
+        self._ladder = ladder.Ladder(self._game, pace.eval_games, config.threads)
+        self._metrics: dict[str, list[float]] = defaultdict(list)  # since the last row of the log
+        self._saved_at = time.monotonic()
+
+    @property
+    def progress(self) -> float:
+        if self._config.steps is not None:
+            return min(self._tally.steps / self._config.steps, 1.0)
+        assert self._config.minutes is not None
+        return min(self._tally.seconds / (60 * self._config.minutes), 1.0)
+
+    def run(self) -> None:
+        """Train to the end. After Ctrl-C, save and raise `KeyboardInterrupt`."""
+        with (
+            contextlib.closing(Events(self._folder.events, self._tally.steps)) as self._events,
+            contextlib.closing(Bar(self._game.name, self._pace.progress_bar)) as self._bar,
+            _deferred_interrupt() as interrupted,
+        ):
+            if not self._tally.history:
+                self._log(evaluate=self._pace.evaluations > 0)
+            while self.progress < 1 and not interrupted.is_set():
+                before = self.progress
+                self._learn()
+                self._bar.advance(self.progress)
+                evaluate = self._passed_mark(before, self._pace.evaluations)
+                if evaluate or self._passed_mark(before, LOG_ROWS):
+                    self._log(evaluate)
+                if time.monotonic() - self._saved_at >= self._pace.checkpoint_seconds:
+                    self.save()
+            self.save()
+        if ladder.evaluated(self._tally.history, self._game.players):
+            plot_curves(self._folder.curve, self._game, self._config.algo, [self._tally.history])
+        if interrupted.is_set():
+            raise KeyboardInterrupt
+
+    def _passed_mark(self, before: float, marks: int) -> bool:
+        return int(self.progress * marks) > int(before * marks)
+
+    def _learn(self) -> None:
+        with stopwatch() as spent:
+            done = self._trainer.advance(self.progress)
+        self._tally.seconds += spent.seconds
+        self._tally.cpu_seconds += spent.cpu_seconds
+        self._tally.steps += int(done.steps)
+        for name, value in done.metrics.items():
+            self._metrics[name].append(float(value))
+
+    def _log(self, evaluate: bool) -> None:
+        tally = self._tally
+        row = {"steps": tally.steps, "minutes": tally.seconds / 60, "cpu_minutes": tally.cpu_seconds / 60}
+        row |= {f"train/{name}": fmean(values) for name, values in self._metrics.items()}
+        self._metrics.clear()
+        if evaluate:
+            row |= self._ladder.measure(self._trainer.agent())
+            self._bar.note(self.progress, tally.steps, ladder.summary(self._game.players, row))
+        tally.history.append(row)
+        self._events.add(row)
+        write_table(self._folder.table, tally.history)
+
+    def save(self) -> None:
+        tally = self._tally
+        self._folder.write_checkpoint(tally, self._trainer.state())
+        training = {
+            "command": command_line(self._config),
+            "steps": tally.steps,
+            "seconds": round(tally.seconds, 1),
+            "cpu_seconds": round(tally.cpu_seconds, 1),
+        }
+        if tally.init:
+            training["init"] = tally.init
+        save_weights(dataclasses.replace(self._trainer.weights(), training=training), self._folder.agent)
+        self._saved_at = time.monotonic()

@@ -1,0 +1,159 @@
+"""Start or resume a training run."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ... import envs
+from ...agents.weights.files import Weights, load_weights, shipped_weights
+from ...envs.engine.core import MAX_SEATS
+from ...envs.engine.game import Game
+from ...envs.util.checks import whole_number
+from ...envs.util.extras import require
+from ...envs.util.files import PathLike
+from ...envs.util.formats import at
+from ..settings import real_number
+from ..trainer import Setup, Trainer, trainer_class
+from . import ladder
+from .configs import new_config, resumed_config, settings_of
+from .curves import plot_curves
+from .folder import Config, RunFolder, Tally
+from .loop import Loop, Pace
+
+DEFAULT_PACE = Pace(evaluations=10, eval_games=300, checkpoint_seconds=30.0, progress_bar=True)
+_FEWEST_EVAL_GAMES = 2 * MAX_SEATS  # an interval needs two deals
+_SHIPPED = "shipped"
+_KINDS = {"ppo": "ppo", "td": "value"}  # of each trainer's weights
+
+
+@dataclass(frozen=True)
+class Run:
+    """A finished run. `agents.load(run.folder)` plays its agent."""
+
+    folder: Path
+    steps: int
+    minutes: float  # of learning alone: no compiling, evaluation or saving
+    history: list[dict[str, float]]  # the rows of progress.csv
+    passed_greedy: dict[str, float] | None  # the row from which every evaluation beat greedy
+
+
+def _first_weights(init: str, algo: str, game: Game) -> Weights:
+    if init == _SHIPPED and not Path(init).exists():
+        return shipped_weights(_KINDS[algo], game)
+    return load_weights(init)
+
+
+def _trainer(config: Config, resuming: bool) -> Trainer:
+    game = envs.game(config.game, **config.options)
+    init = None if resuming or config.init is None else _first_weights(config.init, config.algo, game)
+    setup = Setup(game, config.seed, config.device, config.threads, init)
+    return trainer_class(config.algo)(setup, settings_of(config, game))
+
+
+def _refuse_existing(folder: RunFolder) -> None:
+    if files := folder.files():
+        raise FileExistsError(
+            f"{folder.path} already holds a run ({files[0].name}): "
+            "resume it (--resume), replace it (--overwrite), or choose another folder"
+        )
+
+
+def train(
+    game: str | Game,
+    /,
+    *,
+    out: PathLike,
+    algo: str | None = None,
+    minutes: float | None = None,
+    steps: int | None = None,
+    seed: int | None = None,
+    settings: Mapping[str, Any] | None = None,
+    init: PathLike | None = None,
+    device: str | None = None,
+    threads: int | None = None,
+    resume: bool = False,
+    overwrite: bool = False,
+    evaluations: int = DEFAULT_PACE.evaluations,
+    eval_games: int = DEFAULT_PACE.eval_games,
+    checkpoint_seconds: float = DEFAULT_PACE.checkpoint_seconds,
+    progress_bar: bool = True,
+    **options: Any,
+) -> Run:
+    """Train an agent into the folder `out`, for `minutes` (5) or for `steps`.
+
+    `algo` is "ppo" (the default) or "td", and `settings` changes its settings by name. `init` names
+    weights, a run's folder or "shipped" to start from. The defaults are seed 0, device "auto" and every
+    core. Other keywords are the game's options. With `resume`, what is not given comes from the saved
+    run, and only the length, `device` and `threads` may differ from it.
+    """
+    require("train")
+    if resume and overwrite:
+        raise ValueError("choose one of resume and overwrite")
+    pace = Pace(
+        whole_number("evaluations", evaluations, 0, 10_000),
+        whole_number("eval_games", eval_games, _FEWEST_EVAL_GAMES, 1_000_000),
+        real_number("checkpoint_seconds", checkpoint_seconds, 0, 1e6),
+        progress_bar,
+    )
+    given: dict[str, Any] = {
+        "algo": algo,
+        "minutes": minutes,
+        "steps": steps,
+        "seed": seed,
+        "device": device,
+        "threads": threads,
+    }
+    given |= {"settings": dict(settings or {}), "init": None if init is None else os.fspath(init)}
+    asked = {name: value for name, value in given.items() if value is not None}
+    options = {name: value for name, value in options.items() if value is not None}
+    if isinstance(game, Game):
+        options, game = game.options | options, game.name
+
+    folder = RunFolder(out)
+    if resume:
+        saved = folder.read_config()
+        with at(folder.config):  # so that a fault in the file is not taken for one in the call
+            resumed_config(saved, saved.game, {}, {})
+        config = resumed_config(saved, game, options, asked)
+    else:
+        config = new_config(envs.game(game, **options), asked)
+    with folder.claimed():
+        if not resume and not overwrite:
+            _refuse_existing(folder)
+        trainer = _trainer(config, resume)  # it may refuse its settings, so no file is touched before this
+        if resume:
+            tally, state = folder.read_checkpoint(like=trainer.state())
+            trainer.restore(state)
+        else:
+            tally = Tally(init=trainer.setup.init.training if trainer.setup.init else {})
+            for path in folder.files():
+                path.unlink()
+        loop = Loop(trainer, config, folder, tally, pace)
+        loop.save()
+        folder.write_config(config)
+        loop.run()
+    passed = ladder.passing(tally.history, trainer.setup.game.players)
+    return Run(folder.path, tally.steps, tally.seconds / 60, tally.history, passed)
+
+
+def train_seeds(
+    game: str, count: int, /, *, out: PathLike, seed: int | None, resume: bool, **asked: Any
+) -> list[Run]:
+    """Train `count` seeds, each in its own folder under `out`, and plot their curves together there."""
+    first = seed or 0
+    seeds = range(first, first + whole_number("seeds", count, 1, 1000))
+    folders = {number: RunFolder(Path(out, f"seed-{number}")) for number in seeds}
+    if not resume and not asked.get("overwrite"):
+        for folder in folders.values():
+            _refuse_existing(folder)
+    runs = [
+        train(game, out=folder.path, seed=number, resume=resume and bool(folder.files()), **asked)
+        for number, folder in folders.items()
+    ]
+    config = folders[first].read_config()
+    rules = envs.game(config.game, **config.options)
+    if all(ladder.evaluated(run.history, rules.players) for run in runs):
+        plot_curves(Path(out, "curves.png"), rules, config.algo, [run.history for run in runs])
+    return runs

@@ -101,6 +101,8 @@ def _from_class(spec: Spec, seed: int) -> Agent:
 def _built_in(spec: Spec, seed: int, threads: int | None) -> Agent:
     name, options = spec.place, spec.options
     if spec.kind == "weights":
+        if _PATH_OPTION in options:
+            raise ValueError(f"{spec.place} names the weights already, so it takes no option {_PATH_OPTION}")
         name = one_of(f"the kind of {spec.place}", load_weights(spec.place).kind, builtin.NAMES)
         options = options | {_PATH_OPTION: spec.place}
     make = builtin.factory(name)

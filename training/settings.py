@@ -2,7 +2,6 @@
 
 import contextlib
 import dataclasses
-import math
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
@@ -13,10 +12,15 @@ _LARGEST = 10**9
 
 
 def setting(
-    default: T, doc: str, low: float = 0, high: float = _LARGEST, choices: Sequence[str] | None = None
+    default: T,
+    doc: str,
+    low: float = 0,
+    high: float = _LARGEST,
+    choices: Sequence[str] | None = None,
+    older_name: str | None = None,
 ) -> T:
     """A dataclass field for an int or float from `low` to `high`, a bool, or a str."""
-    metadata = {"doc": doc, "low": low, "high": high, "choices": choices}
+    metadata = {"doc": doc, "low": low, "high": high, "choices": choices, "older_name": older_name}
     return dataclasses.field(default=default, metadata=metadata)
 
 
@@ -29,7 +33,6 @@ def real_number(name: str, value: object, low: float, high: float) -> float:
 def _checked(field: dataclasses.Field[Any], value: Any) -> Any:
     kind: Any = type(field.default)
     name = field.name
-    low, high = field.metadata.get("low", -math.inf), field.metadata.get("high", math.inf)
     if kind is bool:
         return one_of(name, str(value).lower(), ("true", "false")) == "true"
     if kind is str:
@@ -39,12 +42,27 @@ def _checked(field: dataclasses.Field[Any], value: Any) -> Any:
     if isinstance(value, str):  # from the command line
         with contextlib.suppress(ValueError):
             value = kind(value)
-    return (whole_number if kind is int else real_number)(name, value, low, high)
+    return (whole_number if kind is int else real_number)(
+        name, value, field.metadata["low"], field.metadata["high"]
+    )
+
+
+def _older_names(settings: Any) -> dict[str, str]:
+    return {old: f.name for f in dataclasses.fields(settings) if (old := f.metadata.get("older_name"))}
+
+
+def renamed(settings: Any, changes: Mapping[str, Any]) -> dict[str, Any]:
+    """`changes`, with each setting under today's name."""
+    older = _older_names(settings)
+    for old, new in older.items():
+        if old in changes and new in changes:
+            raise ValueError(f"{old} is an older name for {new}: give only one of them")
+    return {older.get(name, name): value for name, value in changes.items()}
 
 
 def changed(settings: Any, changes: Mapping[str, Any]) -> Any:
     """A copy of `settings` with these values, which may be given as text."""
-    fields = {field.name: field for field in dataclasses.fields(settings)}
+    fields, changes = {f.name: f for f in dataclasses.fields(settings)}, renamed(settings, changes)
     for name in changes:
         if name not in fields:
             raise ValueError(f"there is no setting {name!r:.60}; the settings are {listing(fields)}")
@@ -52,7 +70,7 @@ def changed(settings: Any, changes: Mapping[str, Any]) -> Any:
 
 
 def described(settings: Any) -> list[tuple[str, Any, str]]:
-    """Each setting's name, value and meaning."""
-    return [
-        (f.name, getattr(settings, f.name), f.metadata.get("doc", "")) for f in dataclasses.fields(settings)
-    ]
+    """Each setting's name, value and meaning, and then its older names."""
+    rows = [(f.name, getattr(settings, f.name), f.metadata["doc"]) for f in dataclasses.fields(settings)]
+    older = _older_names(settings).items()
+    return rows + [(old, getattr(settings, new), f"An older name for {new}.") for old, new in older]

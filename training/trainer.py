@@ -46,6 +46,11 @@ class Trainer(ABC):
     def default_settings(cls, game: Game) -> Any:
         """A frozen dataclass whose fields are made by `settings.setting`."""
 
+    @classmethod
+    def idle_settings(cls, game: Game, settings: Any) -> dict[str, str]:
+        """The settings with no effect on this run, each with the reason. Changing one gives a warning."""
+        return {}
+
     @abstractmethod
     def advance(self, progress: float) -> Slice:
         """Learn for a second or less. `progress` is the part of the run that is done, from 0 to 1."""

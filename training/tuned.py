@@ -4,12 +4,12 @@ from typing import Any
 
 from ..envs.engine.game import Game
 
-_MEADOWS_TD = {"temperature": 0.08, "trace": 0.91, "building_bonus": 2.0}
+_MEADOWS_TD = {"temperature": 0.08, "td_lambda": 0.91, "building_bonus": 2.0}
 
 _TUNED: dict[str, dict[str, dict[str, Any]]] = {
     "dandelions": {
         "ppo": {"envs": 1024, "rollout": 8, "entropy": 0.05, "gae_lambda": 0.6, "point_reward": 0.03},
-        "td": {"temperature": 1.5, "trace": 0.5},
+        "td": {"temperature": 1.5, "td_lambda": 0.5},
     },
     "dreadful_meadows": {"ppo": {"envs": 1024, "learning_rate": 0.005, "entropy": 0.06}, "td": _MEADOWS_TD},
     "sour_solo": {"td": _MEADOWS_TD},

@@ -12,6 +12,7 @@ from ...envs.compiler.jit import inline, kernel, rule
 from ...envs.compiler.memory import overlay, size_of
 from ...envs.dreadful_meadows import state as parts
 from ...envs.dreadful_meadows.observation import layout
+from ...envs.dreadful_meadows.rules.legal import decode
 from ...envs.dreadful_meadows.state import CARDS, GUMMY, KINDS, MARKET_SPACES, SIDES, STATE_OF, TREE
 from ...envs.engine.core import Array, State
 from ...envs.engine.game import Game
@@ -275,24 +276,8 @@ def _describe_cell(seen: State, cell: int, kind: int, out: State) -> None:
 
 
 @rule
-def _verb_and_target(action: int, patches: int) -> tuple[int, int]:
-    if action >= parts.FIRST_FEED:
-        run = min((action - parts.FIRST_FEED) // patches, parts.PLACE - parts.FEED)
-        return parts.FEED + run, action - parts.FIRST_FEED - run * patches
-    if action >= parts.FIRST_CARD:
-        return parts.CARD, action - parts.FIRST_CARD
-    if action >= parts.FIRST_CANDY:
-        return parts.CANDY, action - parts.FIRST_CANDY
-    if action >= parts.FIRST_BONUS:
-        return parts.BONUS, action - parts.FIRST_BONUS
-    if action >= parts.FIRST_BUY:
-        return parts.BUY, action - parts.FIRST_BUY
-    return parts.END if action == parts.END_ACTION else parts.SKIP, 0
-
-
-@rule
-def _describe_action(seen: State, context: State, action: int, out: State) -> None:
-    verb, target = _verb_and_target(action, len(seen.own_patch_kind))
+def _describe_action(s: State, seen: State, context: State, action: int, out: State) -> None:
+    verb, target = decode(s, action)
     out.verb[verb], kind = 1, -1
     if verb == parts.PLACE:
         kind = seen.waiting[0] - GUMMY
@@ -306,7 +291,7 @@ def _describe_action(seen: State, context: State, action: int, out: State) -> No
     elif verb == parts.BUY:
         kind, out.space = seen.market[target] - GUMMY, target / 2
     elif verb >= parts.BONUS:
-        kind = target
+        kind = target - GUMMY
     _describe_kind(context, kind, out)
 
     if verb in (parts.FEED, parts.CANDY):
@@ -330,4 +315,4 @@ def describe(
         _describe_cards(seen, context)
         _describe_rivals(template[0], observations[game], context)
         for row in range(starts[game], starts[game + 1]):
-            _describe_action(seen, context, actions[row], rows[row])
+            _describe_action(template[0], seen, context, actions[row], rows[row])

@@ -9,7 +9,7 @@ from ... import envs
 from ..tournaments import with_cores
 
 _TUNED = "tuned"  # the training run's folder, inside the study's
-_GENTLE = {"rate": 0.002, "building_bonus": 0.0}  # the defaults would undo what the network knows
+_GENTLE = {"learning_rate": 0.002, "building_bonus": 0.0}  # the defaults would undo what the network knows
 
 
 def _tune(out: Path, cards: str, minutes: float, seed: int, threads: int | None) -> Path:

@@ -1,5 +1,6 @@
 """`meadowgym train`"""
 
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,7 @@ import click
 from ...envs.engine.game import Game
 from ...envs.util.extras import require
 from ...training.run import configs, runs
-from ...training.settings import described
+from ...training.settings import changed, described
 from ...training.trainer import ALGORITHMS, trainer_class
 from ..options import with_game
 
@@ -17,10 +18,15 @@ _INTERRUPTED = 130
 
 
 def _settings(_: click.Context, __: click.Parameter, pairs: tuple[str, ...]) -> dict[str, str]:
+    settings: dict[str, str] = {}
     for pair in pairs:
-        if "=" not in pair:
+        name, equals, value = pair.partition("=")
+        if not equals:
             raise click.BadParameter(f"expected NAME=VALUE, not {pair!r}")
-    return dict(pair.split("=", 1) for pair in pairs)
+        if settings.setdefault(name, value) != value:
+            warnings.warn(f"the setting {name} is given twice, and the last counts", stacklevel=1)
+            settings[name] = value
+    return settings
 
 
 def _passing(row: dict[str, float] | None) -> str:
@@ -63,7 +69,9 @@ def command(
     require("train")
     algo = asked["algo"] or configs.DEFAULTS["algo"]
     if list_settings:
-        for name, value, doc in described(trainer_class(algo).default_settings(game)):
+        for name, value, doc in described(
+            changed(trainer_class(algo).default_settings(game), asked["settings"])
+        ):
             click.echo(f"{f'{name}={value}':28} {doc}")
         return
     out = out or Path("runs", f"{game.name}-{algo}")

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from support import DATA
 
 from meadowgym import agents, envs
 from meadowgym.agents.loading import Spec, parse
@@ -136,3 +137,8 @@ def test_an_agent_passes_through_and_threads_reach_the_built_in_ones():
 def test_a_wrong_spec_is_explained(spec, message):
     with pytest.raises(ValueError, match=message):
         agents.load(spec)
+
+
+def test_a_file_of_weights_takes_no_other_weights():
+    with pytest.raises(ValueError, match="names the weights already"):
+        agents.load(f"{DATA / 'formats' / 'weights-1.npz'}:weights=other.npz")

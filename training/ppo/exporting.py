@@ -1,6 +1,7 @@
 """From a MaskablePPO model to plain arrays, and back."""
 
 import copy
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -16,6 +17,19 @@ from .policies import RowPolicy
 
 _ACTIVATIONS: dict[type[nn.Module], str] = {nn.ReLU: "relu", nn.Tanh: "tanh"}
 _PROBES = 8
+_OTHER_FORMATS = (
+    ".onnx",
+    ".pt",
+    ".pth",
+    ".pt2",
+    ".ckpt",
+    ".safetensors",
+    ".h5",
+    ".keras",
+    ".pb",
+    ".tflite",
+    ".pkl",
+)
 _UNSUPPORTED = (
     "only RowPolicy can be exported, or MlpPolicy with ReLU or Tanh whose features extractor at most "
     "scales each input; wrap any other model in a class with act(view)"
@@ -90,6 +104,10 @@ def export(model: MaskablePPO, path: PathLike, game: str | Game, /, **options: A
     The policy is a `RowPolicy`, or an `MlpPolicy` on the raw or scaled observations of this game.
     """
     rules = envs.game(game, **options)
+    if (suffix := Path(path).suffix.lower()) in _OTHER_FORMATS:
+        raise ValueError(
+            f"export writes MeadowGym's own weights, and cannot write {suffix}: name the file .npz"
+        )
     if not isinstance(model, MaskablePPO):
         raise TypeError(f"model must be a MaskablePPO, not {type(model).__name__}")
     sizes = model.observation_space.shape, getattr(model.action_space, "n", None)

@@ -1,6 +1,7 @@
-"""The torch side of the two policies. `agents/policy_networks.py` runs the same sums without torch."""
+"""The torch side of the two policies. `agents/policy/networks.py` runs the same sums without torch."""
 
 import math
+import warnings
 from typing import Any
 
 import numpy as np
@@ -15,8 +16,13 @@ from torch import Tensor, nn
 from ...agents.policy.inputs import Describer, Legal, legal_list
 from ...envs.engine.core import Array
 from ...envs.engine.game import Game
+from ...envs.util.checks import listing
 
 _IMPOSSIBLE = -1e8  # as a logit; infinity would make the entropy NaN
+_OF_OTHER_POLICIES = (
+    *("net_arch", "activation_fn", "ortho_init", "normalize_images"),
+    *("features_extractor_class", "features_extractor_kwargs", "share_features_extractor"),
+)
 
 
 def _array(values: Any) -> Array:
@@ -44,11 +50,14 @@ class RowPolicy(MaskableActorCriticPolicy):
 
     def __init__(self, *args: Any, game: Game, width: int = 128, row_width: int = 64, **kwargs: Any) -> None:
         self.game, self.width, self.row_width, self.describe = game, width, row_width, Describer(game)
+        if idle := [name for name in _OF_OTHER_POLICIES if name in kwargs]:
+            warnings.warn(f"RowPolicy has layers of its own, and no use for {listing(idle)}", stacklevel=2)
         super().__init__(*args, **kwargs)
 
     def _get_constructor_parameters(self) -> dict[str, Any]:
         own = {"game": self.game, "width": self.width, "row_width": self.row_width}
-        return super()._get_constructor_parameters() | own
+        usual = super()._get_constructor_parameters()
+        return {name: usual[name] for name in usual if name not in _OF_OTHER_POLICIES} | own
 
     def _build(self, lr_schedule: Schedule) -> None:
         def layer(inputs: int, outputs: int, gain: float = math.sqrt(2)) -> nn.Linear:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from ...agents.policy.networks import POLICIES
+from ...envs.engine.game import Game
 from ..settings import setting
 
 
@@ -33,3 +34,12 @@ class PpoSettings:
             raise ValueError(
                 f"batch must divide envs * rollout ({self.envs * self.rollout:,}), not be {self.batch:,}"
             )
+
+    def idle(self, game: Game) -> dict[str, str]:
+        idle = {} if self.policy == "rows" else {"row_width": "only policy=rows has rows"}
+        pool = "snapshots", "snapshot_every"
+        if game.players == 1:
+            return idle | dict.fromkeys(("baseline", "baseline_share", *pool), "this game has no opponent")
+        if self.baseline_share == 1:
+            idle |= dict.fromkeys(pool, "baseline_share is 1")
+        return idle if self.baseline_share else idle | {"baseline": "baseline_share is 0"}

@@ -94,6 +94,10 @@ class PpoTrainer(Trainer):
     def default_settings(cls, game: Game) -> PpoSettings:
         return PpoSettings(**tuned(game, "ppo"))
 
+    @classmethod
+    def idle_settings(cls, game: Game, settings: PpoSettings) -> dict[str, str]:
+        return settings.idle(game)
+
     def _seed(self, stream: int) -> int:
         return int(np.random.SeedSequence([self.setup.seed, stream, self._updates]).generate_state(1)[0])
 

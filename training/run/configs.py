@@ -2,13 +2,14 @@
 
 import dataclasses
 import shlex
+import warnings
 from typing import Any
 
 from ... import envs
 from ...envs.engine.game import Game
 from ...envs.engine.threads import thread_count
 from ...envs.util.checks import MAX_SEED, listing, seed_number, whole_number
-from ..settings import changed, real_number
+from ..settings import changed, real_number, renamed
 from ..trainer import trainer_class
 from .folder import Config
 
@@ -65,14 +66,26 @@ def resumed_config(saved: Config, name: str, options: dict[str, Any], asked: dic
     kept = dataclasses.asdict(saved)
     if "minutes" in asked or "steps" in asked:
         kept |= {"minutes": None, "steps": None}
-    merged = kept | asked | {"settings": saved.settings | asked.get("settings", {})}
-    config = new_config(envs.game(name, **saved.options | options), merged)
+    game = envs.game(name, **saved.options | options)
+    usual = trainer_class(saved.algo).default_settings(game)
+    saved = dataclasses.replace(saved, settings=renamed(usual, saved.settings))
+    config = new_config(
+        game, kept | asked | {"settings": saved.settings | renamed(usual, asked.get("settings", {}))}
+    )
     if config.env != saved.env:
         raise ValueError(f"this run was on {saved.env}, and cannot resume on {config.env}")
     old, new = ({key: getattr(c, key) for key in _FIXED} | c.options | c.settings for c in (saved, config))
     if differences := [f"{key}={old[key]!r:.60}" for key in old if old[key] != new.get(key)]:
         raise ValueError(f"this run has {listing(differences)}, which cannot change on resuming")
     return config
+
+
+def warn_of_idle_settings(config: Config, game: Game) -> None:
+    """They are not refused, as one dict of settings may serve several games."""
+    trainer = trainer_class(config.algo)
+    for name, reason in trainer.idle_settings(game, settings_of(config, game)).items():
+        if config.settings[name] != getattr(trainer.default_settings(game), name):
+            warnings.warn(f"the setting {name} has no effect, since {reason}", stacklevel=3)
 
 
 def _flag_text(value: Any) -> str:
@@ -88,9 +101,10 @@ def command_line(config: Config) -> str:
     usual = trainer_class(config.algo).default_settings(envs.game(config.game, **config.options))
     flags = {name: value for name, value in config.options.items() if value != usual_options[name]}
     flags |= {name: getattr(config, name) for name in ("algo", "minutes", "steps", "seed", "threads", "init")}
+    flags["device"] = None if config.device == DEFAULTS["device"] else config.device
     words = ["meadowgym", "train", config.game]
     for name, value in flags.items():
         words += [] if value is None else [f"--{name.replace('_', '-')}", _flag_text(value)]
-    for name, value in config.settings.items():
+    for name, value in renamed(usual, config.settings).items():
         words += [] if value == getattr(usual, name) else ["--set", f"{name}={_flag_text(value)}"]
     return shlex.join(words)

@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from ...benchmarks.statistics.plots import new_figure, save_figure, tidy
 from ...envs.engine.game import Game
-from ...envs.util.files import PathLike, replacing
+from ...envs.util.files import PathLike
 from . import ladder
 
 History = list[dict[str, float]]
@@ -27,11 +28,10 @@ def _draw(axes: Any, runs: Sequence[History], column: str, label: str, colour: s
 
 
 def plot_curves(path: PathLike, game: Game, algo: str, histories: Sequence[History]) -> None:
-    from matplotlib.figure import Figure
     from matplotlib.ticker import PercentFormatter
 
     runs = [ladder.evaluated(history, game.players) for history in histories]
-    figure = Figure(figsize=(6.4, 3.8), layout="constrained")
+    figure = new_figure(6.4, 3.8)
     axes = figure.subplots()
     if game.players == 1:
         _draw(axes, runs, ladder.result_column(1, "greedy"), algo, _COLOURS["learner"])
@@ -47,8 +47,6 @@ def plot_curves(path: PathLike, game: Game, algo: str, histories: Sequence[Histo
     table = f", {game.players} players" if game.players > 1 else ""
     spread = f": mean and range of {len(runs)} seeds" if len(runs) > 1 else ""
     axes.set(title=f"{algo} on {game.name}{table}{spread}", xlabel="CPU minutes of learning")
-    axes.grid(alpha=0.25)
-    axes.spines[["top", "right"]].set_visible(False)
+    tidy(axes)
     figure.legend(loc="outside lower center", ncols=3, frameon=False)
-    with replacing(path) as draft:
-        figure.savefig(draft, dpi=110)
+    save_figure(figure, path)

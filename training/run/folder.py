@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 import json
+import shutil
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -49,6 +50,10 @@ class Tally:
     cpu_seconds: float = 0.0  # the same, summed over threads
     history: list[dict[str, float]] = field(default_factory=list)  # the rows of the log
     init: dict[str, Any] = field(default_factory=dict)  # how the starting weights were trained
+    command: str = ""  # that started the run
+    resumed: list[dict[str, Any]] = field(
+        default_factory=list
+    )  # each later command, and the step it began at
 
 
 class RunFolder:
@@ -59,9 +64,31 @@ class RunFolder:
         self.curve, self.events = self.path / "curve.png", self.path / "tensorboard"
 
     def files(self) -> list[Path]:
-        """The files here that a run wrote."""
-        named = [self.config, self.checkpoint, self.agent, self.table, self.curve]
-        return [path for path in named if path.exists()] + list(self.events.glob("events.out.tfevents.*"))
+        """The files here that a run wrote, those that `--resume` needs last."""
+        named = [self.agent, self.table, self.curve, self.checkpoint, self.config]
+        return [*self.events.glob("events.out.tfevents.*"), *(path for path in named if path.exists())]
+
+    def refuse_existing(self) -> None:
+        if files := self.files():
+            resume = "resume it (--resume), " if self.config.exists() and self.checkpoint.exists() else ""
+            raise FileExistsError(
+                f"{self.path} already holds a run ({files[-1].name}): "
+                f"{resume}replace it (--overwrite), or choose another folder"
+            )
+
+    @contextlib.contextmanager
+    def replaced(self) -> Iterator["RunFolder"]:
+        """A folder for a new run's first files. They take the old run's place only once all are written."""
+        draft = RunFolder(self.path / ".new")
+        try:
+            draft.path.mkdir(exist_ok=True)
+            yield draft
+            for path in self.files():
+                path.unlink()
+            for path in (draft.config, draft.checkpoint, draft.agent):  # a kill leaves no mix of two runs
+                path.replace(self.path / path.name)
+        finally:
+            shutil.rmtree(draft.path, ignore_errors=True)
 
     @contextlib.contextmanager
     def claimed(self) -> Iterator[None]:
@@ -107,6 +134,8 @@ class RunFolder:
                 real_number("cpu_seconds", header["cpu_seconds"], 0, MAX_SEED),
                 [{name: row[name] + 0 for name in [*_CLOCKS, *row]} for row in header["history"]],
                 json_object("init", header["init"]),
+                str(header.get("command", "")),
+                [json_object("resumed", each) for each in header.get("resumed", [])],
             )
             if _outline(state) != _outline(like):
                 raise ValueError(f"its arrays do not fit the settings in {self.config.name}")

@@ -45,10 +45,8 @@ class Bar:
     """A progress bar on stderr. Where that is no terminal, each evaluation gets a line instead."""
 
     def __init__(self, title: str, shown: bool) -> None:
-        self._title, self._console = (
-            title,
-            Console(stderr=True, quiet=not shown, markup=False, highlight=False),
-        )
+        self._title = title
+        self._console = Console(stderr=True, quiet=not shown, markup=False, highlight=False)
         self._progress = Progress(
             TextColumn("{task.description}"),
             BarColumn(bar_width=16),

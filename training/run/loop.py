@@ -13,7 +13,6 @@ from ...agents.weights.files import save_weights
 from ..trainer import Trainer
 from . import ladder
 from .clock import stopwatch
-from .configs import command_line
 from .curves import plot_curves
 from .folder import Config, RunFolder, Tally
 from .logs import Bar, Events, write_table
@@ -51,26 +50,36 @@ def _deferred_interrupt() -> Iterator[threading.Event]:
         signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
+def save(trainer: Trainer, tally: Tally, folder: RunFolder) -> None:
+    folder.write_checkpoint(tally, trainer.state())
+    training = {
+        "command": tally.command,
+        "steps": tally.steps,
+        "seconds": round(tally.seconds, 1),
+        "cpu_seconds": round(tally.cpu_seconds, 1),
+    }
+    training |= {name: told for name, told in (("init", tally.init), ("resumed", tally.resumed)) if told}
+    save_weights(dataclasses.replace(trainer.weights(), training=training), folder.agent)
+
+
+def progress(config: Config, tally: Tally) -> float:
+    if config.steps is not None:
+        return min(tally.steps / config.steps, 1.0)
+    assert config.minutes is not None
+    return min(tally.seconds / (60 * config.minutes), 1.0)
+
+
 class Loop:
     def __init__(self, trainer: Trainer, config: Config, folder: RunFolder, tally: Tally, pace: Pace) -> None:
-        self._trainer, self._config, self._folder, self._tally, self._pace = (
-            trainer,
-            config,
-            folder,
-            tally,
-            pace,
-        )
+        self._trainer, self._config, self._folder = trainer, config, folder
+        self._tally, self._pace = tally, pace
         self._game = trainer.setup.game
         self._ladder = ladder.Ladder(self._game, pace.eval_games, config.threads)
         self._metrics: dict[str, list[float]] = defaultdict(list)  # since the last row of the log
-        self._saved_at = time.monotonic()
 
     @property
     def progress(self) -> float:
-        if self._config.steps is not None:
-            return min(self._tally.steps / self._config.steps, 1.0)
-        assert self._config.minutes is not None
-        return min(self._tally.seconds / (60 * self._config.minutes), 1.0)
+        return progress(self._config, self._tally)
 
     def run(self) -> None:
         """Train to the end. After Ctrl-C, save and raise `KeyboardInterrupt`."""
@@ -81,6 +90,7 @@ class Loop:
         ):
             if not self._tally.history:
                 self._log(evaluate=self._pace.evaluations > 0)
+            saved_at = time.monotonic()
             while self.progress < 1 and not interrupted.is_set():
                 before = self.progress
                 self._learn()
@@ -88,9 +98,10 @@ class Loop:
                 evaluate = self._passed_mark(before, self._pace.evaluations)
                 if evaluate or self._passed_mark(before, LOG_ROWS):
                     self._log(evaluate)
-                if time.monotonic() - self._saved_at >= self._pace.checkpoint_seconds:
-                    self.save()
-            self.save()
+                if time.monotonic() - saved_at >= self._pace.checkpoint_seconds:
+                    save(self._trainer, self._tally, self._folder)
+                    saved_at = time.monotonic()
+            save(self._trainer, self._tally, self._folder)
         if ladder.evaluated(self._tally.history, self._game.players):
             plot_curves(self._folder.curve, self._game, self._config.algo, [self._tally.history])
         if interrupted.is_set():
@@ -119,17 +130,3 @@ class Loop:
         tally.history.append(row)
         self._events.add(row)
         write_table(self._folder.table, tally.history)
-
-    def save(self) -> None:
-        tally = self._tally
-        self._folder.write_checkpoint(tally, self._trainer.state())
-        training = {
-            "command": command_line(self._config),
-            "steps": tally.steps,
-            "seconds": round(tally.seconds, 1),
-            "cpu_seconds": round(tally.cpu_seconds, 1),
-        }
-        if tally.init:
-            training["init"] = tally.init
-        save_weights(dataclasses.replace(self._trainer.weights(), training=training), self._folder.agent)
-        self._saved_at = time.monotonic()

@@ -1,6 +1,8 @@
 """Start or resume a training run."""
 
+import dataclasses
 import os
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,10 +19,10 @@ from ...envs.util.formats import at
 from ..settings import real_number
 from ..trainer import Setup, Trainer, trainer_class
 from . import ladder
-from .configs import new_config, resumed_config, settings_of
+from .configs import command_line, new_config, resumed_config, settings_of, warn_of_idle_settings
 from .curves import plot_curves
 from .folder import Config, RunFolder, Tally
-from .loop import Loop, Pace
+from .loop import Loop, Pace, progress, save
 
 DEFAULT_PACE = Pace(evaluations=10, eval_games=300, checkpoint_seconds=30.0, progress_bar=True)
 _FEWEST_EVAL_GAMES = 2 * MAX_SEATS  # an interval needs two deals
@@ -52,12 +54,33 @@ def _trainer(config: Config, resuming: bool) -> Trainer:
     return trainer_class(config.algo)(setup, settings_of(config, game))
 
 
-def _refuse_existing(folder: RunFolder) -> None:
-    if files := folder.files():
-        raise FileExistsError(
-            f"{folder.path} already holds a run ({files[0].name}): "
-            "resume it (--resume), replace it (--overwrite), or choose another folder"
-        )
+def _start(config: Config, folder: RunFolder) -> tuple[Trainer, Tally]:
+    trainer = _trainer(
+        config, resuming=False
+    )  # it may refuse its settings, so no file is touched before this
+    tally = Tally(
+        init=trainer.setup.init.training if trainer.setup.init else {}, command=command_line(config)
+    )
+    with folder.replaced() as draft:
+        draft.write_config(config)
+        save(trainer, tally, draft)
+    return trainer, tally
+
+
+def _resume(saved: Config, config: Config, folder: RunFolder) -> tuple[Trainer, Tally]:
+    if folder.files() == [folder.config]:  # it was killed before its first checkpoint
+        return _start(config, folder)
+    trainer = _trainer(config, resuming=True)
+    tally, state = folder.read_checkpoint(like=trainer.state())
+    trainer.restore(state)
+    tally.command = tally.command or command_line(saved)
+    if progress(config, tally) < 1:
+        tally.resumed.append({"steps": tally.steps, "command": f"{command_line(config)} --resume"})
+    elif (config.steps, config.minutes) != (saved.steps, saved.minutes):
+        warnings.warn("the run is that long already: steps and minutes give its whole length", stacklevel=3)
+    save(trainer, tally, folder)
+    folder.write_config(config)
+    return trainer, tally
 
 
 def train(
@@ -97,15 +120,10 @@ def train(
         real_number("checkpoint_seconds", checkpoint_seconds, 0, 1e6),
         progress_bar,
     )
-    given: dict[str, Any] = {
-        "algo": algo,
-        "minutes": minutes,
-        "steps": steps,
-        "seed": seed,
-        "device": device,
-        "threads": threads,
-    }
-    given |= {"settings": dict(settings or {}), "init": None if init is None else os.fspath(init)}
+    if not evaluations and eval_games != DEFAULT_PACE.eval_games:
+        warnings.warn("eval_games has no effect, since evaluations is 0", stacklevel=2)
+    given: dict[str, Any] = {"algo": algo, "minutes": minutes, "steps": steps, "seed": seed, "device": device}
+    given |= {"threads": threads, "settings": dict(settings or {}), "init": init and os.fspath(init)}
     asked = {name: value for name, value in given.items() if value is not None}
     options = {name: value for name, value in options.items() if value is not None}
     if isinstance(game, Game):
@@ -119,21 +137,12 @@ def train(
         config = resumed_config(saved, game, options, asked)
     else:
         config = new_config(envs.game(game, **options), asked)
+        warn_of_idle_settings(config, envs.game(game, **options))
     with folder.claimed():
         if not resume and not overwrite:
-            _refuse_existing(folder)
-        trainer = _trainer(config, resume)  # it may refuse its settings, so no file is touched before this
-        if resume:
-            tally, state = folder.read_checkpoint(like=trainer.state())
-            trainer.restore(state)
-        else:
-            tally = Tally(init=trainer.setup.init.training if trainer.setup.init else {})
-            for path in folder.files():
-                path.unlink()
-        loop = Loop(trainer, config, folder, tally, pace)
-        loop.save()
-        folder.write_config(config)
-        loop.run()
+            folder.refuse_existing()
+        trainer, tally = _resume(saved, config, folder) if resume else _start(config, folder)
+        Loop(trainer, config, folder, tally, pace).run()
     passed = ladder.passing(tally.history, trainer.setup.game.players)
     return Run(folder.path, tally.steps, tally.seconds / 60, tally.history, passed)
 
@@ -147,11 +156,17 @@ def train_seeds(
     folders = {number: RunFolder(Path(out, f"seed-{number}")) for number in seeds}
     if not resume and not asked.get("overwrite"):
         for folder in folders.values():
-            _refuse_existing(folder)
-    runs = [
-        train(game, out=folder.path, seed=number, resume=resume and bool(folder.files()), **asked)
-        for number, folder in folders.items()
-    ]
+            folder.refuse_existing()
+    runs = []
+    for number, folder in folders.items():
+        if (
+            resume and number != first and not folder.files()
+        ):  # it has yet to start, and does so as the first did
+            folder.path.mkdir(exist_ok=True)
+            folder.write_config(dataclasses.replace(folders[first].read_config(), seed=number))
+        runs.append(
+            train(game, out=folder.path, seed=number, resume=resume and bool(folder.files()), **asked)
+        )
     config = folders[first].read_config()
     rules = envs.game(config.game, **config.options)
     if all(ladder.evaluated(run.history, rules.players) for run in runs):

@@ -33,8 +33,8 @@ _FINAL_RATE = 0.02  # of the first
 
 @dataclass(frozen=True)
 class TdSettings:
-    rate: float = setting(1e-2, "The first learning rate. It falls along a cosine.", high=0.1)
-    trace: float = setting(0.8, "TD's lambda, for each move.", high=1)
+    learning_rate: float = setting(1e-2, "It falls along a cosine from this.", high=0.1, older_name="rate")
+    td_lambda: float = setting(0.8, "TD's lambda, for each move.", high=1, older_name="trace")
     temperature: float = setting(
         0.2, "Exploration, in points: a move worse by this is e times rarer.", high=100
     )
@@ -72,12 +72,20 @@ class TdTrainer(Trainer):
     def default_settings(cls, game: Game) -> TdSettings:
         return TdSettings(**tuned(game, "td"))
 
+    @classmethod
+    def idle_settings(cls, game: Game, settings: TdSettings) -> dict[str, str]:
+        if not cls.default_settings(game).building_bonus:
+            return dict.fromkeys(("building_bonus", "building_share"), f"nothing is built in {game.name}")
+        return {} if settings.building_bonus else {"building_share": "building_bonus is 0"}
+
     def advance(self, progress: float) -> Slice:
         settings, game = self.settings, self.setup.game
         bonus = settings.building_bonus * max(0.0, 1 - progress / settings.building_share)
         run_rows(self._play, settings.lanes, self.setup.threads, 1, bonus)
 
-        rate = settings.rate * (_FINAL_RATE + (1 - _FINAL_RATE) * (1 + math.cos(math.pi * progress)) / 2)
+        rate = settings.learning_rate * (
+            _FINAL_RATE + (1 - _FINAL_RATE) * (1 + math.cos(math.pi * progress)) / 2
+        )
         squared = self._learn(rate)
 
         games, moves, points = (int(self._tallies[name].sum()) for name in ("games", "moves", "points"))
@@ -87,7 +95,7 @@ class TdTrainer(Trainer):
     def _play(self, first_lane: int, stop: int, bonus: float) -> None:
         game = self.setup.game
         evaluator, state = new_evaluator(game, self._player, bonus), game.template.copy()
-        exploration = Exploration(float(self.settings.temperature), float(self.settings.trace))
+        exploration = Exploration(float(self.settings.temperature), float(self.settings.td_lambda))
         for lane in range(first_lane, stop):
             deal = _TRAIN, self.setup.seed, lane
             play_lane(

@@ -18,6 +18,7 @@ from meadowgym.training.ppo import PpoTrainer
 from meadowgym.training.ppo.league import League
 from meadowgym.training.ppo.muon import orthogonal
 from meadowgym.training.ppo.rewards import PointsReward
+from meadowgym.training.run.configs import new_config, warn_of_idle_settings
 from meadowgym.training.settings import changed, described
 from meadowgym.training.trainer import Setup
 
@@ -271,3 +272,35 @@ def test_the_demo_trains_saves_and_reports_beside_an_earlier_one(tmp_path, monke
     assert "against random play" in result.output and "random play scores" in result.output
     for game in ("dandelions", "sour_solo"):
         assert load_weights(tmp_path / "demo-2" / game).env == f"meadowgym/{game}-v0"
+
+
+@pytest.mark.parametrize("name", ["policy.onnx", "policy.PT", "policy.safetensors"])
+def test_export_refuses_the_name_of_another_format(tmp_path, name):
+    model = MaskablePPO("MlpPolicy", MeadowVecEnv("dandelions", 4, threads=1))
+    with pytest.raises(ValueError, match=f"cannot write .{name.lower().partition('.')[2]}"):
+        training.export(model, tmp_path / name, "dandelions")
+    assert not (tmp_path / name).exists()
+
+
+@pytest.mark.parametrize(
+    ("game", "algo", "settings"),
+    [
+        ("sour_solo", "ppo", {"baseline": "random"}),
+        ("dandelions", "ppo", {"policy": "mlp", "row_width": 8}),
+        ("dandelions", "ppo", {"baseline_share": 0, "baseline": "random"}),
+        ("dandelions", "ppo", {"baseline_share": 1, "snapshots": 5}),
+        ("dandelions", "td", {"building_bonus": 1}),
+        ("sour_solo", "td", {"building_bonus": 0, "building_share": 0.5}),
+    ],
+)
+def test_a_setting_that_can_have_no_effect_gives_a_warning(game, algo, settings):
+    rules = envs.game(game)
+    with pytest.warns(UserWarning, match=f"{list(settings)[-1]} has no effect") as caught:
+        warn_of_idle_settings(new_config(rules, {"algo": algo, "settings": settings}), rules)
+    assert len(caught) == 1
+
+
+def test_the_row_policy_warns_of_arguments_that_it_has_no_use_for():
+    env = MeadowVecEnv("dandelions", 4, threads=1)
+    with pytest.warns(UserWarning, match="no use for net_arch"):
+        MaskablePPO(RowPolicy, env, policy_kwargs={"game": env.game, "net_arch": [8]})

@@ -2,7 +2,9 @@
 
 import csv
 import dataclasses
+import errno
 import json
+import re
 import shlex
 import signal
 import sys
@@ -18,14 +20,14 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 from meadowgym import agents, cli, training
 from meadowgym.agents.weights.files import Weights, load_weights
 from meadowgym.training import trainer
-from meadowgym.training.run import clock, ladder
+from meadowgym.training.run import clock, ladder, loop
 from meadowgym.training.run.folder import RunFolder
 from meadowgym.training.settings import setting
 
 
 @dataclasses.dataclass(frozen=True)
 class CounterSettings:
-    stride: int = setting(10, "Steps in a slice.", 1, 100)
+    stride: int = setting(10, "Steps in a slice.", 1, 100, older_name="pace")
     rate: float = setting(0.5, "Unused.", 0, 1)
     careful: bool = setting(False, "Unused.")
     plays: str = setting("random", "The agent.", choices=("random", "greedy"))
@@ -203,7 +205,7 @@ def test_resuming_refuses_another_run(tmp_path, change, message):
         ("config.json", lambda data: data.replace(b'"seed"', b'"sead"'), "wrong or missing"),
         ("config.json", lambda data: data.replace(b'"seed": 0', b'"seed": "x"'), "seed must be"),
         ("config.json", lambda data: data.replace(b'"format": 1', b'"format": 2'), "newer"),
-        ("config.json", lambda data: data.replace(b'"players": 2', b'"cards": "a.csv"'), "cards must be"),
+        ("config.json", lambda data: data.replace(b'"players": 2', b'"cards": "a.csv"'), "cards"),
     ],
 )
 def test_a_damaged_file_gets_one_line_and_stays(tmp_path, name, damage, message):
@@ -284,3 +286,65 @@ def test_several_seeds_share_a_plot(tmp_path):
 
 def test_settings_are_listed_with_their_meaning():
     assert "stride=10" in command("dandelions", "--algo", "td", "--list-settings").output.splitlines()[0]
+
+
+def test_overwrite_keeps_the_old_run_if_the_new_one_cannot_be_saved(tmp_path, monkeypatch):
+    def full_disk(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    run(tmp_path)
+    before = contents(tmp_path)
+    monkeypatch.setattr(loop, "save_weights", full_disk)  # the last of a run's first files
+    with pytest.raises(OSError, match="No space"):
+        run(tmp_path, overwrite=True, seed=1)
+    assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize("left", [["config.json"], ["checkpoint.npz"], ["config.json", "checkpoint.npz"]])
+def test_the_advice_after_a_run_is_killed_as_it_starts_works(tmp_path, left):
+    run(tmp_path)
+    for path in RunFolder(tmp_path).files():
+        if path.name not in left:
+            path.unlink()
+    with pytest.raises(FileExistsError) as refusal:
+        run(tmp_path)
+    advised = re.search(r"--(\w+)", str(refusal.value))[1]
+    assert run(tmp_path, **{advised: True}).steps == 50
+
+
+def test_seeds_that_had_yet_to_start_resume_with_the_settings_of_the_first(tmp_path):
+    run(tmp_path / "seed-0", players=3, settings={"stride": 25})
+    assert (
+        command("dandelions", "--seeds", 2, "--resume", "--out", tmp_path, "--evaluations", 0).exit_code == 0
+    )
+    first, second = (RunFolder(tmp_path / f"seed-{n}").read_config() for n in (0, 1))
+    assert second == dataclasses.replace(first, seed=1)
+
+
+def test_weights_tell_each_command_that_made_them(tmp_path):
+    run(tmp_path)
+    first = load_weights(tmp_path).training["command"]
+    run(tmp_path, resume=True, steps=70)
+    run(tmp_path, resume=True, steps=70)  # it learns nothing
+    told = load_weights(tmp_path).training
+    assert told["command"] == first
+    assert told["resumed"] == [{"steps": 50, "command": first.replace("50", "70") + " --resume"}]
+
+
+def test_a_choice_that_can_have_no_effect_gives_a_warning(tmp_path):
+    with pytest.warns(UserWarning, match="eval_games has no effect"):
+        run(tmp_path, eval_games=50)
+    with pytest.warns(UserWarning, match="that long already"):
+        run(tmp_path, resume=True, steps=20)
+
+
+def test_a_setting_answers_to_its_older_name(tmp_path):
+    run(tmp_path, settings={"pace": 25})
+    config = tmp_path / "config.json"
+    config.write_text(config.read_text().replace('"stride"', '"pace"'))
+    assert run(tmp_path, resume=True, steps=60, settings={"stride": 25}).steps == 75
+    with pytest.raises(ValueError, match="stride=25"):
+        run(tmp_path, resume=True, settings={"pace": 5})
+    with pytest.raises(ValueError, match="only one of them"):
+        run(tmp_path, overwrite=True, settings={"pace": 5, "stride": 5})
+    assert "stride=7" in command("dandelions", "--algo", "td", "--list-settings", "--set", "pace=7").output

@@ -38,7 +38,7 @@ def game(name: str | Game, /, **options: Any) -> Game:
     """A game with these options. An option given as None counts as not given."""
     options = {option: value for option, value in options.items() if value is not None}
     if isinstance(name, Game):
-        return game(name.name, **name.options | options) if options else name
+        return game(name.name, **name.revised(options)) if options else name
     kind = game_class(name)
     valid = inspect.signature(kind).parameters
     for option in options:

@@ -29,7 +29,7 @@ _bases: dict[Any, Any] = {}  # of each variant, as numba types
 
 
 def variant(base: np.dtype[Any], name: str, *more: Any) -> np.dtype[Any]:
-    """A new type with the fields of `base`, then any `more`. It has the hooks of `base` unless given others."""
+    """A new type with the fields of `base`, then any `more`. It has the hooks of `base` by default."""
     dtype = record((name, np.int8, (0,)), *((field, base[field]) for field in base.names or ()), *more)
     _bases[numba.from_dtype(dtype)] = numba.from_dtype(base)
     return dtype

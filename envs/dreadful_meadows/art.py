@@ -185,7 +185,13 @@ def _leaf(pen: Pen) -> None:
     pen.line(curve((-4, 7), (0, 11), (4, 7), 4), INK, 1.3)
 
 
-_FACES = {"jack": _jack, "nina": _nina, "igor": _igor, "luna": _luna, "leaf": _leaf}
+def _plain(pen: Pen) -> None:
+    pen.circle((0, 0), 16, mix(CREAM, LINE, 0.3), INK)
+    _eyes(pen, -2, 5.2, 1.7)
+    pen.line([(-4, 7), (4, 7)], INK, 1.3)
+
+
+_FACES = {"jack": _jack, "nina": _nina, "igor": _igor, "luna": _luna, "leaf": _leaf, "plain": _plain}
 
 
 def portrait(pen: Pen, confectioner: str, sour: bool = False) -> None:

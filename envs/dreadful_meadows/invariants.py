@@ -13,7 +13,6 @@ from .state import (
     LEAF,
     MARKET_SPACES,
     SIDES,
-    SOUR_SET,
     SPRITES,
     STATES,
     TREE,
@@ -201,8 +200,8 @@ def _check_supply(s: State, template: State) -> None:
     for kind in range(GUMMY, TREE + 1):
         starting = s.players if kind == TREE else int(kind < GUMMY + s.players)
         gone = template.bag_counts[kind] + starting - _patches_of(s, kind)
-        assert gone == 0 or (s.sour != UNSET and gone > 0 and gone % SOUR_SET == 0), "Patches are conserved"
-        harvesters += gone // SOUR_SET  # the Sour opponent takes one for each set that she returns
+        assert gone == 0 or (s.sour != UNSET and gone > 0 and gone % s.sour_set == 0), "Patches are conserved"
+        harvesters += gone // s.sour_set  # the Sour opponent takes one for each set that she returns
     assert s.harvesters_left >= 0 and harvesters == template.harvesters_left, "Harvesters are conserved"
 
 
@@ -232,7 +231,7 @@ def check(s: State, template: State, thorough: bool) -> None:
             assert m.cluster_points == _cluster_points(m), "Cluster points match the Clusters"
     _check_cards(s)
     _check_supply(s, template)
-    if thorough:
+    if thorough and not s.draws_deck:  # only a fixed deck is in the template
         _check_recipes(s, template)
     if s.status == RUNNING:
         _check_turn(s)

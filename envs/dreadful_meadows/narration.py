@@ -7,7 +7,7 @@ from ..drawing.parts import Event, Names, counted, joined
 from ..engine.states import States
 from .public import KIND_OF, Cell, PublicState, Seat, cell_text, parse_cell, public_state
 from .rules.sour import FROM_BAG, LEFTMOST
-from .state import EMPTY, GUMMY, LAST_HARVESTER, SOUR_SET
+from .state import EMPTY, GUMMY, LAST_HARVESTER
 
 TITLES = dict(enumerate(("Gummy", "Phantom", "Treacle", "Pumpkin", "Tree"), GUMMY))
 ENDINGS = {
@@ -105,9 +105,12 @@ def _sour_turns(start: States, end: States) -> Iterator[str]:
     name = f"Sour {str(table.sour).title()}"
     while cards or harvesters > last["harvesters_left"]:
         kind, height = stacks.most_common(1)[0]
-        if height == SOUR_SET:
+        if height == table.sour_set:
             stacks[kind], harvesters = 0, harvesters - 1
-            yield f"{name} returned {SOUR_SET} {TITLES[kind]} Patches and a Harvester, leaving {harvesters}."
+            yield (
+                f"{name} returned {table.sour_set} {TITLES[kind]} Patches "
+                + f"and a Harvester, leaving {harvesters}."
+            )
             continue
         vp = first["card_vp"][cards.pop(0)]
         if vp == FROM_BAG:
@@ -119,7 +122,7 @@ def _sour_turns(start: States, end: States) -> Iterator[str]:
         stacks[kind] += 1
         yield (
             f"{name} turned up a {vp} VP card and took a {TITLES[kind]} Patch from {source} "
-            f"({stacks[kind]} of {SOUR_SET})."
+            f"({stacks[kind]} of {table.sour_set})."
         )
 
 

@@ -4,6 +4,9 @@ A table of Patches, cells or cards is stored column by column, so that each colu
 Rows past the last Patch or cell hold zeros.
 """
 
+from collections.abc import Mapping
+from dataclasses import replace
+
 from ..compiler.bits import count, divide, members, nothing, only
 from ..compiler.jit import inline, rule
 from ..compiler.memory import clear, copy, overlay, prefetch, size_of, spread
@@ -18,10 +21,10 @@ from .state import (
     CONFECTIONERS,
     EMPTY,
     GUMMY,
-    HARVESTERS,
     IGOR,
     KINDS,
     MARKET_SPACES,
+    MAX_HARVESTERS,
     MAX_PIECES,
     PHASE_NAMES,
     PLACING,
@@ -40,7 +43,6 @@ MAX_ROUNDS = 10_000
 _USUAL_PATCHES = 12
 _MAX_CANDY = 6
 _MAX_PRICE = TREE + MARKET_SPACES - 1
-_MAX_HARVESTERS = max(HARVESTERS.values())
 
 
 def _table_fields(size: Size) -> list[Field]:
@@ -68,7 +70,7 @@ def _table_fields(size: Size) -> list[Field]:
         Field("bag", kinds, 0, size.bag, "Patches in the Bag, by kind.", typical=size.bag // 4),
         Field("bag_left", (), 0, size.bag, "Patches in the Bag."),
         Field("pile_left", (), 0, CARDS, "Cards in the pile."),
-        Field("harvesters_left", (), 0, _MAX_HARVESTERS, "Harvesters available."),
+        Field("harvesters_left", (), 0, MAX_HARVESTERS, "Harvesters available."),
         Field("final_turns", (), 0, MAX_SEATS - 1, "Once the end is triggered, the turns left; else 0."),
         Field("rounds_left", (2,), 0, MAX_ROUNDS // 100, "Rounds before truncation: hundreds, and the rest."),
         Field("sour", (), 0, CONFECTIONERS, "The Sour side, from 1; 0 for none.", categorical=True),
@@ -160,7 +162,14 @@ def _insight_fields(size: Size) -> list[Field]:
 def _seat_fields(size: Size) -> list[Field]:
     patches, far = (size.patches,), size.patches
     return [
-        Field("confectioner", (), 0, CONFECTIONERS - 1, "Jack, Nina, Igor, Luna or Leaf.", categorical=True),
+        Field(
+            "confectioner",
+            (),
+            0,
+            CONFECTIONERS - 1,
+            "Jack, Nina, Igor, Luna, Leaf or plain.",
+            categorical=True,
+        ),
         Field("score_tens", (), -INT8_MAX, INT8_MAX, "The score now, in tens, rounded down.", typical=6),
         Field("score_units", (), 0, 9, "The rest of the score."),
         Field("money", (), 0, INT8_MAX, "The value of the Meadow's Candy (127: or more).", typical=15),
@@ -180,11 +189,16 @@ def _head_fields(size: Size) -> list[Field]:
     return [*_table_fields(size), *_card_fields(), *_insight_fields(size)]
 
 
-def layout(size: Size, players: int) -> Layout:
+def layout(size: Size, players: int, highs: Mapping[str, int] | None = None) -> Layout:
+    """`highs` widens the bounds that a house rule needs. Their scales stay."""
+
+    def widened(field: Field) -> Field:
+        high = (highs or {}).get(field.name, field.high)
+        return replace(field, high=high, typical=field.high) if high > field.high else field
+
     owners = ["own", *(f"rival{number}" for number in range(1, players))]
-    return Layout(
-        [*_head_fields(size), *(f for owner in owners for f in prefixed(owner, _seat_fields(size)))]
-    )
+    seats = (field for owner in owners for field in prefixed(owner, map(widened, _seat_fields(size))))
+    return Layout([*map(widened, _head_fields(size)), *seats])
 
 
 _head_at = overlay({state: as_record(_head_fields(size)) for size, state in STATE_OF.items()})

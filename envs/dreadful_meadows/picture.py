@@ -9,7 +9,7 @@ from . import art
 from .art import ALARM, COLOURS, CREAM, FAINT, GOLD, INK, LINE, NIGHT, PLATE, TILE
 from .narration import TITLES
 from .public import Card, Cell, Patch, PublicState, Seat, cell_text, public_state
-from .state import CARDS, EMPTY, HARVESTERS, PATCHES_A_PLAYER, SOUR_SET, SPRITES, TREE, WORTHS
+from .state import CARDS, EMPTY, PATCHES_A_PLAYER, SPRITES, TREE, WORTHS
 from .text import ABILITIES, BONUSES, SOUR_ABILITIES, title
 
 THEME = "night"
@@ -83,7 +83,7 @@ def _clocks(table: PublicState) -> Panel:
     pen, players = panel.pen, len(table.seats)
     patches = sum(PATCHES_A_PLAYER) * max(players, 2) - 2 * players - len(table.market)
     art.harvester(pen.at(26, 47, 0.9))
-    _clock(pen.at(0, 47), "Harvesters", table.harvesters, HARVESTERS[players], 1)
+    _clock(pen.at(0, 47), "Harvesters", table.harvesters, table.starting_harvesters, 1)
     art.pile(pen.at(26, 75))
     _clock(pen.at(0, 75), "Card pile", table.pile, CARDS - len(WORTHS) * players, 0)
     art.bag(pen.at(26, 103))
@@ -107,8 +107,8 @@ def _sour(table: PublicState, sour: str) -> Panel:
         for layer in range(height):
             stack.box((-18, -14 - 4 * layer, 36, 32), art.soil(kind), 6, COLOURS[kind])
         art.emblem(stack.at(0, 2 - 4 * max(height - 1, 0)), kind, COLOURS[kind] if height else LINE)
-        colour = ALARM if height == SOUR_SET else CREAM if height else FAINT
-        stack.text((0, 35), f"{height} of {SOUR_SET}", 13, colour, "middle", bold=height > 0)
+        colour = ALARM if height == table.sour_set else CREAM if height else FAINT
+        stack.text((0, 35), f"{height} of {table.sour_set}", 13, colour, "middle", bold=height > 0)
     return panel
 
 

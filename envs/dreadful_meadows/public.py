@@ -8,13 +8,13 @@ from ..engine.core import State
 from ..engine.states import States
 from .state import (
     CARDS,
-    CONFECTIONER_NAMES,
     EMPTY,
     GUMMY,
     JACK,
     KIND_NAMES,
     MARKET_SPACES,
     PHASE_NAMES,
+    ROLE_NAMES,
     TRIGGER_NAMES,
     UNSET,
 )
@@ -70,6 +70,8 @@ class PublicState(NamedTuple):
     final_turns: int
     sour: str | None
     sour_stacks: dict[int, int]
+    sour_set: int
+    starting_harvesters: int
 
 
 def parse_cell(text: str) -> Cell:
@@ -113,7 +115,7 @@ def _seat(state: State, seat: int) -> Seat:
         for patch, cell in enumerate(_cells(meadow["x"], meadow["y"], meadow["size"]))
     }
     return Seat(
-        CONFECTIONER_NAMES[meadow["confectioner"]],
+        ROLE_NAMES[meadow["confectioner"]],
         int(state["scores"][seat]),
         int(meadow["money"]),
         int(meadow["supply"]),
@@ -147,6 +149,8 @@ def public_state(position: States) -> PublicState:
         pile=CARDS - int(state["pile_next"]),
         trigger=TRIGGER_NAMES[state["trigger"]],
         final_turns=int(state["final_turns"]),
-        sour=None if state["sour"] == UNSET else CONFECTIONER_NAMES[state["sour"]],
+        sour=None if state["sour"] == UNSET else ROLE_NAMES[state["sour"]],
         sour_stacks=_by_kind(state["sour_stacks"]),
+        sour_set=int(state["sour_set"]),
+        starting_harvesters=int(position.game.template["harvesters_left"][0]),
     )

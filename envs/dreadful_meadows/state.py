@@ -14,14 +14,19 @@ KIND_NAMES = ("gummy", "phantom", "treacle", "pumpkin", "tree")
 KINDS = len(KIND_NAMES)
 KIND_SLOTS = KINDS + 1  # the length of an array that is indexed by kind
 
-JACK, NINA, IGOR, LUNA, LEAF = range(5)
+JACK, NINA, IGOR, LUNA, LEAF, PLAIN = range(6)
 CONFECTIONER_NAMES = ("jack", "nina", "igor", "luna", "leaf")
 CONFECTIONERS = len(CONFECTIONER_NAMES)
+ROLE_NAMES = (
+    *CONFECTIONER_NAMES,
+    "plain",
+)  # for a seat or the Sour side. Plain has no ability, and is never drawn
 UNSET = -1  # no Sour opponent, no Patch, or a Confectioner that each deal draws
 
 NINA_READINGS = ("any", "yours")  # whose Harvesters give Sour Nina a turn
 
 DECK_NAMES = ("standard", "cheap", "dear", "blank")
+RANDOM_DECK = "random"
 CARDS = 36
 WORTHS = (3, 6, 9)
 MAX_PIECES = 100  # that one card may ask for
@@ -29,11 +34,12 @@ MARKET_SPACES = 4
 SPRITES = 3
 SIDES = 4
 DOLLARS_A_POINT = 5
-SOUR_SET = 4
+SOUR_SET, MAX_SOUR_SET = 4, 6  # as printed, and as a house rule may have it
 AWARDS = {"bronze": 40, "silver": 50, "gold": 60}
 
 PATCHES_A_PLAYER = (6, 5, 4, 3, 2)  # by kind; Sour Solo is set up as for two
 HARVESTERS = {1: 7, 2: 7, 3: 10, 4: 13}
+MAX_HARVESTERS = max(HARVESTERS.values())
 
 # What the seat to move is being asked.
 TURN, BUYING, PAYING, PLACING, FEEDING, CHOOSING_CANDY, CHOOSING_BONUS, SENDING_SPRITE, WITHHOLDING = range(9)
@@ -148,8 +154,10 @@ def _state(size: Size) -> np.dtype[Any]:
         ("pile_next", np.int8),
         ("sour", np.int8),
         ("sour_stacks", np.int8, (KIND_SLOTS,)),
+        ("sour_set", np.int8),  # how many alike she returns with a Harvester
         ("sour_nina_chains", np.bool_),  # her own Harvesters give her an extra turn too
         ("sour_leaf_penalty", np.int8),  # for each open card; UNSET means its printed VP
+        ("draws_deck", np.bool_),  # each deal has its own recipes
         # The cards. A set of cards is always narrow.
         ("unseen_cards", NARROW),
         ("takers", NARROW, (KIND_SLOTS,)),  # the cards that take each kind of Candy

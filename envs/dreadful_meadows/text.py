@@ -23,6 +23,7 @@ ABILITIES = {
     "igor": "Sprite and Harvester Patches grow too",
     "luna": "Chooses any Bonus on retrieving",
     "leaf": "Sprites may share a Patch",
+    "plain": "No ability",
 }
 SOUR_ABILITIES = {
     "jack": "You buy only 1 Patch a turn",
@@ -30,6 +31,7 @@ SOUR_ABILITIES = {
     "igor": "Each Sprite grows 1 Candy fewer",
     "luna": "The first Sprite retrieved gives no Bonus",
     "leaf": "No Tree Candy on cards; open cards cost VP",
+    "plain": "No ability",
 }
 BONUSES = dict(
     enumerate(

@@ -36,7 +36,7 @@ class Game(ABC):
     """A game with its options settled. It holds no position, so any number of games can share one."""
 
     name: ClassVar[str]  # as declared: from version 1 on, it ends in the version
-    awards: ClassVar[Mapping[str, int]] = {}  # the least score for each, in rising order
+    awards: Mapping[str, int] = {}  # the least score for each, in rising order
     grain: ClassVar[int] = 1024  # the fewest rows whose step repays waking a thread
 
     players: int
@@ -65,6 +65,10 @@ class Game(ABC):
     def __repr__(self) -> str:
         options = listing(f"{name}={value!r:.60}" for name, value in self.options.items())
         return f"{type(self).__name__}({options})"
+
+    def revised(self, changes: Mapping[str, Any]) -> dict[str, Any]:
+        """The options of a game like this one, but for these changes."""
+        return self.options | dict(changes)
 
     def _new_template(self, dtype: np.dtype[Any], reward: str) -> Array:
         template = np.zeros(1, dtype)

@@ -9,9 +9,12 @@ from importlib import resources
 from pathlib import Path
 from typing import TypeAlias
 
+import numpy as np
+
+from ...engine.core import Array, State
 from ...util.checks import listing, sequence, whole_number
 from ...util.formats import at
-from ..state import CARDS, DECK_NAMES, KIND_NAMES, LARGE, MAX_PIECES, WORTHS
+from ..state import CARDS, DECK_NAMES, GUMMY, KIND_NAMES, LARGE, MAX_PIECES, RANDOM_DECK, TREE, WORTHS
 from .files import COLUMNS, Rows, read_deck
 
 DeckSpec: TypeAlias = str | os.PathLike[str] | Sequence[Sequence[int]]
@@ -63,8 +66,10 @@ def load_deck(cards: DeckSpec) -> Rows:
     if cards in DECK_NAMES:
         return [row.copy() for row in _built_in(str(cards))]
     if not Path(cards).exists() or Path(cards).is_dir():
+        if cards == RANDOM_DECK:
+            raise ValueError("this needs one deck, but random gives each deal its own")
         raise ValueError(
-            f"cards must be one of {listing(DECK_NAMES)}, or a file, not {os.fspath(cards)!r:.200}"
+            f"cards must be one of {listing(DECK_NAMES)}, random, or a file, not {os.fspath(cards)!r:.200}"
         )
     with at(cards):
         return _checked(read_deck(cards))
@@ -73,3 +78,15 @@ def load_deck(cards: DeckSpec) -> Rows:
 def deck_option(rows: Rows) -> str | Rows:
     """What stands for a deck in stored options: a built-in deck's name, or else the rows themselves."""
     return next((name for name in DECK_NAMES if _built_in(name) == rows), rows)
+
+
+def _card_set(flags: Array) -> int:
+    return sum(1 << int(card) for card in np.flatnonzero(flags))
+
+
+def lay_out_cards(state: State, deck: Rows) -> None:
+    columns = np.transpose(deck)
+    state["card_vp"], state["card_lacks"][GUMMY:] = columns[0], columns[1:]
+    state["card_left"] = columns[1:].sum(axis=0)
+    state["takers"] = [_card_set(lacks) for lacks in state["card_lacks"]]
+    state["takers"][TREE] = _card_set(state["card_left"])

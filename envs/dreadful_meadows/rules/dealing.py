@@ -5,13 +5,14 @@ from ...compiler.jit import inline, kernel, rule
 from ...engine import core
 from ...engine.chance import below, derive, shuffle
 from ...engine.core import Array, State
+from ..decks.family import draw_deck
 from ..state import CARDS, CONFECTIONERS, GUMMY, LEAF, SPRITES, STATES, TREE, UNSET, WORTHS
 from .legal import offer_moves
 from .meadow import add_candy, add_patch, free_cell, score
 from .moves import begin_turn
 from .table import refill_market, take_card
 
-_BAG_STREAM, _PILE_STREAM, _HAND_STREAM, _CONFECTIONER_STREAM, _SOUR_STREAM = range(5)
+_BAG_STREAM, _PILE_STREAM, _HAND_STREAM, _CONFECTIONER_STREAM, _SOUR_STREAM, _DECK_STREAM = range(6)
 
 
 @inline
@@ -97,6 +98,8 @@ def _set_up(s: State) -> None:
 @core.deal.implement(*STATES)
 @rule
 def deal(s: State) -> None:
+    if s.draws_deck:
+        draw_deck(s, derive(s.chance, _DECK_STREAM))
     _draw_confectioners(s)
     shuffle(s.bag, 0, s.bag_end, derive(s.chance, _BAG_STREAM))
     _stack_hands_and_pile(s)

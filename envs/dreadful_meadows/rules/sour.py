@@ -2,7 +2,7 @@
 
 from ...compiler.jit import inline, rule
 from ...engine.core import State
-from ..state import EMPTY, GUMMY, MARKET_SPACES, NINA, NOT_TRIGGERED, SOUR_SET, TREE, WORTHS
+from ..state import EMPTY, GUMMY, MARKET_SPACES, NINA, NOT_TRIGGERED, TREE, WORTHS
 from .table import draw_card, draw_patch, end_trigger, refill_market
 
 FROM_BAG, LEFTMOST, RIGHTMOST = WORTHS
@@ -11,7 +11,7 @@ FROM_BAG, LEFTMOST, RIGHTMOST = WORTHS
 @inline
 def _return_set(s: State) -> bool:
     for kind in range(GUMMY, TREE + 1):
-        if s.sour_stacks[kind] == SOUR_SET:
+        if s.sour_stacks[kind] == s.sour_set:
             s.sour_stacks[kind] = 0
             s.harvesters_left -= 1
             return True

@@ -11,7 +11,8 @@ from ...envs.engine.game import Game
 from ...envs.engine.view import View
 from ...envs.util.files import PathLike
 from ..base import Agent
-from ..weights.files import Weights, load_weights, shipped_weights
+from ..weights.choice import chosen, weights_for
+from ..weights.files import Weights
 from .inputs import Legal, legal_list
 from .networks import Network, network
 
@@ -54,12 +55,12 @@ class PolicyAgent(Agent):
         super().__init__(seed)
         if sample not in (True, False):
             raise ValueError(f"sample must be true or false, not {sample!r:.60}")
-        self._weights = weights if weights is None or isinstance(weights, Weights) else load_weights(weights)
+        self._weights = chosen(weights)
         self._sample = bool(sample)
         self._built: tuple[Game, Network] | None = None
 
     def _weights_for(self, game: Game) -> Weights:
-        return self._weights or shipped_weights("ppo", game)
+        return weights_for(self._weights, "ppo", game)
 
     def _network(self, game: Game) -> Network:
         built = self._built

@@ -1,5 +1,7 @@
 """Value networks in weights files, and the agents that think with one."""
 
+from typing import Any
+
 import numpy as np
 
 from ...envs.engine.core import Array
@@ -7,7 +9,8 @@ from ...envs.engine.game import Game
 from ...envs.util.files import PathLike
 from ..compiled import CompiledAgent
 from ..parts import VALUE_FEATURES
-from ..weights.files import SHIPPED, Weights, load_weights, shipped_weights
+from ..weights.choice import chosen, weights_for
+from ..weights.files import Weights
 from .features import signature
 from .network import NETWORK, aligned_zeros
 
@@ -31,13 +34,6 @@ def to_network(game: Game, weights: Weights) -> Array:
     return network
 
 
-def _shipped(game: Game) -> Weights:
-    """The weights that were tuned to the game's built-in deck, or else the usual ones."""
-    deck = game.options.get("cards")
-    tuned = SHIPPED / f"{KIND}-{game.name}-{deck}.npz"
-    return load_weights(tuned) if isinstance(deck, str) and tuned.exists() else shipped_weights(KIND, game)
-
-
 class NetworkAgent(CompiledAgent):
     """`weights` is a run's folder, a weights file or loaded weights. The default is the shipped ones."""
 
@@ -45,14 +41,17 @@ class NetworkAgent(CompiledAgent):
         self, seed: int = 0, weights: PathLike | Weights | None = None, threads: int | None = None
     ) -> None:
         super().__init__(seed, threads)
-        self._weights = weights if weights is None or isinstance(weights, Weights) else load_weights(weights)
+        self._weights = chosen(weights)
         self._networks: dict[tuple[str, int, str], Array] = {}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__ = state | {"_networks": {}}  # building one also imports the game's features
 
     def _prepare(self, game: Game) -> None:
         self._network(game)
 
     def _weights_for(self, game: Game) -> Weights:
-        return self._weights or _shipped(game)
+        return weights_for(self._weights, KIND, game)
 
     def _network(self, game: Game) -> Array:
         key = game.env_id, game.players, str(game.options.get("cards"))

@@ -17,7 +17,6 @@ from .archives import demand_array, read_archive, write_archive
 
 FORMAT = 1
 FILE_NAME = "agent.npz"  # in a run's folder
-SHIPPED = Path(__file__).parent / "shipped"
 _NAMES = ("kind", "env")
 _OBJECTS = ("options", "network", "training")
 
@@ -73,9 +72,3 @@ def load_weights(path: PathLike) -> Weights:
     header, arrays = read_archive(path, "weights file", FORMAT)
     with at(f"{path}: not the header of a weights file"):
         return Weights(arrays=arrays, source=str(path), **_fields(header))
-
-
-def shipped_weights(kind: str, game: Game) -> Weights:
-    """The package's weights for a game: those for its player count, or else those for all counts."""
-    path = SHIPPED / f"{kind}-{game.name}-{game.players}.npz"
-    return load_weights(path if path.exists() else SHIPPED / f"{kind}-{game.name}.npz")

@@ -10,7 +10,8 @@ from ... import envs
 from ...agents import Agent, load
 from ...agents.custom import CustomAgent, find_module
 from ...agents.loading import AgentSpec, parse, spec_text
-from ...agents.weights.files import FILE_NAME, SHIPPED
+from ...agents.weights.choice import SHIPPED
+from ...agents.weights.files import FILE_NAME
 from ...envs.util.checks import MAX_SEED
 
 _OUR_AGENTS = Agent.__module__.rpartition(".")[0] + "."

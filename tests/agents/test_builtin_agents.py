@@ -8,7 +8,7 @@ from meadowgym import agents, envs
 from meadowgym.agents.parts import VALUE_FEATURES
 from meadowgym.agents.value import afterstates, agent
 from meadowgym.agents.value.loading import to_network
-from meadowgym.agents.weights.files import SHIPPED, shipped_weights
+from meadowgym.agents.weights.choice import SHIPPED, shipped_weights
 from meadowgym.benchmarks import evaluate
 
 FAIR = ["greedy", "mcts:simulations=40", "value", "easy", "medium", "hard", "champion:simulations=12"]
@@ -100,7 +100,7 @@ def test_value_plays_a_deck_that_it_never_saw():
 
 
 def test_weights_for_another_game_are_refused_by_name():
-    agent = agents.load(f"value:weights={SHIPPED / 'value-sour_solo.npz'}")
+    agent = agents.load(f"value:weights={SHIPPED / 'v0/value-sour_solo.npz'}")
     with pytest.raises(ValueError, match=r"sour_solo-v0.*cannot play meadowgym/dandelions-v0"):
         agent.act(envs.batch("dandelions", 1).view())
 

@@ -8,7 +8,8 @@ from support import DATA
 
 from meadowgym import agents, envs
 from meadowgym.agents.loading import Spec, parse
-from meadowgym.agents.weights.files import FILE_NAME, SHIPPED
+from meadowgym.agents.weights.choice import SHIPPED
+from meadowgym.agents.weights.files import FILE_NAME
 
 SOURCE = """
 from dataclasses import dataclass
@@ -100,7 +101,7 @@ def test_files_of_one_name_do_not_clash():
 
 def test_a_runs_folder_or_its_weights_play_as_their_kind(view):
     Path("random").mkdir()
-    shutil.copy(SHIPPED / "value-sour_solo.npz", Path("random", FILE_NAME))
+    shutil.copy(SHIPPED / "v0/value-sour_solo.npz", Path("random", FILE_NAME))
     expected = agents.load("value").values(view)
     for spec in ("./random", Path("random"), f"random/{FILE_NAME}", "./random:threads=1"):
         np.testing.assert_array_equal(agents.load(spec).values(view), expected)

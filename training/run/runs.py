@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from ... import envs
-from ...agents.weights.files import Weights, load_weights, shipped_weights
+from ...agents.weights.choice import shipped_weights
+from ...agents.weights.files import Weights, load_weights
 from ...envs.engine.core import MAX_SEATS
 from ...envs.engine.game import Game
 from ...envs.util.checks import whole_number

@@ -9,7 +9,7 @@ from support import every_table
 from meadowgym import agents, benchmarks, envs
 from meadowgym.agents.policy.agent import PolicyAgent
 from meadowgym.agents.policy.inputs import Describer, legal_list
-from meadowgym.agents.weights.files import shipped_weights
+from meadowgym.agents.weights.choice import shipped_weights
 from meadowgym.envs.dreadful_meadows.state import VERB_NAMES
 
 

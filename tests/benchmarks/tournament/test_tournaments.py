@@ -8,7 +8,7 @@ import pytest
 from support import every_table
 
 from meadowgym import agents, envs
-from meadowgym.agents.weights.files import SHIPPED
+from meadowgym.agents.weights.choice import SHIPPED
 from meadowgym.benchmarks import ForfeitWarning, arena, evaluate
 from meadowgym.benchmarks.tournament.clock import Clock
 from meadowgym.envs.records.format import last_position
@@ -144,7 +144,7 @@ def test_only_a_clairvoyant_agent_sees_the_future_and_it_is_stamped():
     ("arguments", "message"),
     [
         ({"agent": "gredy"}, "no agent 'gredy'; give one of random, greedy"),
-        ({"agent": SHIPPED / "value-sour_solo.npz"}, "cannot play meadowgym/dandelions"),
+        ({"agent": SHIPPED / "v0/value-sour_solo.npz"}, "cannot play meadowgym/dandelions"),
         ({"games": 0}, "games must be"),
         ({"split": "dev"}, "train, validation, test"),
         ({"colour": "red"}, "no option 'colour'"),

@@ -6,7 +6,8 @@ from support import DATA
 
 from meadowgym import agents, envs, training
 from meadowgym.agents.value.network import CONTEXTS, INPUTS
-from meadowgym.agents.weights.files import load_weights, shipped_weights
+from meadowgym.agents.weights.choice import shipped_weights
+from meadowgym.agents.weights.files import load_weights
 from meadowgym.benchmarks import evaluate
 from meadowgym.training.td import TdTrainer
 from meadowgym.training.td.gradient import gradient_of

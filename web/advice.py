@@ -1,11 +1,10 @@
 """Hints, and the review of where a player lost most, both by the adviser's values."""
 
-import math
 import time
 from typing import Any
 
+from ..agents.review.advice import chosen_move, move_values, unit_of
 from .catalogue import PERSON, Catalogue
-from .guides import GUIDE
 from .matches import Match, Refusal
 
 _LOSSES_SHOWN = 8
@@ -17,18 +16,11 @@ def _figure(value: float, unit: str) -> str:
     return f"{value:.0%}" if unit in _SHARES else f"{value:.1f}"
 
 
-def _weighed(match: Match, number: int, catalogue: Catalogue) -> tuple[dict[str, float], str]:
-    """The value of each legal move that the adviser weighed after `number` moves, and their unit."""
-    position = match.positions[number]
-    values, unit = catalogue.values(position)
-    legal = {} if values is None else {move: values[0, i] for move, i in position.legal_moves().items()}
-    return {move: float(value) for move, value in legal.items() if math.isfinite(value)}, unit
-
-
 def hint(match: Match, catalogue: Catalogue) -> dict[str, Any]:
     match.demand_person()
-    values, unit = _weighed(match, len(match.steps), catalogue)
-    best = match.position.move_text(catalogue.action(catalogue.adviser, match.position))
+    with catalogue.consulting(catalogue.adviser) as agent:
+        values, unit = move_values(agent, match.position) or {}, unit_of(agent, match.position)
+        best = chosen_move(agent, match.position)
     match.assistance.hints += 1
     ranked = sorted(values, key=lambda move: (move != best, -values[move]))
     figures = [[move, _figure(values[move], unit)] for move in ranked]
@@ -39,7 +31,8 @@ def _loss(match: Match, number: int, catalogue: Catalogue) -> dict[str, Any] | N
     step, position = match.steps[number], match.positions[number]
     if len(position.legal_moves()) == 1:
         return None
-    values, unit = _weighed(match, number, catalogue)
+    with catalogue.consulting(catalogue.adviser) as agent:
+        values, unit = move_values(agent, position), unit_of(agent, position)
     if not values:
         raise Refusal(409, f"{catalogue.adviser} gives no values, so it cannot review a game.")
     best = max(values, key=values.__getitem__)
@@ -49,7 +42,7 @@ def _loss(match: Match, number: int, catalogue: Catalogue) -> dict[str, Any] | N
     loss = values[best] - values[step.move]
     if _figure(loss, unit) == _figure(0, unit):
         return None
-    choices = {choice.move: choice for choice in GUIDE.of(match.game.name).prompt(position).choices}
+    choices = {choice.move: choice for choice in match.guide.prompt(position).choices}
     sides = {
         side: {"label": choices[move].label, "spots": list(choices[move].spots)}
         for side, move in (("played", step.move), ("better", best))

@@ -7,14 +7,17 @@ from pathlib import Path
 from typing import Any
 
 from .. import agents, envs
-from ..envs.dreadful_meadows.decks.loading import load_deck
-from ..envs.dreadful_meadows.state import DECK_NAMES
-from ..envs.engine.core import Array
+from ..envs.registry import Option, options_of
 from ..envs.util.checks import one_of
+from ..games import TITLES
 
 PERSON = "person"
 SHIPPED = ("easy", "medium", "hard", "champion", "value", "mcts", "ppo", "greedy", "random")
 DEFAULT_ADVISER = "champion"
+
+
+def _deck_options(*games: str) -> list[tuple[str, Option]]:
+    return [(game, option) for game in games for option in options_of(game) if option.kind == "deck"]
 
 
 class Catalogue:
@@ -31,10 +34,11 @@ class Catalogue:
         self._agents = {spec: agents.load(spec) for spec in (*specs, adviser) if spec not in SHIPPED}
         if adviser in self._agents and self._agents[adviser].clairvoyant:
             raise ValueError(f"{adviser} sees the future, so its hints would give the hidden order away")
-        self._decks: dict[str, Any] = {name: name for name in DECK_NAMES}
+        game, option = _deck_options(*TITLES)[0]
+        self._decks: dict[str, Any] = {name: name for name in option.choices}
         for deck in decks:
             name = deck if Path(deck).name in self._decks else Path(deck).name
-            self._decks[name] = load_deck(deck)
+            self._decks[name] = envs.game(game, **{option.name: deck}).options[option.name]
         self._thinking = threading.Lock()  # agents keep scratch space, so they think one at a time
 
     @property
@@ -42,15 +46,18 @@ class Catalogue:
         return list(self._decks)
 
     def game(self, name: str, options: Mapping[str, Any]) -> envs.Game:
-        if options.get("cards") is not None:
-            options = {**options, "cards": self._decks[one_of("cards", options["cards"], self._decks)]}
-        return envs.game(name, **options)
+        decks = {
+            option.name: self._decks[one_of(option.name, options[option.name], self._decks)]
+            for _, option in _deck_options(name)
+            if options.get(option.name) is not None
+        }
+        return envs.game(name, **{**options, **decks})
 
     def player(self, name: object) -> str:
         return one_of("a player", name, [PERSON, *self.agent_names])
 
     @contextlib.contextmanager
-    def _consulting(self, name: str) -> Iterator[agents.Agent]:
+    def consulting(self, name: str) -> Iterator[agents.Agent]:
         """An agent, to ourselves. Some find out only now that they have no weights for a game."""
         with self._thinking:
             try:
@@ -59,13 +66,3 @@ class Catalogue:
                 yield self._agents[name]
             except (ValueError, OSError) as error:
                 raise ValueError(f"the agent {name} cannot play this game: {error}") from error
-
-    def action(self, name: str, position: envs.States) -> int:
-        with self._consulting(name) as agent:
-            return int(agent.act(envs.View(position, clairvoyant=agent.clairvoyant))[0])
-
-    def values(self, positions: envs.States) -> tuple[Array | None, str]:
-        """The adviser's value of each action, if it has an opinion, and their unit."""
-        with self._consulting(self.adviser) as agent:
-            view = envs.View(positions)
-            return agent.values(view), agent.value_unit(view)

@@ -9,6 +9,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple, Self
 
 from .. import envs
+from ..agents.review.advice import chosen_move
 from ..envs.drawing.parts import NARRATION, Event, turn_of
 from ..envs.drawing.scene import clipped, printable
 from ..envs.records.format import Record, extend_record
@@ -76,6 +77,7 @@ class Match:
             )
         self.positions = list(envs.replay(record))
         self.game = self.positions[0].game
+        self.guide = GUIDE.of(self.game)
         self._credits: list[str] = record.get("agents") or [PERSON] * self.game.players
         # A record's agent may be any text. Where it is not on offer, a person takes the seat.
         self.players = [name if name in catalogue.agent_names else PERSON for name in self._credits]
@@ -98,7 +100,7 @@ class Match:
         deal = envs.Deal(SPLIT, secrets.randbelow(_RANDOM_SEEDS) if seed is None else seed)
         match = cls(envs.make_record(game, deal, [], agents=list(map(catalogue.player, players))), catalogue)
         for agent in set(players) - {PERSON}:  # compile now, and find out now if it cannot play this game
-            catalogue.action(agent, match.position)
+            match._agents_action(agent)
         return match
 
     @property
@@ -122,7 +124,7 @@ class Match:
     def _step(self, before: envs.States, action: int, after: envs.States) -> Step:
         move = before.move_text(action)
         events = NARRATION.of(self.game).tell(before, move, after, self.names)
-        spots = GUIDE.of(self.game.name).touched(before, move, after)
+        spots = self.guide.touched(before, move, after)
         return Step(int(before.seats[0]), action, move, events, spots)
 
     def _play(self, action: int) -> None:
@@ -142,13 +144,17 @@ class Match:
         self.demand_person()
         self._play(self.position.parse_move(move))
 
+    def _agents_action(self, name: str) -> int:
+        with self._catalogue.consulting(name) as agent:
+            return self.position.parse_move(chosen_move(agent, self.position))
+
     def advance(self) -> None:
         """Let the agent that is to move play out its turn."""
         if (agent := self.mover) in (None, PERSON):
             raise Refusal(409, "It is no agent's turn.")
         turn = turn_of(self.position)
         for _ in range(_MOVES_A_REQUEST):
-            self._play(self._catalogue.action(str(agent), self.position))
+            self._play(self._agents_action(str(agent)))
             if self.over or turn_of(self.position) != turn:
                 return
 
@@ -167,8 +173,7 @@ class Match:
         """Take back a person's last move, and the agents' moves since."""
         if (kept := self.last_choice) is None:
             raise Refusal(409, "There is no move to take back.")
-        revealed = GUIDE.of(self.game.name).revealed
-        if self.over or revealed(self.positions[kept]) != revealed(self.position):
+        if self.over or self.guide.revealed(self.positions[kept]) != self.guide.revealed(self.position):
             self._demand_consent(
                 peek, "You have seen chance since that move, and it will fall the same way again."
             )

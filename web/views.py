@@ -4,13 +4,13 @@ import itertools
 from dataclasses import asdict
 from typing import Any
 
-from .. import envs
 from ..envs.drawing import narration
 from ..envs.drawing.parts import PICTURE
 from ..envs.drawing.scene import Panel
 from ..envs.drawing.vector import to_svg
+from ..games import TITLES
 from .catalogue import PERSON, Catalogue
-from .guides import GUIDE
+from .forms import forms
 from .matches import Match
 
 _LOGGED_MOVES = 80
@@ -18,7 +18,7 @@ _LOGGED_MOVES = 80
 
 def setup(catalogue: Catalogue) -> dict[str, Any]:
     return {
-        "games": {name: asdict(GUIDE.of(name).FORMS[name]) for name in envs.GAMES},
+        "games": forms(),
         "agents": catalogue.agent_names,
         "decks": catalogue.deck_names,
     }
@@ -70,7 +70,7 @@ def _result(match: Match) -> dict[str, Any]:
 def view(key: str, match: Match, at: int | None = None) -> dict[str, Any]:
     """The table after `at` moves, or as it stands."""
     at = len(match.steps) if at is None else min(at, len(match.steps))
-    position, picture, guide = match.positions[at], PICTURE.of(match.game), GUIDE.of(match.game.name)
+    position, picture = match.positions[at], PICTURE.of(match.game)
     mover = match.mover if at == len(match.steps) else None
     focus = _focus(match, at)
     log, marks = _log(match, at, focus)
@@ -78,7 +78,7 @@ def view(key: str, match: Match, at: int | None = None) -> dict[str, Any]:
         "id": key,
         "revision": match.revision,
         "game": match.game.name,
-        "title": guide.FORMS[match.game.name].title,
+        "title": TITLES[match.game.name],
         "theme": picture.THEME,
         "at": at,
         "total": len(match.steps),
@@ -86,7 +86,7 @@ def view(key: str, match: Match, at: int | None = None) -> dict[str, Any]:
         "mover": None if position.done[0] else match.names[position.seats[0]],
         "headline": narration.headline(position, match.names),
         "panels": [_panel(panel) for panel in picture.panels(position, match.names, focus)],
-        "prompt": asdict(guide.prompt(position)) if mover == PERSON else None,
+        "prompt": asdict(match.guide.prompt(position)) if mover == PERSON else None,
         "agentToMove": mover not in (None, PERSON),
         "canUndo": match.last_choice is not None,
         "log": log,

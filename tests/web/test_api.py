@@ -6,7 +6,7 @@ from click.testing import CliRunner
 from fastapi.testclient import TestClient
 from support import ROOT, conformance_games
 
-from meadowgym import agents, envs
+from meadowgym import agents, envs, games
 from meadowgym.cli import meadowgym
 from meadowgym.envs.records.format import last_position
 from meadowgym.web import guards, matches
@@ -15,7 +15,7 @@ from meadowgym.web.catalogue import Catalogue
 from meadowgym.web.server import Server
 
 HOME = "http://127.0.0.1:8642"
-DECK = ROOT / "envs" / "dreadful_meadows" / "recipes" / "cheap.csv"
+DECK = ROOT / "envs" / "dreadful_meadows" / "decks" / "recipes" / "cheap.csv"
 DANDELIONS = {"game": "dandelions", "seats": ["person", "random"], "seed": 4}
 SOLO = {"game": "sour_solo", "seats": ["person"], "seed": 4}
 
@@ -147,6 +147,22 @@ def test_agents_and_decks_from_the_command_line_are_offered(tmp_path):
 )
 def test_a_wrong_setup_names_its_cause(client, change, words):
     refused(client.post("/api/games", json=DANDELIONS | change), 400, words)
+
+
+def test_the_forms_offer_every_declared_option_and_house_rules_are_played(client):
+    for name, form in client.get("/api/setup").json()["games"].items():
+        assert {field["option"] for field in form["fields"]} == set(envs.game(name).options) - {"players"}
+    rules = {"cards": "random", "sour": "plain", "sour_set": 3, "harvesters": 4, "awards": [1, 2, 3]}
+    table = Table(client, SOLO | {"options": rules})
+    assert "0 of 3" in "".join(panel["svg"] for panel in table.view["panels"])
+    assert table.record()["options"].items() >= {"sour_set": 3, "harvesters": 4, "target": 1}.items()
+
+
+def test_a_game_without_a_guide_is_left_out_and_costs_nothing_else(client, monkeypatch):
+    monkeypatch.delitem(games.PARTS, ("dandelions", "table_guide"))
+    assert list(client.get("/api/setup").json()["games"])[:2] == ["dreadful_meadows", "sour_solo"]
+    refused(client.post("/api/games", json=DANDELIONS), 400, "dandelions declares no table_guide")
+    assert Table(client, SOLO).view["prompt"]
 
 
 def test_an_agent_that_cannot_play_is_refused_at_the_start(client, monkeypatch):

@@ -23,12 +23,13 @@ function control(field) {
   return make("input", { name: field.option, type, placeholder: field.default });
 }
 
-const labelled = (text, input) => make("label", {}, make("span", {}, text), input);
+const labelled = (text, input, help) => make("label", {}, make("span", {}, text), input, help && make("small", {}, help));
+const asked = (field) => labelled(field.label, control(field), field.rare && field.help);
 
 function seatRow(seat, fields) {
   const players = [[PERSON, "A person"], ...offer.agents.map((agent) => [agent, `Agent: ${agent}`])];
   const player = labelled(`Player ${seat + 1}`, select("seat", players, seat ? USUAL_OPPONENT : PERSON));
-  return make("div", { className: "seat" }, player, ...fields.map((f) => labelled(f.label, control(f))));
+  return make("div", { className: "seat" }, player, ...fields.map(asked));
 }
 
 function showSeats(count) {
@@ -47,7 +48,7 @@ function showGame(name) {
   $("seats").replaceChildren();
   showSeats(players[0]);
   const plain = fields.filter((field) => field.kind !== "choice_a_seat");
-  const controls = (rare) => plain.filter((f) => f.rare === rare).map((f) => labelled(f.label, control(f)));
+  const controls = (rare) => plain.filter((field) => field.rare === rare).map(asked);
   const seed = make("input", { name: "seed", inputMode: "numeric", pattern: "[0-9]*", placeholder: "random" });
   $("fields").replaceChildren(...size, ...controls(false), labelled("Seed", seed));
   $("rare-fields").replaceChildren(...controls(true));

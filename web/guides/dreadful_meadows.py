@@ -3,18 +3,17 @@
 from collections.abc import Callable
 from functools import partial
 
-from ..envs import States
-from ..envs.drawing.parts import counted
-from ..envs.drawing.scene import Panel, Pen
-from ..envs.drawing.vector import to_svg
-from ..envs.dreadful_meadows import art
-from ..envs.dreadful_meadows.game import DEFAULT_ROUNDS
-from ..envs.dreadful_meadows.narration import TITLES, grown
-from ..envs.dreadful_meadows.picture import card_spot, market_spot, patch_spot
-from ..envs.dreadful_meadows.public import KIND_OF, Patch, PublicState, cell_text, parse_cell, public_state
-from ..envs.dreadful_meadows.state import AWARDS, CONFECTIONER_NAMES, GUMMY, PHANTOM, PUMPKIN, TREACLE, TREE
-from ..envs.dreadful_meadows.text import BONUSES
-from .guides import Choice, Field, Form, Group, Prompt, reward_field, tried
+from ...envs import States
+from ...envs.drawing.parts import counted
+from ...envs.drawing.scene import Panel, Pen
+from ...envs.drawing.vector import to_svg
+from ...envs.dreadful_meadows import art
+from ...envs.dreadful_meadows.narration import TITLES, grown
+from ...envs.dreadful_meadows.picture import card_spot, market_spot, patch_spot
+from ...envs.dreadful_meadows.public import KIND_OF, Patch, PublicState, cell_text, parse_cell, public_state
+from ...envs.dreadful_meadows.state import GUMMY, PHANTOM, PUMPKIN, TREACLE, TREE
+from ...envs.dreadful_meadows.text import BONUSES
+from . import Choice, Cover, Group, Prompt, tried
 
 
 def _icon(draw: Callable[[Pen], None], across: float) -> str:
@@ -23,36 +22,15 @@ def _icon(draw: Callable[[Pen], None], across: float) -> str:
     return to_svg(panel)
 
 
-_SHARED = [
-    Field("cards", "Concoction deck", "deck"),
-    Field("max_rounds", "Most rounds", "number", str(DEFAULT_ROUNDS), rare=True),
-]
-FORMS = {
-    "dreadful_meadows": Form(
-        "Dreadful Meadows",
-        "Grow Candy, build Harvesters, brew Concoctions.",
-        (2, 3, 4),
-        [Field("confectioners", "Confectioner", "choice_a_seat", "any", CONFECTIONER_NAMES)],
-        _icon(partial(art.tile, patch=Patch(PUMPKIN, sprites=1)), 64),
+_LABELS = {"cards": "Concoction deck", "confectioners": "Confectioner", "sour": "Sour opponent"}
+_TILE_ICON = _icon(partial(art.tile, patch=Patch(PUMPKIN, sprites=1)), 64)
+_SOUR_ICON = _icon(partial(art.portrait, confectioner="jack", sour=True), 54)
+COVERS = {
+    "dreadful_meadows": Cover(
+        "Grow Candy, build Harvesters, brew Concoctions.", (2, 3, 4), _TILE_ICON, _LABELS
     ),
-    "sour_solo": Form(
-        "Sour Solo",
-        "The Meadows alone: 40 wins, 60 is Gold.",
-        (1,),
-        [
-            Field("confectioner", "Your Confectioner", "choice", "any", CONFECTIONER_NAMES),
-            Field("sour", "Sour opponent", "choice", "any", CONFECTIONER_NAMES),
-            Field("target", "Score that wins", "number", str(AWARDS["bronze"]), rare=True),
-            Field(
-                "sour_nina_harvesters", "Harvesters that speed Sour Nina", "choice", "any", ["yours"], True
-            ),
-            Field("sour_leaf_penalty", "Sour Leaf's charge a card", "number", "its VP", rare=True),
-        ],
-        _icon(partial(art.portrait, confectioner="jack", sour=True), 54),
-    ),
+    "sour_solo": Cover("The Meadows alone, against a Sour opponent.", (1,), _SOUR_ICON, _LABELS),
 }
-FORMS["dreadful_meadows"].fields += [*_SHARED, reward_field("win")]
-FORMS["sour_solo"].fields += [*_SHARED, reward_field("score")]
 
 _CANDY_ICONS = {kind: _icon(partial(art.candy, kind=kind), 24) for kind in TITLES}
 _BONUS_NAMES = dict(

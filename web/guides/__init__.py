@@ -1,12 +1,11 @@
-"""What the page is told about a game, so that it needs no rules. Each game has a module here: its guide."""
+"""What the page is told about a game, so that it needs no rules. Each game has a guide here."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, Protocol
+from typing import NamedTuple, Protocol
 
-from ..envs import States, View
-from ..envs.engine.game import REWARDS
-from ..envs.engine.parts import Part
+from ...envs import States, View
+from ...envs.engine.parts import Part
 
 
 @dataclass
@@ -41,33 +40,17 @@ class Prompt:
     turn: int = 0  # the page keeps its tab until this changes
 
 
-@dataclass
-class Field:
-    """An option in the form that starts a game. Left empty, it takes its default."""
+class Cover(NamedTuple):
+    """How the start page shows a game."""
 
-    option: str
-    label: str
-    kind: Literal["choice", "choice_a_seat", "deck", "number", "numbers"]
-    default: str = ""  # in words
-    values: Sequence[str] = ()
-    rare: bool = False  # kept under "More options"
-
-
-@dataclass
-class Form:
-    title: str
     blurb: str
     players: Sequence[int]
-    fields: list[Field]
     icon: str
-
-
-def reward_field(default: str) -> Field:
-    return Field("reward", "Reward", "choice", default, [name for name in REWARDS if name != default], True)
+    labels: Mapping[str, str] = {}  # for the options whose names do not read well
 
 
 class Guide(Protocol):
-    FORMS: dict[str, Form]  # by the name of the game
+    COVERS: dict[str, Cover]  # by the name of the game
 
     def prompt(self, position: States) -> Prompt:
         """What the seat to move is asked, with every legal move."""

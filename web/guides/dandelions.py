@@ -1,26 +1,14 @@
 """The guide to Dandelions."""
 
-from ..envs import States
-from ..envs.dandelions.game import DEFAULT_TRACK
-from ..envs.dandelions.narration import flight
-from ..envs.dandelions.picture import badge, die_spot, garden_spot, space_spot
-from ..envs.dandelions.public import PublicState, public_state
-from ..envs.drawing.parts import counted, joined
-from ..envs.drawing.vector import to_svg
-from .guides import Choice, Field, Form, Prompt, reward_field, tried
+from ...envs import States
+from ...envs.dandelions.narration import flight
+from ...envs.dandelions.picture import badge, die_spot, garden_spot, space_spot
+from ...envs.dandelions.public import PublicState, public_state
+from ...envs.drawing.parts import counted, joined
+from ...envs.drawing.vector import to_svg
+from . import Choice, Cover, Prompt, tried
 
-FORMS = {
-    "dandelions": Form(
-        "Dandelions",
-        "Plant eleven dice around five gardens.",
-        (2, 3),
-        [
-            Field("track", "Spaces in each garden", "numbers", ", ".join(map(str, DEFAULT_TRACK)), rare=True),
-            reward_field("win"),
-        ],
-        to_svg(badge()),
-    )
-}
+COVERS = {"dandelions": Cover("Plant eleven dice around five gardens.", (2, 3), to_svg(badge()))}
 
 
 def _choice(old: PublicState, seat: int, move: str, new: PublicState) -> Choice:

@@ -1,0 +1,1 @@
+"""An agent as an adviser on one game."""

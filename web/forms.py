@@ -1,0 +1,37 @@
+"""The form that starts each game, which follows from the options that the game declares."""
+
+import inspect
+from typing import Any
+
+from ..envs.registry import PLAYERS, Option, game_class, options_of
+from ..games import TITLES, split_version
+from .guides import GUIDE, Cover
+
+
+def _field(name: str, option: Option, cover: Cover) -> dict[str, Any]:
+    """Left empty, a field takes its default. A rare one is kept under "More options"."""
+    default = inspect.signature(game_class(name)).parameters[option.name].default
+    drawn = default is None and option.kind.startswith("choice")
+    if isinstance(default, tuple):
+        default = ", ".join(map(str, default))
+    return {
+        "option": option.name,
+        "label": cover.labels.get(option.name, option.name.replace("_", " ").capitalize()),
+        "help": option.help,
+        "kind": option.kind,
+        "default": "any" if drawn else "" if default is None else str(default),
+        "values": [choice for choice in option.choices if choice != default],
+        "rare": not drawn and option.kind != "deck",
+    }
+
+
+def _form(name: str) -> dict[str, Any]:
+    cover = GUIDE.of(name).COVERS[split_version(name)[0]]
+    fields = [_field(name, option, cover) for option in options_of(name) if option != PLAYERS]
+    front = {"title": TITLES[name], "blurb": cover.blurb, "players": cover.players, "icon": cover.icon}
+    return front | {"fields": fields}
+
+
+def forms() -> dict[str, Any]:
+    """A form for each game that has a guide."""
+    return {name: _form(name) for name in TITLES if GUIDE.is_in(name)}

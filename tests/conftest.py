@@ -1,3 +1,4 @@
+import tempfile
 import os
 
 # Set before numba is imported. Subprocesses inherit it, and so share the compiled cache.
@@ -5,3 +6,6 @@ os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
 # The suite runs a worker on each core, so libraries must not start threads of their own.
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
     os.environ.setdefault(variable, "1")
+# The table keeps its games in the user's data folder, which the tests must leave alone.
+_table = tempfile.TemporaryDirectory()
+os.environ["MEADOWGYM_TABLE_DIR"] = _table.name

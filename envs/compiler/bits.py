@@ -15,6 +15,8 @@ from numba.core import cgutils, types
 from numba.core.imputils import RefType, iternext_impl
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
+from .pipeline import compiling
+
 Bits: TypeAlias = Any
 NARROW, WIDE = np.int64, np.complex128
 
@@ -146,7 +148,7 @@ def _without_first(builder: Any, value: Any) -> Any:
 
 def _define_wide(operation: Any, instruction: str, arity: int) -> None:
     def binary(left: Any, right: Any) -> Any:
-        return types.complex128 if left == right == types.complex128 else None
+        return types.complex128 if left == right == types.complex128 and compiling.get() else None
 
     def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return _from_integer(builder, getattr(builder, instruction)(*(to_integer(builder, a) for a in args)))

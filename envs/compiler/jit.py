@@ -7,20 +7,19 @@ A computed index into a record's field must not be negative.
 """
 
 import functools
-import itertools
-import secrets
 import sys
 from collections.abc import Callable, Iterator
-from typing import Any, ClassVar, Generic, NoReturn, ParamSpec, TypeVar, cast
+from typing import Any, Generic, NoReturn, ParamSpec, TypeVar, cast
 
 import numba
 import numpy as np
-from numba.core import bytecode, types
+from numba.core import types
 from numba.core.registry import CPUDispatcher
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin
 
-from .cache import KernelCache, RuleCache, sources
+from .cache import KernelCache, RuleCache
+from .fingerprints import digest, fingerprint
 from .memory import lineage
 from .pipeline import KernelCompiler, RuleCompiler
 
@@ -29,10 +28,6 @@ P = ParamSpec("P")
 R = TypeVar("R")
 
 _OPTIONS = {"nopython": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-
-# Symbol names come from per-process counters. Two processes that compile one generic function for
-# different games could cache it under the same symbol, and a third would then run the wrong game.
-bytecode.FunctionIdentity._unique_ids = itertools.count(secrets.randbits(48))
 
 
 @functools.cache
@@ -64,25 +59,28 @@ class _Rule(CPUDispatcher):  # type: ignore[misc]
         self.overloads[tuple(compiled.signature.args)] = compiled
 
 
-def _records(signature: Any) -> Iterator[Any]:
-    """The record types among some numba types, also inside arrays and tuples."""
-    for kind in signature:
+def _types_in(kinds: Any) -> Iterator[Any]:
+    """Some numba types, and all that are inside them."""
+    for kind in kinds:
+        yield kind
         if isinstance(kind, types.BaseTuple):
-            yield from _records(kind)
-        elif isinstance(element := kind.dtype if isinstance(kind, types.Array) else kind, types.Record):
-            yield element
+            yield from _types_in(kind)
+        elif isinstance(kind, types.Array):
+            yield from _types_in([kind.dtype])
+        elif isinstance(kind, types.Record):
+            yield from _types_in(field.type for field in kind.fields.values())
 
 
-def _modules_behind(module: str, signature: Any) -> set[str]:
-    """`module`, and the modules of the hook implementations that it can reach with these arguments."""
-    records = {kind for record in _records(signature) for kind in lineage(record)}
-    found, waiting = set(), [module]
-    while waiting:
-        if (name := waiting.pop()) not in found:
-            found.add(name)
-            hooks = [hook for hook in Hook.instances if hook.module in sources(name)]
-            waiting += [hook.table[kind].__module__ for hook in hooks for kind in records & hook.table.keys()]
-    return found
+def _fingerprint(function: Any, signature: Any) -> str:
+    """Of a function, with the bodies that its hooks have for the records among these arguments."""
+    kinds = list(_types_in(signature))
+    records = dict.fromkeys(kind for kind in kinds if isinstance(kind, types.Record))
+    names = [kind.fields for kind in kinds if isinstance(kind, types.BaseNamedTuple)]  # its repr lacks them
+
+    def bodies_of(found: Any) -> list[Any]:
+        return list(map(found.body_for, records)) if isinstance(found, Hook) else []
+
+    return digest(names, fingerprint(function, bodies_of))
 
 
 def kernel(function: F) -> F:
@@ -90,14 +88,15 @@ def kernel(function: F) -> F:
     compiled = CPUDispatcher(
         function, targetoptions=_OPTIONS | {"nogil": True}, pipeline_class=KernelCompiler
     )
-    compiled._cache = _AnnouncingCache(function, _modules_behind)
+    compiled._cache = _AnnouncingCache(function, _fingerprint)
     return cast(F, compiled)
 
 
 def _rule(function: F, *, forceinline: bool) -> F:
+    vars(function)["forceinline"] = forceinline  # for its fingerprint
     options = _OPTIONS | {"no_cpython_wrapper": True, "forceinline": forceinline}
     compiled = _Rule(function, targetoptions=options, pipeline_class=RuleCompiler)
-    compiled._cache = RuleCache(function, _modules_behind)
+    compiled._cache = RuleCache(function, _fingerprint)
     return cast(F, compiled)
 
 
@@ -117,14 +116,11 @@ class Hook(Generic[P, R]):
     Decorate a stub that documents it. Each game then supplies a `rule` through `implement`.
     """
 
-    instances: ClassVar[list["Hook[..., Any]"]] = []
-
     def __init__(self, stub: Callable[P, R], default: Callable[P, R] | None = None) -> None:
-        self.name, self.module = stub.__name__, stub.__module__
+        self.__name__, self.__module__ = stub.__name__, stub.__module__
         self.table: dict[Any, Any] = {}  # by record type
         self._settled: set[Any] = set()  # the record types whose body may no longer change
         self._default = default
-        Hook.instances.append(self)
 
         def resolve(template: Any, args: Any, kws: Any) -> Any:
             return self._implementation(args[0]).get_call_type(template.context, args, kws)
@@ -132,17 +128,22 @@ class Hook(Generic[P, R]):
         def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
             return context.get_function(self._implementation(signature.args[0]), signature)(builder, args)
 
-        template = type(self.name, (AbstractTemplate,), {"key": self, "generic": resolve})
+        template = type(self.__name__, (AbstractTemplate,), {"key": self, "generic": resolve})
         infer_global(self, types.Function(template))
         lower_builtin(self, types.VarArg(types.Any))(lower)
 
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
-        raise TypeError(f"{self.name} can be called from compiled code only")
+        raise TypeError(f"{self.__name__} can be called from compiled code only")
+
+    def body_for(self, record: Any) -> Any:
+        return next((self.table[kind] for kind in lineage(record) if kind in self.table), self._default)
 
     def _implementation(self, record: Any) -> Any:
-        body = next((self.table[kind] for kind in lineage(record) if kind in self.table), self._default)
+        body = self.body_for(record)
         if body is None:
-            raise NotImplementedError(f"this game does not implement the hook {self.module}.{self.name}")
+            raise NotImplementedError(
+                f"this game does not implement the hook {self.__module__}.{self.__name__}"
+            )
         self._settled.add(record)
         return types.Dispatcher(body)
 
@@ -153,7 +154,7 @@ class Hook(Generic[P, R]):
             for record in map(numba.from_dtype, dtypes):
                 if record in self._settled:
                     raise ValueError(
-                        f"the hook {self.name} already has a body for this state: use a `variant`"
+                        f"the hook {self.__name__} already has a body for this state: use a `variant`"
                     )
                 self.table[record] = function
                 self._settled.add(record)

@@ -29,7 +29,7 @@ _bases: dict[Any, Any] = {}  # of each variant, as numba types
 
 
 def variant(base: np.dtype[Any], name: str, *more: Any) -> np.dtype[Any]:
-    """A new type with the fields of `base`, then any `more`. It has the hooks of `base` by default."""
+    """A new type with the fields of `base`, then any `more`. It has its hooks unless given others."""
     dtype = record((name, np.int8, (0,)), *((field, base[field]) for field in base.names or ()), *more)
     _bases[numba.from_dtype(dtype)] = numba.from_dtype(base)
     return dtype
@@ -44,7 +44,7 @@ def is_block(kind: Any) -> bool:
     return isinstance(kind, types.Array) and kind.layout == "C"
 
 
-def _span(context: Any, builder: Any, kind: Any, value: Any) -> tuple[Any, Any]:
+def span(context: Any, builder: Any, kind: Any, value: Any) -> tuple[Any, Any]:
     """The address of a record or a contiguous array, and its length in bytes."""
     if isinstance(kind, types.Record):
         return builder.bitcast(value, _BYTE.as_pointer()), cgutils.intp_t(kind.size)
@@ -53,17 +53,19 @@ def _span(context: Any, builder: Any, kind: Any, value: Any) -> tuple[Any, Any]:
     return builder.bitcast(array.data, _BYTE.as_pointer()), builder.mul(array.nitems, width)
 
 
-def _check_room(context: Any, builder: Any, needed: Any, room: Any) -> None:
+def check_room(context: Any, builder: Any, end: Any, room: Any, start: Any = None) -> None:
+    """With bounds checks on, raise IndexError unless `0 <= start` and `end <= room`."""
     if context.enable_boundscheck or numba.config.BOUNDSCHECK:
-        with builder.if_then(builder.icmp_signed(">", needed, room), likely=False):
+        early = builder.icmp_signed("<", end if start is None else start, end.type(0))
+        with builder.if_then(builder.or_(early, builder.icmp_signed(">", end, room)), likely=False):
             context.call_conv.return_user_exc(builder, IndexError, ("a block move is out of bounds",))
 
 
 def _copy(_: Any, target: Any, source: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        to, size = _span(context, builder, target, args[0])
-        origin, available = _span(context, builder, source, args[1])
-        _check_room(context, builder, size, available)
+        to, size = span(context, builder, target, args[0])
+        origin, available = span(context, builder, source, args[1])
+        check_room(context, builder, size, available)
         cgutils.raw_memcpy(builder, to, origin, size, 1)
 
     fits = is_block(target) and is_block(source) and target.dtype == source.dtype
@@ -82,15 +84,15 @@ def _assigner(size_of: Callable[[Any], int]) -> Any:
 
 def _clear(_: Any, target: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        cgutils.memset(builder, *_span(context, builder, target, args[0]), 0)
+        cgutils.memset(builder, *span(context, builder, target, args[0]), 0)
 
     return (types.none(target), generate) if is_block(target) else None
 
 
 def _masked(builder: Any, operation: str, vector: Any, size: Any, arguments: Callable[[Any], Any]) -> Any:
     """LLVM's masked load or store of a vector's first `size` bytes. `arguments` is given the mask."""
-    lanes, wider = ir.IntType(vector.count), ir.IntType(max(vector.count, size.type.width) + 1)
-    beyond = builder.trunc(builder.shl(wider(-1), builder.zext(size, wider)), lanes)
+    flags, wider = ir.IntType(vector.count), ir.IntType(max(vector.count, size.type.width) + 1)
+    beyond = builder.trunc(builder.shl(wider(-1), builder.zext(size, wider)), flags)
     args = arguments(builder.bitcast(builder.not_(beyond), ir.VectorType(ir.IntType(1), vector.count)))
     kind = ir.FunctionType(vector if operation == "load" else ir.VoidType(), [arg.type for arg in args])
     name = f"llvm.masked.{operation}.v{vector.count}i8.p0"
@@ -115,9 +117,9 @@ def _store_by_halves(builder: Any, vector: Any, to: Any, size: Any) -> None:
 
 def fill(context: Any, builder: Any, kind: Any, array: Any, vector: Any) -> None:
     """Fill an array from the start of an LLVM vector of bytes."""
-    to, size = _span(context, builder, kind, array)
+    to, size = span(context, builder, kind, array)
     width = size.type(vector.type.count)
-    _check_room(context, builder, size, width)
+    check_room(context, builder, size, width)
     with builder.if_else(builder.icmp_signed("==", size, width)) as (whole, part):
         with whole:
             builder.store(vector, builder.bitcast(to, vector.type.as_pointer()), align=1)
@@ -130,8 +132,8 @@ def fill(context: Any, builder: Any, kind: Any, array: Any, vector: Any) -> None
 
 def bytes_of(context: Any, builder: Any, kind: Any, array: Any, vector: Any) -> Any:
     """An array's bytes, then zeros, as this type of LLVM vector."""
-    origin, size = _span(context, builder, kind, array)
-    _check_room(context, builder, size, size.type(vector.count))
+    origin, size = span(context, builder, kind, array)
+    check_room(context, builder, size, size.type(vector.count))
     if has_feature(context, "avx512bw"):
         return _masked(builder, "load", vector, size, lambda mask: (origin, _UNALIGNED, mask, vector(None)))
     scratch = cgutils.alloca_once_value(builder, ir.IntType(vector.count * _BYTE.width)(0))
@@ -163,8 +165,8 @@ def _spread(_: Any, target: Any, bits: Any) -> Any:
 
 def _prefetch(_: Any, first: Any, last: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        start = builder.ptrtoint(_span(context, builder, first, args[0])[0], cgutils.intp_t)
-        tail, size = _span(context, builder, last, args[1])
+        start = builder.ptrtoint(span(context, builder, first, args[0])[0], cgutils.intp_t)
+        tail, size = span(context, builder, last, args[1])
         length = builder.add(builder.sub(builder.ptrtoint(tail, size.type), start), size)
         hints = [cgutils.int32_t(hint) for hint in _READ_AND_KEEP_DATA]
         kind = ir.FunctionType(ir.VoidType(), [tail.type, *(hint.type for hint in hints)])
@@ -179,7 +181,7 @@ def _prefetch(_: Any, first: Any, last: Any) -> Any:
 def _window(_: Any, array: Any, start: Any, length: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         view = context.make_array(array)(context, builder, args[0])
-        _check_room(context, builder, builder.add(args[1], args[2]), view.nitems)
+        check_room(context, builder, builder.add(args[1], args[2]), view.nitems, args[1])
         view.data, view.nitems = builder.gep(view.data, [args[1]]), args[2]
         view.shape = cgutils.pack_array(builder, [args[2]])
         return view._getvalue()
@@ -217,9 +219,9 @@ def overlay(layouts: dict[np.dtype[Any], np.dtype[Any]]) -> Callable[[Any, Any, 
         shown = next(records[kind] for kind in lineage(state) if kind in records)
 
         def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-            start, room = _span(context, builder, buffer, args[1])
+            start, room = span(context, builder, buffer, args[1])
             skipped = builder.mul(args[2], room.type(buffer.dtype.bitwidth // 8))
-            _check_room(context, builder, builder.add(skipped, room.type(shown.size)), room)
+            check_room(context, builder, builder.add(skipped, room.type(shown.size)), room, skipped)
             return builder.bitcast(builder.gep(start, [skipped]), context.get_value_type(shown))
 
         return (shown(state, buffer, types.int64), generate) if is_block(buffer) else None

@@ -1,13 +1,19 @@
-"""Two changes to numba's compiler: one for the speed of the code, and one for the speed of compiling."""
+"""How numba compiles our functions: for quicker code, and quicker compiling. Nobody else's are affected."""
 
+import itertools
+import secrets
+from contextvars import ContextVar
 from typing import Any
 
 import llvmlite.binding as llvm
 from numba.core import ir, types
+from numba.core.bytecode import FunctionIdentity
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 from numba.core.compiler_machinery import LoweringPass, register_pass
 from numba.core.typed_passes import IRLegalization
+
+compiling = ContextVar("compiling", default=False)  # whether numba is at work on one of our functions
 
 
 def _unsigned(index: Any) -> Any:
@@ -39,6 +45,17 @@ class _IndexFieldsFromZero(LoweringPass):  # type: ignore[misc]
 
 
 class KernelCompiler(Compiler):  # type: ignore[misc]
+    def compile_extra(self, function: Any) -> Any:
+        # Symbols are numbered by a counter. If two processes cached different code under one symbol, a
+        # third would link the wrong one. numba holds its lock throughout, so only we meet these numbers.
+        usual, token = FunctionIdentity._unique_ids, compiling.set(True)
+        FunctionIdentity._unique_ids = itertools.count(secrets.randbits(48))
+        try:
+            return super().compile_extra(function)
+        finally:
+            FunctionIdentity._unique_ids = usual
+            compiling.reset(token)
+
     def define_pipelines(self) -> Any:
         (passes,) = super().define_pipelines()
         passes.add_pass_after(_IndexFieldsFromZero, IRLegalization)

@@ -1,7 +1,7 @@
 """Bytes side by side in a vector register, for compiled code: eight, or one for each member of a set.
 
-`+` and `-` work lane by lane and wrap at 256, and so do `==`, `>` and `>=`, which give flags for `where`,
-`flagged`, `&` and `|`. On the right of an operator, a plain integer stands for itself in every lane.
+`+` and `-` work byte by byte and wrap at 256, and so do `==`, `>` and `>=`, which give flags for `where`,
+`flagged`, `&` and `|`. On the right of an operator, a plain integer stands for itself in every place.
 """
 
 import operator
@@ -13,52 +13,52 @@ from numba.core import cgutils, types
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from .bits import Bits, set_type
-from .memory import bytes_of, fill, flags_from, is_block
+from .memory import bytes_of, check_room, fill, flags_from, is_block, span
 
-Lanes: TypeAlias = Any
-_NUMBER, _FLAG = 8, 1  # the bits in a lane
+Bytes: TypeAlias = Any
+_NUMBER, _FLAG = 8, 1  # the bits in an element
 
 
-class _Lanes(types.Type):  # type: ignore[misc]
+class _Bytes(types.Type):  # type: ignore[misc]
     def __init__(self, count: int, bits: int) -> None:
         self.count, self.bits = count, bits
-        super().__init__(f"lanes{count}x{bits}")
+        super().__init__(f"bytes{count}x{bits}")
 
     @property
     def vector(self) -> Any:
         return ir.VectorType(ir.IntType(self.bits), self.count)
 
 
-@register_model(_Lanes)
-class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
-    def __init__(self, manager: Any, kind: _Lanes) -> None:
+@register_model(_Bytes)
+class _BytesModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, kind: _Bytes) -> None:
         super().__init__(manager, kind, kind.vector)
 
 
-_EIGHT = _Lanes(8, _NUMBER)
+_EIGHT = _Bytes(8, _NUMBER)
 
 
 def _vector(builder: Any, value: Any, count: int) -> Any:
-    """Lanes as they are, or an integer in every lane."""
+    """A vector as it is, or an integer in every place."""
     if isinstance(value.type, ir.VectorType):
         return value
-    zeros = _Lanes(count, _NUMBER).vector(None)
+    zeros = _Bytes(count, _NUMBER).vector(None)
     lowest = builder.insert_element(zeros, builder.trunc(value, zeros.type.element), cgutils.int32_t(0))
     return builder.shuffle_vector(lowest, lowest, ir.VectorType(cgutils.int32_t, count)(None))
 
 
 def _define(operation: Any, given: int, result: int, emit: Callable[[Any, Any, Any], Any]) -> None:
     def typer(left: Any, right: Any) -> Any:
-        if not isinstance(left, _Lanes) or left.bits != given:
+        if not isinstance(left, _Bytes) or left.bits != given:
             return None
-        return _Lanes(left.count, result) if right == left or isinstance(right, types.Integer) else None
+        return _Bytes(left.count, result) if right == left or isinstance(right, types.Integer) else None
 
     def lower(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return emit(builder, args[0], _vector(builder, args[1], signature.args[0].count))
 
     type_callable(operation)(lambda _: typer)
-    lower_builtin(operation, _Lanes, _Lanes)(lower)
-    lower_builtin(operation, _Lanes, types.Integer)(lower)
+    lower_builtin(operation, _Bytes, _Bytes)(lower)
+    lower_builtin(operation, _Bytes, types.Integer)(lower)
 
 
 _define(operator.add, _NUMBER, _NUMBER, ir.IRBuilder.add)
@@ -86,34 +86,39 @@ def _load(_: Any, source: Any) -> Any:
     return (_EIGHT(source), generate) if is_block(source) else None
 
 
-def _load_over(_: Any, source: Any, like: Any) -> Any:
-    numbers = _Lanes(like.count, _NUMBER)
+def _load_over(_: Any, record: Any, field: Any, like: Any) -> Any:
+    numbers = _Bytes(like.count, _NUMBER)
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        data = context.make_array(source)(context, builder, args[0]).data
+        (first, room), (data, _) = (
+            span(context, builder, record, args[0]),
+            span(context, builder, field, args[1]),
+        )
+        start = builder.sub(builder.ptrtoint(data, room.type), builder.ptrtoint(first, room.type))
+        check_room(context, builder, builder.add(start, room.type(like.count)), room, start)
         return builder.load(builder.bitcast(data, numbers.vector.as_pointer()), align=1)
 
-    return (numbers(source, like), generate) if is_block(source) else None
+    return (numbers(record, field, like), generate) if is_block(field) else None
 
 
 def _store(_: Any, target: Any, numbers: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
         fill(context, builder, target, args[0], args[1])
 
-    return (types.none(target, _Lanes(numbers.count, _NUMBER)), generate) if is_block(target) else None
+    return (types.none(target, _Bytes(numbers.count, _NUMBER)), generate) if is_block(target) else None
 
 
 def _where(_: Any, flags: Any, chosen: Any, otherwise: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.select(*(_vector(builder, value, flags.count) for value in args))
 
-    numbers = _Lanes(flags.count, _NUMBER)
+    numbers = _Bytes(flags.count, _NUMBER)
     choices = (types.int64 if isinstance(kind, types.Integer) else numbers for kind in (chosen, otherwise))
-    return numbers(_Lanes(flags.count, _FLAG), *choices), generate
+    return numbers(_Bytes(flags.count, _FLAG), *choices), generate
 
 
 def _flags_of(_: Any, bits: Any) -> Any:
-    flags = _Lanes(set_type(bits).bitwidth, _FLAG)
+    flags = _Bytes(set_type(bits).bitwidth, _FLAG)
     return flags(set_type(bits)), lambda context, builder, _s, args: flags_from(context, builder, args[0])
 
 
@@ -121,23 +126,23 @@ def _flagged(_: Any, flags: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.zext(builder.bitcast(args[0], ir.IntType(_EIGHT.count)), ir.IntType(64))
 
-    return types.int64(_Lanes(_EIGHT.count, _FLAG)), generate
+    return types.int64(_Bytes(_EIGHT.count, _FLAG)), generate
 
 
-def _lane(_: Any, numbers: Any, number: Any) -> Any:
+def _element(_: Any, numbers: Any, number: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.zext(builder.extract_element(*args), args[1].type)
 
-    return types.int64(_Lanes(numbers.count, _NUMBER), types.int64), generate
+    return types.int64(_Bytes(numbers.count, _NUMBER), types.int64), generate
 
 
-each: Callable[[int], Lanes] = intrinsic(_each)  # one number in all eight lanes
-counting: Callable[[], Lanes] = intrinsic(_counting)  # 0 to 7
-load: Callable[[Any], Lanes] = intrinsic(_load)  # an array's bytes, then zeros up to eight
-# Quicker, and as wide as the given lanes: a field's bytes, then the next ones. Its record must hold them all.
-load_over: Callable[[Any, Lanes], Lanes] = intrinsic(_load_over)
-store: Callable[[Any, Lanes], None] = intrinsic(_store)  # fill an array from the first lanes
-where: Callable[[Lanes, Lanes, Lanes], Lanes] = intrinsic(_where)  # as in numpy
-flags_of: Callable[[Bits], Lanes] = intrinsic(_flags_of)  # a flag for each possible member of a set
-flagged: Callable[[Lanes], int] = intrinsic(_flagged)  # which of eight flags are up, as a narrow set
-lane: Callable[[Lanes, int], int] = intrinsic(_lane)  # one lane's number
+each: Callable[[int], Bytes] = intrinsic(_each)  # one number in all eight places
+counting: Callable[[], Bytes] = intrinsic(_counting)  # 0 to 7
+load: Callable[[Any], Bytes] = intrinsic(_load)  # an array's bytes, then zeros up to eight
+# Quicker, and as wide as the given vector: a record's field, then the bytes that follow it in the record.
+load_over: Callable[[Any, Any, Bytes], Bytes] = intrinsic(_load_over)
+store: Callable[[Any, Bytes], None] = intrinsic(_store)  # fill an array from the first bytes
+where: Callable[[Bytes, Bytes, Bytes], Bytes] = intrinsic(_where)  # as in numpy
+flags_of: Callable[[Bits], Bytes] = intrinsic(_flags_of)  # a flag for each possible member of a set
+flagged: Callable[[Bytes], int] = intrinsic(_flagged)  # which of eight flags are up, as a narrow set
+element: Callable[[Bytes, int], int] = intrinsic(_element)  # the number in one place

@@ -11,8 +11,10 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic, models, register_model
 
+from .memory import check_room
+
 Vector: TypeAlias = Any
-_FLOAT, _INDEX = ir.FloatType(), ir.IntType(32)
+_FLOAT, _INDEX, _START = ir.FloatType(), ir.IntType(32), ir.IntType(64)(0)
 
 
 class _Vector(types.Type):  # type: ignore[misc]
@@ -27,8 +29,10 @@ class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
         super().__init__(manager, kind, kind.llvm)
 
 
-def _address(context: Any, builder: Any, kind: Any, array: Any, vector: Any) -> Any:
-    return builder.bitcast(context.make_array(kind)(context, builder, array).data, vector.as_pointer())
+def _address(context: Any, builder: Any, kind: Any, array: Any, vector: Any, start: Any = _START) -> Any:
+    view = context.make_array(kind)(context, builder, array)
+    check_room(context, builder, builder.add(start, start.type(vector.count)), view.nitems, start)
+    return builder.bitcast(builder.gep(view.data, [start]), vector.as_pointer())
 
 
 def _fused(builder: Any, total: Any, factor: Any, values: Any) -> Any:
@@ -94,8 +98,7 @@ def _differences(_: Any, left: Any, right: Any, start: Any) -> Any:
         element = context.get_data_type(left.dtype)
         block, blocks = ir.VectorType(element, 64), []
         for kind, array in ((left, args[0]), (right, args[1])):
-            data = builder.gep(context.make_array(kind)(context, builder, array).data, [args[2]])
-            blocks.append(builder.load(builder.bitcast(data, block.as_pointer()), align=1))
+            blocks.append(builder.load(_address(context, builder, kind, array, block, args[2]), align=1))
         compare = builder.fcmp_unordered if element == _FLOAT else builder.icmp_signed
         return builder.bitcast(compare("!=", *blocks), ir.IntType(64))
 

@@ -1,10 +1,10 @@
-"""The rules of Dandelions. Where a rule has `Lanes`, it runs for all six faces at once, a lane each."""
+"""The rules of Dandelions. Where a rule has `Bytes`, it runs for all six faces at once, a byte each."""
 
 import numpy as np
 
 from ..compiler.bits import divide, shift_down
 from ..compiler.jit import inline, kernel, rule
-from ..compiler.simd_bytes import Lanes, counting, each, flagged, lane, load, load_over, store, where
+from ..compiler.simd_bytes import Bytes, counting, each, element, flagged, load, load_over, store, where
 from ..engine import core
 from ..engine.chance import derive
 from ..engine.core import TERMINATED, Array, State
@@ -59,7 +59,7 @@ def _rivals(seat: int) -> tuple[int, int]:
 
 
 @inline
-def gardens_at(s: State, spaces: Lanes) -> Lanes:
+def gardens_at(s: State, spaces: Bytes) -> Bytes:
     gardens = each(0)
     for before in range(GARDENS - 1):
         gardens += where(spaces >= s.ends[before], 1, 0)
@@ -68,11 +68,11 @@ def gardens_at(s: State, spaces: Lanes) -> Lanes:
 
 @inline
 def garden_at(s: State, space: int) -> int:
-    return lane(gardens_at(s, each(space)), 0)
+    return element(gardens_at(s, each(space)), 0)
 
 
 @inline
-def _advance(spaces: Lanes, length: int) -> Lanes:
+def _advance(spaces: Bytes, length: int) -> Bytes:
     spaces += counting() + 1
     spaces = where(spaces >= length, spaces - length, spaces)
     if length < FACES:  # a six can lap the shortest track
@@ -81,7 +81,7 @@ def _advance(spaces: Lanes, length: int) -> Lanes:
 
 
 @inline
-def landings(s: State, seat: int) -> Lanes:
+def landings(s: State, seat: int) -> Bytes:
     """Move, then Float while the space holds another pawn."""
     length = s.ends[GARDENS - 1]
     one, other = _rivals(seat)
@@ -95,16 +95,16 @@ def landings(s: State, seat: int) -> Lanes:
 
 @inline
 def landing(s: State, seat: int, face: int) -> int:
-    return lane(landings(s, seat), face)
+    return element(landings(s, seat), face)
 
 
 @inline
-def gusts_at(s: State, seat: int, gardens: Lanes) -> Lanes:
+def gusts_at(s: State, seat: int, gardens: Bytes) -> Bytes:
     """How many dice of other players a Gust would move."""
     one, other = _rivals(seat)
     dice = each(0)
     for garden in range(GARDENS):
-        rivals = load_over(s.planted[one, garden], dice) + load_over(s.planted[other, garden], dice)
+        rivals = load_over(s, s.planted[one, garden], dice) + load_over(s, s.planted[other, garden], dice)
         dice = where(gardens == garden, rivals, dice)
     return dice
 

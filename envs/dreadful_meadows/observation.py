@@ -247,7 +247,7 @@ def _observe_growth(m: Meadow, out: State) -> None:
     """`growth` for all Patches at once. Reach is mutual, so a Patch grows for each one in its own reach."""
     placed = flags_of(m.patches)
     pieces = where(placed, int(m.confectioner == IGOR), 0)  # his grows on its own Patch too
-    dollars = where(pieces > 0, load_over(m.kind, placed), 0)
+    dollars = where(pieces > 0, load_over(m, m.kind, placed), 0)
     for patch in members(growable(m)):
         reached = flags_of(m.reach[patch])
         pieces += where(reached, 1, 0)

@@ -78,6 +78,12 @@ def shuffle_unseen(s: State) -> None:
 
 
 @optional_hook
+def draws(s: State) -> int:
+    """A count that rises whenever a move draws on chance. By default, any move may have."""
+    return int(s.moves)
+
+
+@optional_hook
 def standing(s: State, seat: int) -> int:
     """A number that ranks the seats: the score, then the tie-breaks."""
     return int(s.scores[seat])
@@ -90,10 +96,21 @@ def _rekey(s: State, key: int) -> None:
 
 
 @inline
+def _deal_key(s: State) -> int:
+    return derive(derive(derive(derive(0, s.split), s.seed), s.lane), s.episode)
+
+
+@inline
+def has_deal(s: State) -> bool:
+    """False once a state has been concealed or given another future."""
+    return bool(s.chance == derive(_deal_key(s), _CHANCE_STREAM))
+
+
+@inline
 def start(s: State, split: int, seed: int, lane: int, episode: int) -> None:
     """Deal a game into a copy of the template."""
     s.split, s.seed, s.lane, s.episode = split, seed, lane, episode
-    _rekey(s, derive(derive(derive(derive(0, split), seed), lane), episode))
+    _rekey(s, _deal_key(s))
     deal(s)
 
 

@@ -38,6 +38,7 @@ class Game(ABC):
     name: ClassVar[str]  # as declared: from version 1 on, it ends in the version
     awards: Mapping[str, int] = {}  # the least score for each, in rising order
     grain: ClassVar[int] = 1024  # the fewest rows whose step repays waking a thread
+    deal_fixes_all: ClassVar[bool] = False  # the opening holds all the chance, and is all `record_keys` sees
 
     players: int
     options: dict[str, Any]  # plain values, from which `envs.game` builds this game again

@@ -9,7 +9,6 @@ import numba
 import pytest
 
 from meadowgym.envs.compiler import cache
-from meadowgym.envs.compiler.jit import Hook
 
 SOURCES = {
     "__init__": "",
@@ -55,8 +54,6 @@ class Toy:
     def forget(self):
         for name in [name for name in sys.modules if name.partition(".")[0] == "toy"]:
             del sys.modules[name]
-        cache.sources.cache_clear()
-        cache._read.cache_clear()
         importlib.invalidate_caches()
 
     def run(self):
@@ -80,7 +77,6 @@ def toy(tmp_path, monkeypatch):
     toy = Toy(tmp_path)
     monkeypatch.setenv("MEADOWGYM_CACHE_DIR", str(toy.cache))
     monkeypatch.setattr(sys, "dont_write_bytecode", True)  # Python's own cache misses a quick edit
-    monkeypatch.setattr(Hook, "instances", [])
     monkeypatch.syspath_prepend(tmp_path)
     yield toy
     toy.forget()
@@ -96,6 +92,48 @@ def test_an_edit_behind_a_hook_in_another_file_recompiles(toy):
     assert toy.run() == (21, True)
     toy.write("prices", SOURCES["prices"])
     assert toy.run() == (11, False)
+
+
+@pytest.mark.parametrize(
+    ("line", "price"),
+    [
+        ("from toy.prices import PRICE", "PRICE"),
+        ("import toy.prices", "toy.prices.PRICE"),
+        ("from toy.prices import *", "PRICE"),
+        (
+            "def read():\n    from .prices import PRICE\n    return np.array([PRICE])\nTABLE = read()",
+            "TABLE[0]",
+        ),
+    ],
+)
+def test_an_edit_recompiles_however_it_is_imported(toy, line, price):
+    source = SOURCES["game"].replace("* PRICE", f"* {price}")
+    toy.write("game", source.replace("from .prices import PRICE", line))
+    toy.run()
+    toy.write("prices", "PRICE = 20\n")
+    assert toy.run() == (21, True)
+
+
+def test_an_edited_rule_recompiles_and_an_edit_to_plain_python_does_not(toy):
+    toy.run()
+    toy.write("game", "def unused(): ...\n" + SOURCES["game"])
+    assert toy.run() == (11, False)
+    toy.write("game", SOURCES["game"].replace("* PRICE", "- PRICE"))
+    assert toy.run() == (-8, True)
+
+
+def test_a_constant_that_is_changed_in_memory_spoils_no_later_run(toy):
+    game = importlib.import_module("toy.game")
+    game.PRICE = 20
+    assert game.generic.total(game.STATES) == 21
+    assert toy.run() == (11, True)
+
+
+@pytest.mark.parametrize("library", ["numba", "llvmlite", "numpy"])
+def test_an_upgraded_library_recompiles(toy, monkeypatch, library):
+    toy.run()
+    monkeypatch.setattr(f"{library}.__version__", "99.0.0")
+    assert toy.run() == (11, True)
 
 
 def test_a_new_kernel_uses_a_cached_rule(toy):
@@ -120,7 +158,7 @@ def test_bounds_checks_have_their_own_entries(toy, monkeypatch):
 def test_only_the_newest_versions_are_kept(toy):
     for price in range(cache.KEPT_VERSIONS + 1):
         for entry in toy.entries("total"):
-            os.utime(entry, (0, entry.stat().st_mtime - 10))
+            os.utime(entry, (0, entry.stat().st_mtime - 10**6))
         toy.write("prices", f"PRICE = {price}\n")
         toy.run()
     assert len(toy.entries("total")) == cache.KEPT_VERSIONS

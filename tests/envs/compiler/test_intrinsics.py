@@ -1,11 +1,13 @@
-"""Bit sets, lanes and block moves against Python and numpy, with and without special instructions."""
+"""Bit sets, vectors and block moves against Python and numpy, with and without special instructions."""
 
+import itertools
 import random
 
+import numba
 import numpy as np
 import pytest
 
-from meadowgym.envs.compiler import bits, memory, simd_bytes
+from meadowgym.envs.compiler import bits, memory, simd_bytes, simd_floats
 from meadowgym.envs.compiler.jit import kernel, rule
 
 WIDTHS = {64: bits.NARROW, 128: bits.WIDE}
@@ -108,7 +110,7 @@ def test_spread_fills_its_array_and_no_more(compiled, width):
         spread(np.empty(width + 1, np.int8), as_array([set()], width))
 
 
-def test_lanes_behave_as_numpys_bytes_do(compiled):
+def test_byte_vectors_behave_as_numpys_bytes_do(compiled):
     @compiled
     def work(left, right, number, out):
         one, other = simd_bytes.load(left), simd_bytes.load(right)
@@ -116,7 +118,7 @@ def test_lanes_behave_as_numpys_bytes_do(compiled):
         simd_bytes.store(out[1], one - number)
         simd_bytes.store(out[2], simd_bytes.where((one > other) | (one == number), simd_bytes.counting(), 9))
         simd_bytes.store(out[3], simd_bytes.where((one >= other) & (other > 0), number, simd_bytes.each(3)))
-        return simd_bytes.flagged(one > number), simd_bytes.lane(one, 5), simd_bytes.lane(one, 7)
+        return simd_bytes.flagged(one > number), simd_bytes.element(one, 5), simd_bytes.element(one, 7)
 
     for left, right in np.random.default_rng(0).choice(np.uint8([0, 1, 5, 127, 128, 255]), (200, 2, 6)):
         out = np.empty((4, 6), np.uint8)
@@ -131,13 +133,62 @@ def test_lanes_behave_as_numpys_bytes_do(compiled):
 def test_a_window_and_a_load_over_see_the_bytes_that_follow(compiled):
     @compiled
     def work(source, start, out):
-        simd_bytes.store(out, simd_bytes.load_over(memory.window(source, start, 2), simd_bytes.each(0)))
+        simd_bytes.store(
+            out, simd_bytes.load_over(source, memory.window(source, start, 2), simd_bytes.each(0))
+        )
 
     source, out = np.arange(12, dtype=np.int8), np.empty(8, np.int8)
     work(source, 3, out)
     assert out.tolist() == list(range(3, 11))
-    with pytest.raises(IndexError, match="out of bounds"):
-        work(source, 11, out)
+    for start in (-1, 5, 11):
+        with pytest.raises(IndexError, match="out of bounds"):
+            work(source, start, out)
+
+
+@both_widths
+def test_flags_stand_for_the_members_of_a_set(compiled, width):
+    @compiled
+    def count(sets, out):
+        total = simd_bytes.where(simd_bytes.flags_of(sets[0]), 2, 0)
+        total += simd_bytes.where(simd_bytes.flags_of(sets[1]), 1, 0)
+        simd_bytes.store(out, total)
+
+    for one, other in itertools.pairwise(some_sets(width)):
+        count(as_array([one, other], width), out := np.empty(width, np.int8))
+        assert out.tolist() == [2 * (place in one) + (place in other) for place in range(width)]
+
+
+def test_float_vectors_behave_as_numpys_do():
+    @kernel
+    def work(layers, row, rectified, total):
+        vector = simd_floats.add_scaled(simd_floats.load(layers[0].bias), 3, row)
+        simd_floats.store(rectified, simd_floats.rectify(vector))
+        simd_floats.add_to(total, -2, vector)
+        return simd_floats.dot(vector, row)
+
+    bias, row, rectified, total = np.random.default_rng(0).integers(-9, 9, (4, 32)).astype(np.float32)
+    layers = np.array([(bias,)], memory.record(("bias", np.float32, (32,))))
+    expected = bias + 3 * row, total - 2 * (bias + 3 * row)
+    assert work(layers, row, rectified, total) == expected[0] @ row
+    assert (rectified == np.maximum(expected[0], 0)).all() and (total == expected[1]).all()
+    for rows in ((row[1:], rectified, total), (row, rectified[1:], total), (row, rectified, total[1:])):
+        with pytest.raises(IndexError, match="out of bounds"):
+            work(layers, *rows)
+
+
+@pytest.mark.parametrize("dtype", [np.int8, np.float32])
+def test_differences_are_the_places_that_differ(dtype):
+    @kernel
+    def differences(left, right, start):
+        return simd_floats.differences(left, right, start)
+
+    left, right = np.random.default_rng(0).integers(-1, 2, (2, 100)).astype(dtype)
+    for start in (0, 36):
+        differing = np.flatnonzero((left != right)[start : start + 64])
+        assert as_set(np.int64(differences(left, right, start))) == set(differing)
+    for start in (-1, 37):
+        with pytest.raises(IndexError, match="out of bounds"):
+            differences(left, right, start)
 
 
 _PAIR = memory.record(("head", np.int8), ("cells", np.int8, (4,)))
@@ -170,6 +221,20 @@ def test_a_computed_index_into_a_field_does_not_count_from_the_end():
     assert read(pairs, 0) == (4, 1)
     with pytest.raises(IndexError):
         read(pairs, -1)
+
+
+def test_a_users_own_functions_compile_as_they_would_without_us(compiled):
+    @compiled
+    def ours(sets):
+        return sets[0] & sets[1]
+
+    assert as_set(np.complex128(ours(as_array([{1, 70}, {70}], 128)))) == {70}
+    with pytest.raises(numba.TypingError, match="and_"):
+        numba.njit(lambda one, other: one & other)(1j, 1j)
+    read = numba.njit(lambda pairs, index: pairs[0].cells[index])
+    assert read(np.array([(0, [1, 2, 3, 4])], _PAIR), -1) == 4
+    (theirs,) = read.overloads.values()
+    assert theirs.fndesc.uid < 10**6  # the symbols of ours are numbered at random
 
 
 def test_a_rule_cannot_be_called_from_python():

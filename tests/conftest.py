@@ -1,5 +1,5 @@
-import tempfile
 import os
+import tempfile
 
 # Set before numba is imported. Subprocesses inherit it, and so share the compiled cache.
 os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")

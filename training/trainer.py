@@ -67,6 +67,10 @@ class Trainer(ABC):
     def state(self) -> dict[str, Array]:
         """All that `restore` needs, as numeric arrays. Their shapes must follow from the settings alone."""
 
+    def upgraded(self, state: dict[str, Array]) -> dict[str, Array]:
+        """A stored state, which may be an earlier release's or damaged, as `restore` takes it today."""
+        return state
+
     @abstractmethod
     def restore(self, state: Mapping[str, Array]) -> None:
         """Go on from a `state`, whose names, shapes and dtypes match this trainer's own."""

@@ -19,6 +19,7 @@ from ...envs.util.checks import MAX_SEED, whole_number
 from ...envs.util.files import PathLike, check_writable, replacing
 from ...envs.util.formats import at, format_number, json_object, parse_json
 from ..settings import real_number
+from ..trainer import Trainer
 
 FORMAT = 1
 _CLOCKS = ("steps", "minutes", "cpu_minutes")  # in every row of the log
@@ -124,8 +125,8 @@ class RunFolder:
     def write_checkpoint(self, tally: Tally, state: Mapping[str, Array]) -> None:
         write_archive(self.checkpoint, {"format": FORMAT} | dataclasses.asdict(tally), state, compress=False)
 
-    def read_checkpoint(self, like: Mapping[str, Array]) -> tuple[Tally, dict[str, Array]]:
-        """The tally and the trainer's state, which must have the names, shapes and dtypes of `like`."""
+    def read_checkpoint(self, trainer: Trainer) -> tuple[Tally, dict[str, Array]]:
+        """The tally and the trainer's state, which must have the names, shapes and dtypes of its own."""
         header, state = read_archive(self.checkpoint, "checkpoint", FORMAT)
         with _reading(self.checkpoint, "checkpoint"):
             tally = Tally(
@@ -137,7 +138,8 @@ class RunFolder:
                 str(header.get("command", "")),
                 [json_object("resumed", each) for each in header.get("resumed", [])],
             )
-            if _outline(state) != _outline(like):
+            state = trainer.upgraded(state)
+            if _outline(state) != _outline(trainer.state()):
                 raise ValueError(f"its arrays do not fit the settings in {self.config.name}")
             return tally, state
 

@@ -72,7 +72,7 @@ def _resume(saved: Config, config: Config, folder: RunFolder) -> tuple[Trainer, 
     if folder.files() == [folder.config]:  # it was killed before its first checkpoint
         return _start(config, folder)
     trainer = _trainer(config, resuming=True)
-    tally, state = folder.read_checkpoint(like=trainer.state())
+    tally, state = folder.read_checkpoint(trainer)
     trainer.restore(state)
     tally.command = tally.command or command_line(saved)
     if progress(config, tally) < 1:

@@ -223,6 +223,9 @@ def test_a_checkpoint_of_other_shapes_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(Counter, "state", lambda self: {"slices": np.zeros(3, int)})
     with pytest.raises(ValueError, match="do not fit"):
         run(tmp_path, resume=True)
+    monkeypatch.setattr(Counter, "upgraded", lambda self, state: {"slices": state["slices"].repeat(3)})
+    monkeypatch.setattr(Counter, "restore", lambda self, state: None)
+    assert run(tmp_path, resume=True).steps == 50
 
 
 @pytest.mark.parametrize(

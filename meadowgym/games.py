@@ -28,6 +28,7 @@ def declare(
     *,
     rules: str,
     options: str | None = None,
+    events: str | None = None,
     narration: str | None = None,
     picture: str | None = None,
     invariants: str | None = None,
@@ -36,7 +37,8 @@ def declare(
     if name in TITLES:
         raise ValueError(f"the game {name} is declared twice")
     TITLES[name] = title
-    supply(name, rules=rules, options=options, narration=narration, picture=picture, invariants=invariants)
+    supply(name, rules=rules, options=options, events=events, invariants=invariants)
+    supply(name, narration=narration, picture=picture)
     adapters, arguments = "meadowgym.envs.adapters", {"game": name}
     pettingzoo.register("aec", env_id(name), entry_point=f"{adapters}.aec:MeadowAECEnv", kwargs=arguments)
     gymnasium.register(
@@ -52,7 +54,8 @@ def declare(
 
 _DANDELIONS, _MEADOWS = "meadowgym.envs.dandelions", "meadowgym.envs.dreadful_meadows"
 _MEADOWS_PARTS = {
-    "narration": f"{_MEADOWS}.text",
+    "events": f"{_MEADOWS}.events",
+    "narration": f"{_MEADOWS}.narration",
     "picture": f"{_MEADOWS}.picture",
     "invariants": f"{_MEADOWS}.invariants",
 }
@@ -62,6 +65,7 @@ declare(
     "Dandelions",
     rules=f"{_DANDELIONS}.game:Dandelions",
     options=f"{_DANDELIONS}:OPTIONS",
+    events=f"{_DANDELIONS}.events",
     narration=f"{_DANDELIONS}.narration",
     picture=f"{_DANDELIONS}.picture",
     invariants=f"{_DANDELIONS}.invariants",

@@ -10,8 +10,9 @@ from typing import Any, NamedTuple, Self
 
 from .. import envs
 from ..agents.review.advice import chosen_move
-from ..envs.drawing.parts import NARRATION, Event, turn_of
+from ..envs.drawing.parts import NARRATION, Sentence, turn_of
 from ..envs.drawing.scene import clipped, printable
+from ..envs.engine.events import reported
 from ..envs.records.format import Record, extend_record
 from .catalogue import PERSON, Catalogue
 from .guides import GUIDE
@@ -43,7 +44,7 @@ class Step(NamedTuple):
     seat: int
     action: int
     move: str
-    events: list[Event]
+    events: list[Sentence]
     spots: list[str]
 
 
@@ -123,7 +124,7 @@ class Match:
 
     def _step(self, before: envs.States, action: int, after: envs.States) -> Step:
         move = before.move_text(action)
-        events = NARRATION.of(self.game).tell(before, move, after, self.names)
+        events = NARRATION.of(self.game).tell(before, reported(before, action)[1], after, self.names)
         spots = self.guide.touched(before, move, after)
         return Step(int(before.seats[0]), action, move, events, spots)
 

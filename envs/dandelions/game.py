@@ -10,7 +10,7 @@ from ..engine.game import Game, RecordedChance
 from ..util.checks import sequence, whole_number
 from . import observation
 from .recorded_chance import Rolls, chance_keys
-from .state import FACES, GARDEN_POINTS, GARDENS, NUM_ACTIONS, OFF_TRACK, SEATS, STATE, WAYS
+from .state import GARDEN_POINTS, GARDENS, NUM_ACTIONS, OFF_TRACK, SEATS, STATE, WAYS
 
 DEFAULT_TRACK = (5, 4, 3, 2, 1)
 _WAY_TEXT = ("", " cw", " ccw")
@@ -23,12 +23,6 @@ def _checked_track(track: object) -> list[int]:
     if len(counts) != GARDENS or sum(counts) > most:
         raise ValueError(f"track must be {GARDENS} counts that add up to at most {most}, not {counts!r:.60}")
     return counts
-
-
-def hand_pips(state: State, seat: int) -> list[int]:
-    """The dice in a seat's hand, lowest first."""
-    pips: list[int] = np.repeat(np.arange(1, FACES + 1), state["hands"][seat]).tolist()
-    return pips
 
 
 class Dandelions(Game):

@@ -1,46 +1,16 @@
 """Dandelions in words."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
-from ..drawing.parts import Event, Names, counted
+from ..drawing.parts import Names, Sentence, aligned, counted
+from ..engine.events import Event
 from ..engine.states import States
-from .public import PublicState, public_state
-from .state import DICE, GARDENS
+from .events import Floated, Gusted, Planted, Puffed
+from .public import public_state
+from .state import DICE, GARDEN_POINTS
 
 ENDINGS = {"dice": "every die is planted"}
 SOURCES = {"sprout": "Sprout", "seed": "Seed"}
-
-_GUST_STEPS = {"cw": 1, "ccw": -1}
-
-
-class Flight(NamedTuple):
-    """What one move did. Gardens are numbered from 0."""
-
-    pips: int
-    space: int
-    garden: int
-    floated: bool
-    gusted: int  # how many dice
-    gusted_to: int
-    puffed: bool
-
-
-def flight(before: PublicState, move: str, after: PublicState) -> Flight:
-    assert before.mover is not None
-    seat, (die, _, way) = before.mover, move.partition(" ")
-    pips, old, new = int(die), before.seats[seat], after.seats[seat]
-    garden = before.garden_at(new.pawn)
-    rivals = [dice for owner, dice in enumerate(before.gardens[garden].dice) if owner != seat]
-    return Flight(
-        pips,
-        new.pawn,
-        garden,
-        floated=(old.pawn + pips) % before.length != new.pawn,
-        gusted=sum(dice.count(pips) for dice in rivals),
-        gusted_to=(garden + _GUST_STEPS.get(way, 0)) % GARDENS,
-        puffed=new.rolls != old.rolls,
-    )
 
 
 def _dice(dice: list[int]) -> str:
@@ -59,29 +29,27 @@ def describe(position: States, names: Names) -> list[str]:
         ["Hand", "", *(_dice(seat.hand) for seat in table.seats)],
         ["Score", "", *(f"{seat.score} ({seat.sprout} + {seat.seed})" for seat in table.seats)],
     ]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    lines = ["   ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
     title = f"Dandelions, round {table.round} of {DICE}"
-    return [title, *lines, "A score is Sprout + Seed; * marks who takes a garden's Seed score."]
+    return [title, *aligned(rows), "A score is Sprout + Seed; * marks who takes a garden's Seed score."]
 
 
 def status(position: States, names: Names) -> str:
     return f"{names[position.seats[0]]} to choose a die."
 
 
-def tell(before: States, move: str, after: States, names: Names) -> list[Event]:
-    old, new, seat = public_state(before), public_state(after), int(before.seats[0])
-    path = flight(old, move, new)
-    floated = ", floated on," if path.floated else ""
-    garden = old.gardens[path.garden].points
-    lines = [f"{names[seat]} moved {path.pips}{floated} and planted the die in garden {garden}."]
-    if path.gusted:
-        dice = counted(path.gusted, f"rival {path.pips}")
-        lines.append(f"A Gust blew {dice} to garden {old.gardens[path.gusted_to].points}.")
-    if path.puffed:
-        lines.append(f"A Puff rerolled the hand: {_dice(new.seats[seat].hand)}.")
-    return [Event(line, seat) for line in lines]
-
-
-def summary(before: States, moves: Sequence[str], after: States, names: Names) -> str:
-    return " ".join(event.text for event in tell(before, moves[0], after, names))
+def tell(before: States, events: Sequence[Event], after: States | None, names: Names) -> list[Sentence]:
+    seat, lines, floated = int(before.seats[0]), [], ""
+    for event in events:
+        match event:
+            case Floated():
+                floated = ", floated on,"
+            case Planted(pips, _, garden):
+                planted = f"planted the die in garden {GARDEN_POINTS[garden]}"
+                lines.append(f"{names[seat]} moved {pips}{floated} and {planted}.")
+            case Gusted(pips, dice, garden):
+                lines.append(
+                    f"A Gust blew {counted(dice, f'rival {pips}')} to garden {GARDEN_POINTS[garden]}."
+                )
+            case Puffed() if after is not None:  # only it has the roll that a record kept
+                lines.append(f"A Puff rerolled the hand: {_dice(public_state(after).seats[seat].hand)}.")
+    return [Sentence(line, seat) for line in lines]

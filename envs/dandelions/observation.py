@@ -6,7 +6,8 @@ from ..compiler.simd_bytes import load, store, where
 from ..engine import core
 from ..engine.core import Array, State
 from ..engine.layout import Field, Layout, as_record, prefixed
-from .rules import gardens_at, gusts_at, landings
+from .rules import gusts_at, landings
+from .simd import gardens_at
 from .state import DICE, FACES, GARDEN_POINTS, GARDENS, SEATS, START_SPACE, STATE
 
 MAX_SPACES = 120

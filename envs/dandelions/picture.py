@@ -38,6 +38,10 @@ def garden_spot(garden: int) -> str:
     return f"garden {garden}"
 
 
+def planted_spot(garden: int, seat: int, place: int) -> str:
+    return f"planted {garden} {seat} {place}"
+
+
 def _token(pen: Pen, seat: int) -> None:
     """A seat's shape, 20 across: a square, a disc or a hexagon."""
     colour = SEAT_COLOURS[seat]
@@ -50,7 +54,7 @@ def _token(pen: Pen, seat: int) -> None:
         pen.polygon(arc((0, 0), 10.9, 0, 300, 60), colour, edge, 0.8)
 
 
-def _die(pen: Pen, seat: int, pips: int) -> None:
+def die(pen: Pen, seat: int, pips: int) -> None:
     _token(pen, seat)
     for x, y in _PIPS[pips]:
         pen.circle((x * 4.1, y * 4.5), 1.8, _PIP_COLOURS[seat])
@@ -101,7 +105,8 @@ def _bed(pen: Pen, number: int, garden: Garden) -> None:
         step = min(pitch - 3, (_ROW_WIDTH - tag) / max(len(dice), 1))
         left, y = -(step * len(dice) + tag) / 2, top + seat * pitch
         for place, pips in enumerate(dice):
-            _die(pen.at(left + step * (place + 0.5), y, step / 21.5), seat, pips)
+            die(pen.at(left + step * (place + 0.5), y, step / 21.5), seat, pips)
+            pen.spot(planted_spot(number, seat, place), (left + step * place, y - step / 2, step, step))
         if tag:
             pen.box((-left - tag + 3, y - 11, tag - 3, 22), PAPER, 11, SEAT_COLOURS[seat], 1.5)
             pen.text((-left - tag / 2 + 1.5, y), f"+{garden.seeds[seat]}", 16, INK, "middle", bold=True)
@@ -166,7 +171,7 @@ def _hand(table: PublicState, number: int, name: str) -> Panel:
             continue
         for layer in reversed(range(1, min(held[pips], 4))):
             _token(slot.at(0, 4 * layer, 2.15), number)
-        _die(slot.at(0, 0, 2.15), number, pips)
+        die(slot.at(0, 0, 2.15), number, pips)
         if held[pips] > 1:
             slot.circle((19, -20), 10, INK)
             slot.text((19, -20), held[pips], 13, WHITE, "middle", bold=True)

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..engine.core import Array
 from ..engine.states import States
-from .game import hand_pips
 from .state import DICE, FACES, GARDEN_POINTS
 
 
@@ -13,12 +13,7 @@ class Garden(NamedTuple):
     points: int
     spaces: range
     dice: list[list[int]]  # each seat's, by pips
-
-    @property
-    def seeds(self) -> dict[int, int]:
-        """The seats that would take this garden's Seed score now, with their points."""
-        claims = [(len(dice), -sum(dice)) for dice in self.dice]
-        return {seat: -claim[1] for seat, claim in enumerate(claims) if claim == max(claims) and claim[0]}
+    seeds: dict[int, int]  # the seats that hold its Seed score now, with their points
 
 
 class Seat(NamedTuple):
@@ -36,29 +31,29 @@ class PublicState(NamedTuple):
     mover: int | None  # None once the game is over
     round: int
 
-    @property
-    def length(self) -> int:
-        return self.gardens[-1].spaces.stop
 
-    def garden_at(self, space: int) -> int:
-        return next(number for number, garden in enumerate(self.gardens) if space in garden.spaces)
+def pips_of(counts: Array) -> list[int]:
+    """Dice that are counted by face, as their pips, lowest first."""
+    pips: list[int] = np.arange(1, FACES + 1).repeat(counts).tolist()
+    return pips
 
 
 def public_state(position: States) -> PublicState:
     state, players = position._state(0), position.game.players
-    pips, starts = np.arange(1, FACES + 1), [0, *state["ends"].tolist()]
+    starts = [0, *state["ends"].tolist()]
     gardens = [
         Garden(
             points,
             range(*starts[garden : garden + 2]),
-            [np.repeat(pips, planted).tolist() for planted in state["planted"][:players, garden]],
+            list(map(pips_of, state["planted"][:players, garden])),
+            {seat: seed for seat, seed in enumerate(state["seeds"][garden].tolist()) if seed},
         )
         for garden, points in enumerate(GARDEN_POINTS)
     ]
     seats = [
         Seat(
             int(state["pawns"][seat]),
-            hand_pips(state, seat),
+            pips_of(state["hands"][seat]),
             int(state["rolls"][seat]),
             int(state["scores"][seat]),
             points["sprout"],

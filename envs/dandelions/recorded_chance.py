@@ -9,14 +9,13 @@ from ..engine.core import RUNNING, Array
 from ..engine.game import RecordedChance
 from ..util.checks import sequence, whole_number
 from . import rules
+from .public import pips_of
 from .state import DICE, FACES, SEATS
-
-_PIPS = np.arange(1, FACES + 1)
 
 
 def chance_keys(history: Array) -> dict[str, Any]:
     moves, seats = np.nonzero(np.diff(history["rolls"], axis=0, prepend=0))
-    return {"rolls": [_PIPS.repeat(hand).tolist() for hand in history["hands"][moves, seats]]}
+    return {"rolls": list(map(pips_of, history["hands"][moves, seats]))}
 
 
 def _roll(number: int, dice: object) -> list[int]:

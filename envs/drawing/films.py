@@ -5,22 +5,18 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ..engine.states import States
 from ..util.checks import one_of, whole_number
 from ..util.extras import require
 from ..util.files import PathLike, replacing
-from .narration import Retelling, headline, retold
-from .parts import NARRATION, PICTURE, Names, seat_names, turn_of
+from .narration import Retelling, retold
+from .parts import NARRATION, Names, seat_names, turn_of
 from .scene import Panel, clipped
+from .stills import frame
 from .vector import to_svg
 
 WIDTH, FRAME_MS = 880, 600
 _FIRST_FRAME_MS, _LAST_FRAME_MS = 1000, 4000
 _NAME_LENGTH = 24
-
-
-def frame(position: States, names: Names, caption: str = "") -> Panel:
-    return PICTURE.of(position.game).frame(position, names, caption or headline(position, names))
 
 
 def _names(game: Retelling) -> Names:
@@ -34,19 +30,19 @@ def _checked_width(width: int) -> int:
 
 
 def _frames(game: Retelling, by_turn: bool) -> list[Panel]:
-    positions, moves, names = game.positions, game.moves, _names(game)
-    words, turns = NARRATION.of(positions[0].game), list(map(turn_of, positions))
-    stops = [
-        n for n in range(1, len(positions)) if not by_turn or turns[n] != turns[n - 1] or n == len(moves)
-    ]
+    positions, names = game.positions, _names(game)
+    narration, turns = NARRATION.of(positions[0].game), list(map(turn_of, positions))
+    last = len(game.moves)
+    stops = [n for n in range(1, last + 1) if not by_turn or turns[n] != turns[n - 1] or n == last]
     frames = [frame(positions[0], names)]
     for start, stop in itertools.pairwise([0, *stops]):
-        before, after = positions[start], positions[stop]
-        if by_turn:
-            caption = words.summary(before, moves[start:stop], after, names)
+        if stop - start > 1:
+            events = [event for move in game.events[start:stop] for event in move]
+            caption = narration.summary(events, names[positions[start].seats[0]])
         else:
-            caption = " ".join(event.text for event in words.tell(before, moves[start], after, names))
-        frames.append(frame(after, names, caption))
+            sentences = narration.tell(positions[start], game.events[start], positions[stop], names)
+            caption = " ".join(sentence.text for sentence in sentences)
+        frames.append(frame(positions[stop], names, caption))
     return [*frames, frame(positions[-1], names)]
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+from ..engine.events import Event, reported
 from ..engine.states import States
 from ..records.format import replay
 from .parts import NARRATION, Names, joined, seat_names
@@ -17,15 +18,19 @@ def verdict(position: States, names: Names) -> str:
     winners, scores = [names[seat] for seat in outcome["winners"]], outcome["scores"]
     if outcome["ended_by"] == "max_rounds":
         return "The game was cut short, with no winner."
-    if not winners:
-        if "forfeiter" in outcome:
-            return f"{names[0]} forfeited."
-        return f"{names[0]} scored {scores[0]}, short of the {position.game.options['target']} that wins."
+    if "forfeiter" in outcome and not winners:
+        return f"{names[0]} forfeited."
     award = f": the {outcome['award'].title()} Award" if outcome.get("award") else ""
+    if not winners:
+        return (
+            f"{names[0]} scored {scores[0]}{award}, short of the {position.game.options['target']} that wins."
+        )
     verb = "won" if len(winners) == 1 else "shared the win"
     best = scores[outcome["winners"][0]]
-    tie_break = ", on the tie-break" if scores.count(best) > len(winners) else ""
-    return f"{joined(winners)} {verb} with {best} points{tie_break}{award}."
+    if scores.count(best) > len(winners):
+        tie_break = NARRATION.of(position.game).tie_break(position)
+        return f"{joined(winners)} {verb} with {best} points, on the tie-break of {tie_break}."
+    return f"{joined(winners)} {verb} with {best} points{award}."
 
 
 def ending(position: States) -> str:
@@ -47,10 +52,6 @@ def points_table(position: States) -> dict[str, list[int]]:
     return {titles[source]: row for source, row in table.items() if source != "penalty" or any(row)}
 
 
-def position_text(position: States, names: Names) -> str:
-    return "\n".join([*NARRATION.of(position.game).describe(position, names), "", headline(position, names)])
-
-
 def _score_lines(position: States, names: Names) -> Iterator[str]:
     table = points_table(position)
     for seat, score in enumerate(position.scores[0]):
@@ -61,27 +62,30 @@ def _score_lines(position: States, names: Names) -> Iterator[str]:
 class Retelling(NamedTuple):
     positions: list[States]  # the opening, then one after each move
     moves: list[str]  # as the engine spells them
+    events: list[list[Event]]  # of each move
     agents: list[str]  # empty if the record names none
 
 
 def retold(record: Mapping[str, Any]) -> Retelling:
-    positions = list(replay(record))
-    pairs = zip(positions, record["moves"], strict=False)
-    moves = [position.move_text(position.parse_move(move)) for position, move in pairs]
-    return Retelling(positions, moves, list(map(printable, record.get("agents") or ())))
+    game = Retelling(list(replay(record)), [], [], list(map(printable, record.get("agents") or ())))
+    for position, move in zip(game.positions, record["moves"], strict=False):
+        action = position.parse_move(move)
+        game.moves.append(position.move_text(action))
+        game.events.append(reported(position, action)[1])
+    return game
 
 
 def tell(record: Mapping[str, Any]) -> Iterator[str]:
     """A record's game in lines of text: the opening, each move, and how it stands at the end."""
-    positions, moves, agents = retold(record)
+    positions, moves, events, agents = retold(record)
     first, last = positions[0], positions[-1]
-    words, names = NARRATION.of(first.game), seat_names(first.game)
+    narration, names = NARRATION.of(first.game), seat_names(first.game)
     yield from (f"{name} is played by {agent}." for name, agent in zip(names, agents, strict=False))
-    yield from (*words.describe(first, names), "")
-    for number, move in enumerate(moves, 1):
-        for line, event in enumerate(words.tell(positions[number - 1], move, positions[number], names)):
-            yield f"{number:>4}  {move:<16}{event.text}" if line == 0 else f"{'':<22}{event.text}"
-    yield from ("", *words.describe(last, names), "")
+    yield from (*narration.describe(first, names), "")
+    for n, move in enumerate(moves):
+        for line, sentence in enumerate(narration.tell(positions[n], events[n], positions[n + 1], names)):
+            yield f"{n + 1:>4}  {move:<16}{sentence.text}" if line == 0 else f"{'':<22}{sentence.text}"
+    yield from ("", *narration.describe(last, names), "")
     yield ending(last) if last.done[0] else "The record stops before the game ends."
     yield from _score_lines(last, names)
     yield headline(last, names)

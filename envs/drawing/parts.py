@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple, Protocol, TypeAlias
 
 from ..engine.core import NOBODY
+from ..engine.events import Event
 from ..engine.game import Game
 from ..engine.parts import Part
 from ..engine.states import States
@@ -15,12 +16,10 @@ from .scene import Panel
 Names: TypeAlias = Sequence[str]  # what to call each seat
 
 
-class Event(NamedTuple):
-    """A sentence about something that happened."""
-
+class Sentence(NamedTuple):
     text: str
     seat: int = NOBODY  # who did it, if a player did
-    minor: bool = False  # the next move's event says it again
+    minor: bool = False  # the next move's sentence says it again
 
 
 class Narration(Protocol):
@@ -33,11 +32,16 @@ class Narration(Protocol):
     def status(self, position: States, names: Names) -> str:
         """Who is to move in a running game, and what is asked."""
 
-    def tell(self, before: States, move: str, after: States, names: Names) -> list[Event]:
-        """What a move did, and what followed from it."""
+    def tell(
+        self, before: States, events: Sequence[Event], after: States | None, names: Names
+    ) -> list[Sentence]:
+        """A move's events in words. There is no `after` while a live game waits for its chance."""
 
-    def summary(self, before: States, moves: Sequence[str], after: States, names: Names) -> str:
-        """A whole turn, in one line."""
+    def summary(self, events: Sequence[Event], name: str) -> str:
+        """A turn of several moves, in one line. Only a game that has such turns needs it."""
+
+    def tie_break(self, position: States) -> str:
+        """What set the winners above others with their score. Only a game that has tie-breaks needs it."""
 
 
 class Picture(Protocol):
@@ -70,3 +74,9 @@ def counted(number: int, thing: str, things: str = "") -> str:
 def joined(parts: Sequence[str], word: str = "and") -> str:
     """`a, b and c`."""
     return "".join(parts) if len(parts) < 2 else f"{', '.join(parts[:-1])} {word} {parts[-1]}"
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+    """The rows of a table, as lines."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["   ".join(map(str.ljust, row, widths)).rstrip() for row in rows]

@@ -7,11 +7,10 @@ from typing import Any
 
 from PIL import Image, ImageDraw, ImageFont
 
-from .scene import Label, Panel, Shape, printable
+from .scene import BASELINE, Label, Panel, Shape, printable
 
 _OVERSAMPLING = 2  # Pillow has no smooth edges, so paint large and shrink
 _ANCHORS = {"start": "ls", "middle": "ms", "end": "rs"}
-_BASELINE = 0.35  # below a label's point, in ems
 _BOLDNESS = 0.028  # the outline that thickens a letter, in ems
 _THIN = 3  # pixels: a thinner line needs no round ends
 _GIF_COLOURS = 127  # which leaves one for "unchanged since the last frame"
@@ -26,7 +25,7 @@ def _font(size: int) -> Any:
 def _label(draw: ImageDraw.ImageDraw, label: Label, scale: float) -> None:
     size, (x, y) = label.size * scale, label.point
     draw.text(
-        (x * scale, y * scale + _BASELINE * size),
+        (x * scale, y * scale + BASELINE * size),
         printable(label.text),
         label.fill,
         _font(max(round(size), 1)),

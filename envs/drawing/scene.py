@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple, TypeAlias
 Point: TypeAlias = tuple[float, float]
 Anchor: TypeAlias = Literal["start", "middle", "end"]
 
+BASELINE = 0.35  # below a label's point, in ems
 _ARC_STEP = 12  # degrees between the points of a small curve
 
 

@@ -2,10 +2,9 @@
 
 from html import escape
 
-from .scene import Label, Panel, Shape, printable
+from .scene import BASELINE, Label, Panel, Shape, printable
 
 _FONTS = "Aileron,Helvetica,Arial,'Liberation Sans',sans-serif"
-_BASELINE = 0.35  # below a label's point, in ems
 
 
 def _number(value: float) -> str:
@@ -19,7 +18,7 @@ def _attributes(**values: float | str) -> str:
 
 def _label(label: Label) -> str:
     x, y = label.point
-    style = _attributes(x=x, y=y + _BASELINE * label.size, font_size=label.size, fill=label.fill)
+    style = _attributes(x=x, y=y + BASELINE * label.size, font_size=label.size, fill=label.fill)
     weight = ' font-weight="700"' if label.bold else ""
     text = escape(printable(label.text))
     return f'<text {style} text-anchor="{label.anchor}"{weight}>{text}</text>'

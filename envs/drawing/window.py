@@ -7,7 +7,7 @@ from typing import Any
 from ..engine.core import Array
 from ..engine.states import States
 from ..util.extras import require
-from . import rgb, svg, text
+from .stills import rgb, svg, text
 
 _DOTS_AN_INCH = 100
 

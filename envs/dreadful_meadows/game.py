@@ -76,6 +76,7 @@ class Meadows(Game):
     """What the game for several and the game for one share."""
 
     grain = 256
+    deal_fixes_all = True
 
     def __init__(
         self, confectioners: list[int], cards: DeckSpec, max_rounds: int, reward: str, harvesters: int | None

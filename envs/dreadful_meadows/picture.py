@@ -4,13 +4,14 @@ import math
 
 from ..drawing.parts import Names, counted
 from ..drawing.scene import Area, Panel, Pen, clipped, mix
+from ..engine.core import State
+from ..engine.game import Game
 from ..engine.states import States
 from . import art
 from .art import ALARM, COLOURS, CREAM, FAINT, GOLD, INK, LINE, NIGHT, PLATE, TILE
-from .narration import TITLES
-from .public import Card, Cell, Patch, PublicState, Seat, cell_text, public_state
-from .state import CARDS, EMPTY, PATCHES_A_PLAYER, SPRITES, TREE, WORTHS
-from .text import ABILITIES, BONUSES, SOUR_ABILITIES, title
+from .public import Card, Cell, Patch, PublicState, Seat, cell_text, public_state, spans
+from .state import CARDS, EMPTY, SPRITES, TREE, WORTHS
+from .text import ABILITIES, BONUSES, SOUR_ABILITIES, TITLES, title
 
 THEME = "night"
 
@@ -45,15 +46,15 @@ def _titled(role: str, heading: str, note: str = "", colour: str = FAINT) -> Pan
 def _market(table: PublicState) -> Panel:
     panel = _titled("market", "Market", f"${table.owed} to pay" if table.owed else "", GOLD)
     pitch = 76 if table.waiting else 96
-    for space, (kind, extra) in enumerate(zip(table.market, table.surcharges, strict=True)):
+    for space, (kind, price) in enumerate(zip(table.market, table.prices, strict=True)):
         pen = panel.pen.at(8 + pitch * (space + 0.5), 66)
         if kind == EMPTY:
             pen.box((-30, -30, 60, 60), NIGHT, 9, LINE)
             continue
         art.tile(pen, Patch(kind))
         pen.text((0, 8), TITLES[kind], 12.5, CREAM, "middle", bold=True)
-        pen.text((0, 47), f"${kind + extra}", 21, GOLD, "middle", bold=True)
-        pen.text((0, 67), f"${kind} + ${extra}", 12, FAINT, "middle")
+        pen.text((0, 47), f"${price}", 21, GOLD, "middle", bold=True)
+        pen.text((0, 67), f"${kind} + ${price - kind}", 12, FAINT, "middle")
         pen.spot(market_spot(space + 1), (-32, -32, TILE, TILE))
     if table.waiting:
         pen = panel.pen.at(354, 66)
@@ -76,18 +77,17 @@ def _clock(pen: Pen, label: str, left: int, total: int, ends_at: int) -> None:
     pen.text((_WIDTH - 14, 0), f"ends at {ends_at}", 11.5, FAINT, "end")
 
 
-def _clocks(table: PublicState) -> Panel:
+def _clocks(table: PublicState, template: State) -> Panel:
     last = table.trigger and table.mover is not None
     note = counted(table.final_turns, "last turn") if last else ""
     panel = _titled("table", f"{title(table)}, round {table.round}", note, ALARM)
     pen, players = panel.pen, len(table.seats)
-    patches = sum(PATCHES_A_PLAYER) * max(players, 2) - 2 * players - len(table.market)
     art.harvester(pen.at(26, 47, 0.9))
-    _clock(pen.at(0, 47), "Harvesters", table.harvesters, table.starting_harvesters, 1)
+    _clock(pen.at(0, 47), "Harvesters", table.harvesters, int(template["harvesters_left"]), 1)
     art.pile(pen.at(26, 75))
     _clock(pen.at(0, 75), "Card pile", table.pile, CARDS - len(WORTHS) * players, 0)
     art.bag(pen.at(26, 103))
-    _clock(pen.at(0, 103), "Bag", sum(table.bag.values()), patches, 0)
+    _clock(pen.at(0, 103), "Bag", sum(table.bag.values()), int(template["bag_end"]) - len(table.market), 0)
     pen.text((44, 130), "holding", 12, FAINT)
     for kind, number in table.bag.items():
         art.emblem(pen.at(119 + 46 * kind, 130, 0.75), kind, COLOURS[kind] if number else LINE)
@@ -154,7 +154,7 @@ def _meadow(table: PublicState, number: int, roomy: bool = False) -> Panel:
     """A roomy Meadow keeps space for its free cells even while they are not shown, so that it stays put."""
     patches, moving = table.seats[number].patches, number == table.mover
     placing = moving and table.phase == "place"
-    xs, ys = (range(min(axis), max(axis) + 1) for axis in zip(*patches, strict=True))
+    xs, ys = spans(patches)
     columns, rows = len(xs), len(ys)
     if roomy or placing:
         columns, rows = columns + 2, rows + 2
@@ -220,13 +220,14 @@ def _cards(seat: Seat, number: int, columns: int) -> Panel:
     return panel
 
 
-def _shared(table: PublicState) -> list[Panel]:
-    return [_market(table), _clocks(table), *([_sour(table, table.sour)] if table.sour else []), _bonuses()]
+def _shared(table: PublicState, game: Game) -> list[Panel]:
+    sour = [_sour(table, table.sour)] if table.sour else []
+    return [_market(table), _clocks(table, game.template[0]), *sour, _bonuses()]
 
 
 def panels(position: States, names: Names, focus: int) -> list[Panel]:
     table, award = public_state(position), position.outcome().get("award")
-    parts = _shared(table)
+    parts = _shared(table, position.game)
     for number, (seat, name) in enumerate(zip(table.seats, names, strict=True)):
         cards = _cards(seat, number, 4 if number == focus else 2 + (len(seat.cards) > 4))
         parts += [_header(seat, number, name, award), _meadow(table, number), cards]
@@ -264,7 +265,7 @@ def frame(position: States, names: Names, caption: str) -> Panel:
     table, award, whole = public_state(position), position.outcome().get("award"), Panel(*_FRAME[2:])
     pen, solo = whole.pen, len(names) == 1
     pen.box(_FRAME, NIGHT)
-    for place, panel in enumerate(_shared(table)[:3]):
+    for place, panel in enumerate(_shared(table, position.game)[:3]):
         area = Area(_GAP + place * (_WIDTH + _GAP), _GAP, _WIDTH, _HEIGHT)
         pen.box(area, PLATE, 14)
         pen.paste(panel, area)

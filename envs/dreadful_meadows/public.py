@@ -1,23 +1,13 @@
 """What everyone at a Dreadful Meadows table can see, as plain values. Kinds are numbered by their value."""
 
+from collections.abc import Iterable
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from ..engine.core import State
 from ..engine.states import States
-from .state import (
-    CARDS,
-    EMPTY,
-    GUMMY,
-    JACK,
-    KIND_NAMES,
-    MARKET_SPACES,
-    PHASE_NAMES,
-    ROLE_NAMES,
-    TRIGGER_NAMES,
-    UNSET,
-)
+from .state import CARDS, EMPTY, GUMMY, KIND_NAMES, PHASE_NAMES, ROLE_NAMES, TRIGGER_NAMES, UNSET
 
 Cell: TypeAlias = tuple[int, int]
 
@@ -62,7 +52,7 @@ class PublicState(NamedTuple):
     focus: Cell | None  # the Patch that gets the Harvester, or whose Bonus is being taken
     free_cells: list[Cell]  # of the mover's Meadow
     market: list[int]
-    surcharges: list[int]  # what each space adds for the mover
+    prices: list[int]  # of each space, for the mover
     harvesters: int
     bag: dict[int, int]
     pile: int
@@ -71,7 +61,6 @@ class PublicState(NamedTuple):
     sour: str | None
     sour_stacks: dict[int, int]
     sour_set: int
-    starting_harvesters: int
 
 
 def parse_cell(text: str) -> Cell:
@@ -81,6 +70,12 @@ def parse_cell(text: str) -> Cell:
 
 def cell_text(cell: Cell) -> str:
     return f"{cell[0]},{cell[1]}"
+
+
+def spans(cells: Iterable[Cell]) -> tuple[range, range]:
+    """The columns and the rows that these cells lie in."""
+    xs, ys = (range(min(axis), max(axis) + 1) for axis in zip(*cells, strict=True))
+    return xs, ys
 
 
 def _members(bits: State) -> list[int]:
@@ -129,7 +124,6 @@ def _seat(state: State, seat: int) -> Seat:
 def public_state(position: States) -> PublicState:
     state, players, over = position._state(0), position.game.players, bool(position.done[0])
     meadow, focus = state["meadows"][state["seat"]], state["focus"]
-    free = meadow["confectioner"] == JACK and not over
     return PublicState(
         seats=[_seat(state, seat) for seat in range(players)],
         mover=None if over else int(state["seat"]),
@@ -143,7 +137,7 @@ def public_state(position: States) -> PublicState:
         focus=None if focus == UNSET else (int(meadow["x"][focus]), int(meadow["y"][focus])),
         free_cells=_cells(meadow["cell_x"], meadow["cell_y"], meadow["cells"]),
         market=state["market"].tolist(),
-        surcharges=[0 if free else dollars for dollars in reversed(range(MARKET_SPACES))],
+        prices=position.game.layout.split(position.observations[0])["market_price"].tolist(),
         harvesters=int(state["harvesters_left"]),
         bag=_by_kind(state["bag_counts"]),
         pile=CARDS - int(state["pile_next"]),
@@ -152,5 +146,4 @@ def public_state(position: States) -> PublicState:
         sour=None if state["sour"] == UNSET else ROLE_NAMES[state["sour"]],
         sour_stacks=_by_kind(state["sour_stacks"]),
         sour_set=int(state["sour_set"]),
-        starting_harvesters=int(position.game.template["harvesters_left"][0]),
     )

@@ -1,22 +1,13 @@
-"""Dreadful Meadows and Sour Solo in words."""
+"""A position of Dreadful Meadows as plain text, and the wording that the picture shares with it."""
 
 from collections.abc import Iterator
 
-from ..drawing.parts import Names, counted
+from ..drawing.parts import Names, aligned, counted
 from ..engine.states import States
-from .narration import ENDINGS, TITLES, summary, tell
-from .public import Card, Cell, Patch, PublicState, Seat, public_state
-from .state import EMPTY, GUMMY
+from .public import Card, Cell, Patch, PublicState, Seat, public_state, spans
+from .state import EMPTY, GUMMY, KIND_NAMES, PHANTOM, PUMPKIN, TREACLE, TREE
 
-__all__ = ["ENDINGS", "SOURCES", "describe", "status", "summary", "tell"]
-
-SOURCES = {
-    "cards": "Concoctions",
-    "harvesters": "Harvesters",
-    "clusters": "Clusters",
-    "candy": "Leftover Candy",
-    "penalty": "Unfinished cards",
-}
+TITLES = dict(enumerate(map(str.title, KIND_NAMES), GUMMY))
 ABILITIES = {
     "jack": "Pays no Market surcharge",
     "nina": "First Patch bought gives its Bonus",
@@ -33,18 +24,13 @@ SOUR_ABILITIES = {
     "leaf": "No Tree Candy on cards; open cards cost VP",
     "plain": "No ability",
 }
-BONUSES = dict(
-    enumerate(
-        (
-            "any 1 Candy, straight onto a card",
-            "2 Candy on that Patch",
-            "a free Patch from the Bag",
-            "place a Sprite on another Patch",
-            "draw a Concoction card",
-        ),
-        GUMMY,
-    )
-)
+BONUSES = {
+    GUMMY: "any 1 Candy, straight onto a card",
+    PHANTOM: "2 Candy on that Patch",
+    TREACLE: "a free Patch from the Bag",
+    PUMPKIN: "place a Sprite on another Patch",
+    TREE: "draw a Concoction card",
+}
 
 _CODES = dict(enumerate(("Gu", "Ph", "Tc", "Pu", "Tr"), GUMMY))
 _KEY = "Gu Gummy $1, Ph Phantom $2, Tc Treacle $3, Pu Pumpkin $4, Tr Tree $5; * Candy, S Sprite, H Harvester"
@@ -64,13 +50,10 @@ def _patch(patch: Patch | None) -> str:
     return _CODES[patch.kind] + "H" * patch.harvester + "S" * patch.sprites + "*" * patch.candy
 
 
-def _grid(patches: dict[Cell, Patch]) -> Iterator[str]:
-    xs, ys = (range(min(axis), max(axis) + 1) for axis in zip(*patches, strict=True))
-    rows = [["y\\x", *map(str, xs)]]
-    rows += [[str(y), *(_patch(patches.get((x, y))) for x in xs)] for y in reversed(ys)]
-    widths = [max(3, *map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        yield "  " + "  ".join(map(str.ljust, row, widths)).rstrip()
+def _grid(patches: dict[Cell, Patch]) -> list[str]:
+    xs, ys = spans(patches)
+    rows = [[str(y), *(_patch(patches.get((x, y))) for x in xs)] for y in reversed(ys)]
+    return aligned([["y\\x", *map(str, xs)], *rows])
 
 
 def _card(card: Card) -> str:
@@ -85,15 +68,15 @@ def _seat(seat: Seat, name: str) -> Iterator[str]:
         f"{name} ({seat.confectioner.title()}): {seat.score} VP, ${seat.money} in Candy, "
         f"{counted(seat.supply, 'Sprite')} in supply, {counted(len(seat.finished), 'card')} complete"
     )
-    yield from _grid(seat.patches)
+    yield from (f"  {line}" for line in _grid(seat.patches))
     yield from map(_card, seat.cards)
 
 
 def describe(position: States, names: Names) -> list[str]:
     table = public_state(position)
     offers = [
-        f"[{space}] " + ("empty" if kind == EMPTY else f"{TITLES[kind]} ${kind + extra}")
-        for space, (kind, extra) in enumerate(zip(table.market, table.surcharges, strict=True), 1)
+        f"[{space}] " + ("empty" if kind == EMPTY else f"{TITLES[kind]} ${price}")
+        for space, (kind, price) in enumerate(zip(table.market, table.prices, strict=True), 1)
     ]
     lines = [
         f"{title(table)}, round {table.round}" + (" (the end is triggered)" if table.trigger else ""),
@@ -104,23 +87,9 @@ def describe(position: States, names: Names) -> list[str]:
     if table.waiting:
         lines.append("To place: " + ", ".join(TITLES[kind] for kind in table.waiting))
     if table.sour:
-        lines.append(f"Sour {table.sour.title()} holds {_counts(table.sour_stacks)}")
+        lines.append(
+            f"Sour {table.sour.title()} holds {_counts(table.sour_stacks)}; {table.sour_set} alike make a set"
+        )
     for seat, name in zip(table.seats, names, strict=True):
         lines += ["", *_seat(seat, name)]
     return [*lines, "", _KEY]
-
-
-def status(position: States, names: Names) -> str:
-    table = public_state(position)
-    asked = {
-        "turn": "finish the turn" if table.acted else "choose an action",
-        "buy": f"pay ${table.owed}, or pick another Patch",
-        "pay": f"pay ${table.owed}",
-        "place": f"place a {TITLES[table.waiting[0]] if table.waiting else ''} Patch",
-        "card": f"put a {TITLES.get(table.in_hand)} Candy on a card",
-        "candy": "choose a Candy for a card",
-        "bonus": "choose a Bonus",
-        "sprite": "place a Sprite, by the Pumpkin Bonus",
-        "withhold": "give up one new Candy",
-    }
-    return f"{names[position.seats[0]]} to {asked[table.phase]}."

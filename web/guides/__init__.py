@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
 from ...envs import States, View
+from ...envs.engine.events import Event, reported
 from ...envs.engine.parts import Part
 
 
@@ -65,10 +66,6 @@ class Guide(Protocol):
 GUIDE = Part[Guide]("table_guide")
 
 
-def tried(position: States, moves: Sequence[str]) -> dict[str, States]:
-    """The position after each move, in a determinization, so that no preview can show the true one."""
-    if not moves:
-        return {}
-    legal, trials = position.legal_moves(), View(position).sample(0, len(moves))
-    trials.step([legal[move] for move in moves])
-    return {move: trials[[row]] for row, move in enumerate(moves)}
+def tried(position: States, move: str) -> tuple[States, list[Event]]:
+    """What a move does in a determinization, so that no preview can show the true draws."""
+    return reported(View(position).sample(0), position.parse_move(move))

@@ -1,9 +1,10 @@
 """The guide to Dandelions."""
 
 from ...envs import States
-from ...envs.dandelions.narration import flight
+from ...envs.dandelions.events import Floated, Gusted, Planted, Puffed
 from ...envs.dandelions.picture import badge, die_spot, garden_spot, space_spot
-from ...envs.dandelions.public import PublicState, public_state
+from ...envs.dandelions.public import public_state
+from ...envs.dandelions.state import GARDEN_POINTS
 from ...envs.drawing.parts import counted, joined
 from ...envs.drawing.vector import to_svg
 from . import Choice, Cover, Prompt, tried
@@ -11,36 +12,33 @@ from . import Choice, Cover, Prompt, tried
 COVERS = {"dandelions": Cover("Plant eleven dice around five gardens.", (2, 3), to_svg(badge()))}
 
 
-def _choice(old: PublicState, seat: int, move: str, new: PublicState) -> Choice:
-    path = flight(old, move, new)
-    gains = [after.score - before.score for before, after in zip(old.seats, new.seats, strict=True)]
-    own = gains.pop(seat)
-    label = f"Plant the {path.pips} in garden {old.gardens[path.garden].points}"
-    preview = [space_spot(path.space), garden_spot(path.garden)]
-    if path.gusted:
-        label += (
-            f", Gust {counted(path.gusted, 'die', 'dice')} to garden {old.gardens[path.gusted_to].points}"
-        )
-        preview.append(garden_spot(path.gusted_to))
+def _choice(position: States, move: str) -> Choice:
+    seat, (after, events) = int(position.seats[0]), tried(position, move)
+    gains, did = (after.scores - position.scores)[0].tolist(), {type(event): event for event in events}
+    own, (pips, space, garden) = gains.pop(seat), did[Planted]
+    label = f"Plant the {pips} in garden {GARDEN_POINTS[garden]}"
+    preview = [space_spot(space), garden_spot(garden)]
+    if gust := did.get(Gusted):
+        label += f", Gust {counted(gust.dice, 'die', 'dice')} to garden {GARDEN_POINTS[gust.garden]}"
+        preview.append(garden_spot(gust.garden))
     notes = [f"You {own:+}, {'rival' if len(gains) == 1 else 'rivals'} {joined([f'{n:+}' for n in gains])}."]
-    notes += ["You Float past a pawn."] * path.floated + ["Puff: you reroll your hand."] * path.puffed
-    spots = {die_spot(seat, path.pips): f"{own:+}", space_spot(path.space): str(path.pips)}
+    notes += ["You Float past a pawn."] * (Floated in did) + ["Puff: you reroll your hand."] * (Puffed in did)
+    spots = {die_spot(seat, pips): f"{own:+}", space_spot(space): str(pips)}
     return Choice(move, label, " ".join(notes), spots, preview)
 
 
 def prompt(position: States) -> Prompt:
-    table, seat = public_state(position), int(position.seats[0])
-    trials = tried(position, list(position.legal_moves()))
     return Prompt(
         "Choose a die",
         "Each die shows the points that it gains now. Its number is lit on the space where it lands.",
-        [_choice(table, seat, move, public_state(after)) for move, after in trials.items()],
+        [_choice(position, move) for move in position.legal_moves()],
     )
 
 
 def touched(before: States, move: str, after: States) -> list[str]:
-    path = flight(public_state(before), move, public_state(after))
-    return [garden_spot(path.garden), garden_spot(path.gusted_to)]
+    return [
+        garden_spot(event.garden) for event in tried(before, move)[1] if isinstance(event, Planted | Gusted)
+    ]
 
 
 def revealed(position: States) -> int:

@@ -8,11 +8,11 @@ from ...envs.drawing.parts import counted
 from ...envs.drawing.scene import Panel, Pen
 from ...envs.drawing.vector import to_svg
 from ...envs.dreadful_meadows import art
-from ...envs.dreadful_meadows.narration import TITLES, grown
+from ...envs.dreadful_meadows.events import Grew
 from ...envs.dreadful_meadows.picture import card_spot, market_spot, patch_spot
 from ...envs.dreadful_meadows.public import KIND_OF, Patch, PublicState, cell_text, parse_cell, public_state
 from ...envs.dreadful_meadows.state import GUMMY, PHANTOM, PUMPKIN, TREACLE, TREE
-from ...envs.dreadful_meadows.text import BONUSES
+from ...envs.dreadful_meadows.text import BONUSES, TITLES
 from . import Choice, Cover, Group, Prompt, tried
 
 
@@ -79,7 +79,7 @@ class _Options:
         self.table, self.number = public_state(position), int(position.seats[0])
         self.seat = self.table.seats[self.number]
         self.sights = position.game.layout.split(position.observations[0])
-        self.trials = tried(position, [move for move in position.legal_moves() if move.startswith("sprite")])
+        self.position = position
 
     def describe(self, move: str) -> Choice:
         verb, _, target = move.partition(" ")
@@ -133,9 +133,9 @@ class _Options:
         return Choice(move, f"Place it at {target}", " ".join(notes), self._on(target, badge))
 
     def _sprite(self, move: str, target: str) -> Choice:
-        after, patch = public_state(self.trials[move]).seats[self.number], self._patch(target)
-        cells = grown(self.seat, parse_cell(target), after)
-        worth, lost = sum(after.patches[cell].kind for cell in cells), patch.candy * patch.kind
+        (placed, *events), patch = tried(self.position, move)[1], self._patch(target)
+        cells = [list(self.seat.patches)[event.patch] for event in events if isinstance(event, Grew)]
+        worth, lost = placed.dollars, placed.discarded * patch.kind
         detail = f"It grows {len(cells)} Candy worth ${worth}." if cells else "It grows nothing."
         detail += f" You discard the ${lost} here first." * (lost > 0)
         detail += " Sour Igor then takes 1 of your choice." * (self.table.sour == "igor" and bool(cells))

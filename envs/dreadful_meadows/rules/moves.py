@@ -3,11 +3,13 @@
 A handler that needs a further choice sets `s.phase`. If none does, the turn carries on by itself.
 """
 
-from ...compiler.bits import members, minus, nothing, some
+from ...compiler.bits import count, members, minus, nothing, some
 from ...compiler.jit import inline, rule
 from ...compiler.memory import copy
 from ...engine import core
 from ...engine.core import RUNNING, TERMINATED, TRUNCATED, State
+from ...engine.events import report
+from .. import events
 from ..state import (
     BONUS,
     BUY,
@@ -35,6 +37,7 @@ from ..state import (
     PUMPKIN,
     RETRIEVE,
     SENDING_SPRITE,
+    SKIP,
     SPRITE,
     STATES,
     TREACLE,
@@ -46,7 +49,7 @@ from ..state import (
 )
 from . import sour
 from .legal import bonus_room, decode, offer_moves
-from .meadow import Meadow, add_candy, add_harvester, add_patch, add_sprites, growth, score
+from .meadow import Meadow, add_candy, add_harvester, add_patch, add_sprites, growth, score, worth
 from .table import (
     bag_left,
     draw_patch,
@@ -82,11 +85,15 @@ def _hold_candy(s: State, kind: int) -> None:
 def _feed(s: State, m: Meadow, patch: int) -> None:
     add_candy(m, patch, -1)
     _hold_candy(s, m.kind[patch])
+    report(s, events.Lifted(patch, m.kind[patch]))
 
 
 @inline
 def _card(s: State, m: Meadow, card: int) -> None:
     fill_card(s, m, card, s.in_hand)
+    report(s, events.Filled(card + 1, s.in_hand, s.card_left[card]))
+    if s.card_left[card] == 0:
+        report(s, events.Completed(card + 1, s.card_vp[card]))
     s.in_hand = EMPTY
 
 
@@ -95,6 +102,7 @@ def _buy(s: State, m: Meadow, space: int) -> None:
     _take_action(s)
     s.purchased = s.first_patch = True
     s.owed += price(s, m, space)
+    report(s, events.Picked(s.market[space], price(s, m, space)))
     last = 0
     while s.waiting[last] != EMPTY:
         last += 1
@@ -109,16 +117,20 @@ def _harvester(s: State, m: Meadow, patch: int) -> None:
     s.bought_harvester = True
     s.owed, s.focus = m.around[patch], patch
     s.phase = PAYING
+    report(s, events.Ordered(patch, s.owed))
 
 
 @inline
 def _pay(s: State, m: Meadow, patch: int) -> None:
     add_candy(m, patch, -1)
-    s.owed = max(s.owed - m.kind[patch], 0)  # no change is given
+    balance = s.owed - m.kind[patch]
+    s.owed = max(balance, 0)  # no change is given
+    report(s, events.Paid(m.kind[patch], s.owed, s.owed - balance))
     if s.owed > 0:
         s.phase = PAYING
     elif s.bought_harvester:
         s.harvesters_left -= 1
+        report(s, events.Built(s.focus, m.sprites[s.focus]))
         add_harvester(m, s.focus)
 
 
@@ -129,14 +141,19 @@ def _bonus(s: State, m: Meadow, kind: int) -> None:
         s.phase = CHOOSING_CANDY
     elif kind == PHANTOM:
         add_candy(m, s.focus, PHANTOM_CANDY)
+        report(s, events.BonusGrowth(PHANTOM_CANDY, PHANTOM_CANDY * m.kind[s.focus]))
     elif kind == TREACLE and bag_left(s) > 0:
         for place in range(MARKET_SPACES - 1, 0, -1):
             s.waiting[place] = s.waiting[place - 1]
         s.waiting[0] = draw_patch(s)
+        report(s, events.BonusPatch(s.waiting[0]))
     elif kind == PUMPKIN and some(bonus_room(s, m)):
         s.phase = SENDING_SPRITE
     elif kind == TREE and pile_left(s) > 0:
-        take_card(s, m)
+        card = take_card(s, m)
+        report(s, events.BonusCard(card + 1, s.card_vp[card]))
+    else:
+        report(s, events.BonusLapsed(kind))
 
 
 @inline
@@ -146,7 +163,9 @@ def _place(s: State, m: Meadow, cell: int) -> None:
         s.waiting[place] = s.waiting[place + 1]
     s.waiting[MARKET_SPACES - 1] = EMPTY
     s.focus = add_patch(m, cell, kind)
+    report(s, events.Placed(m.x[s.focus], m.y[s.focus], kind))
     if s.first_patch and m.confectioner == NINA:
+        report(s, events.BonusEarned(kind))
         _bonus(s, m, kind)
     s.first_patch = False
 
@@ -154,11 +173,14 @@ def _place(s: State, m: Meadow, cell: int) -> None:
 @inline
 def _sprite(s: State, m: Meadow, patch: int) -> None:
     _take_action(s)
-    add_candy(m, patch, -m.candy[patch])
+    discarded = m.candy[patch]
+    add_candy(m, patch, -discarded)
     add_sprites(m, patch, 1)
     grown = growth(m, patch)
+    report(s, events.SpritePlaced(patch, discarded, count(grown), worth(m, grown)))
     for other in members(grown):
         add_candy(m, other, 1)
+        report(s, events.Grew(other))
     if s.sour == IGOR and some(grown):
         s.fresh = grown
         s.phase = WITHHOLDING
@@ -168,6 +190,7 @@ def _sprite(s: State, m: Meadow, patch: int) -> None:
 def _withhold(s: State, m: Meadow, patch: int) -> None:
     add_candy(m, patch, -1)
     s.fresh = nothing(s.fresh)
+    report(s, events.Withheld(patch, m.kind[patch]))
 
 
 @inline
@@ -179,9 +202,10 @@ def _retrieve(s: State, m: Meadow, patch: int) -> None:
     if s.settled[patch] == 0:
         s.retrievable = minus(s.retrievable, patch)
     s.focus = patch
+    report(s, events.Retrieved(patch, m.kind[patch]))
     if cancelled:
-        return
-    if m.confectioner == LUNA:
+        report(s, events.BonusCancelled(m.kind[patch]))
+    elif m.confectioner == LUNA:
         s.phase = CHOOSING_BONUS
     else:
         _bonus(s, m, m.kind[patch])
@@ -213,11 +237,16 @@ def _count_down(s: State) -> bool:
 @inline
 def _end_turn(s: State) -> None:
     s.turns += 1
+    trigger, m = s.trigger, s.meadows[s.seat]
     over = _count_down(s)
     if over or s.turns == s.max_turns:
         core.finish(s, TERMINATED if over else TRUNCATED)
+        if m.penalty > 0:
+            report(s, events.Penalised(count(m.open_cards), m.penalty))
     else:
         begin_turn(s, 0 if s.seat + 1 == s.players else s.seat + 1)
+        if s.trigger != trigger:
+            report(s, events.Triggered(s.trigger, s.final_turns))
 
 
 @inline
@@ -253,11 +282,17 @@ def handle(s: State, m: Meadow, verb: int, target: int) -> None:
     elif verb == PLACE:
         _place(s, m, target)
     elif verb == CANDY:
+        report(s, events.BonusCandy(target))
         _hold_candy(s, target)
     elif verb == BONUS:
+        report(s, events.BonusChosen(target))
         _bonus(s, m, target)
     elif verb == WITHHOLD:
         _withhold(s, m, target)
+    elif verb == SKIP:
+        report(s, events.BonusDeclined(PUMPKIN))
+    else:
+        report(s, events.Ended(s.seat))
 
 
 @core.apply.implement(*STATES)

@@ -2,6 +2,8 @@
 
 from ...compiler.jit import inline, rule
 from ...engine.core import State
+from ...engine.events import report
+from ..events import SourCard, SourExtraTurn, SourPatch, SourReturned, SourTook
 from ..state import EMPTY, GUMMY, MARKET_SPACES, NINA, NOT_TRIGGERED, TREE, WORTHS
 from .table import draw_card, draw_patch, end_trigger, refill_market
 
@@ -14,6 +16,7 @@ def _return_set(s: State) -> bool:
         if s.sour_stacks[kind] == s.sour_set:
             s.sour_stacks[kind] = 0
             s.harvesters_left -= 1
+            report(s, SourReturned(kind, s.harvesters_left))
             return True
     return False
 
@@ -21,22 +24,30 @@ def _return_set(s: State) -> bool:
 @inline
 def _gain_patch(s: State) -> None:
     """She moves only while the Bag holds Patches, so the Market is full."""
-    vp = s.card_vp[draw_card(s)]
+    card = draw_card(s)
+    vp = s.card_vp[card]
+    report(s, SourCard(card + 1, vp))
     if vp == FROM_BAG:
-        s.sour_stacks[draw_patch(s)] += 1
+        kind = draw_patch(s)
+        report(s, SourPatch(kind))
     else:
         space = 0 if vp == LEFTMOST else MARKET_SPACES - 1
-        s.sour_stacks[s.market[space]] += 1
+        kind = s.market[space]
         s.market[space] = EMPTY
+    s.sour_stacks[kind] += 1
+    report(s, SourTook(kind, vp, s.sour_stacks[kind]))
+    if vp != FROM_BAG:
         refill_market(s)
 
 
 @rule
 def take_turns(s: State) -> None:
     """Her turn, and Sour Nina's extra turns. She stops as soon as she triggers the end."""
-    turns = 1 + (s.sour == NINA and s.bought_harvester)
-    while turns > 0 and end_trigger(s) == NOT_TRIGGERED:
-        turns -= 1
+    taken, turns = 0, 1 + (s.sour == NINA and s.bought_harvester)
+    while taken < turns and end_trigger(s) == NOT_TRIGGERED:
+        if taken > 0:
+            report(s, SourExtraTurn(taken > 1 or not s.bought_harvester))
+        taken += 1
         if _return_set(s):
             turns += s.sour == NINA and s.sour_nina_chains
         else:

@@ -3,6 +3,8 @@
 from ...compiler.bits import Bits, minus, nothing, plus
 from ...compiler.jit import inline, rule
 from ...engine.core import State
+from ...engine.events import report
+from ..events import Refilled
 from ..state import (
     CARDS,
     EMPTY,
@@ -59,6 +61,8 @@ def refill_market(s: State) -> None:
         gap -= kind != EMPTY
     for space in range(gap, -1, -1):
         s.market[space] = draw_patch(s)
+        if s.market[space] != EMPTY:
+            report(s, Refilled(s.market[space]))
 
 
 @inline
@@ -90,11 +94,12 @@ def _count_wanted(s: State, m: Meadow, card: int, sign: int) -> None:
 
 
 @inline
-def take_card(s: State, m: Meadow) -> None:
+def take_card(s: State, m: Meadow) -> int:
     card = draw_card(s)
     m.open_cards = plus(m.open_cards, card)
     m.penalty += card_penalty(s, card)
     _count_wanted(s, m, card, +1)
+    return card
 
 
 @inline

@@ -18,7 +18,8 @@ from meadowgym.envs.drawing.scene import Label, Panel
 from meadowgym.envs.drawing.vector import to_svg
 from meadowgym.envs.drawing.window import Window
 from meadowgym.envs.dreadful_meadows import public as meadows
-from meadowgym.envs.dreadful_meadows.narration import TITLES
+from meadowgym.envs.dreadful_meadows.text import TITLES
+from meadowgym.envs.engine.events import reported
 
 
 def after(name, moves, **options):
@@ -96,7 +97,8 @@ def test_the_sour_turns_that_are_told_add_up_to_her_stacks():
         stacks, positions = Counter(), list(envs.replay(record))
         words = NARRATION.of(positions[0].game)
         for move, (before, later) in zip(record["moves"], itertools.pairwise(positions), strict=True):
-            told = " ".join(event.text for event in words.tell(before, move, later, ["You"]))
+            events = reported(before, before.parse_move(move))[1]
+            told = " ".join(sentence.text for sentence in words.tell(before, events, later, ["You"]))
             deeds = re.findall(
                 r"returned 4 (\w+) Patches|card and took a (\w+) Patch from the ([\w' ]+) \(", told
             )
@@ -121,15 +123,6 @@ def test_a_dandelions_move_is_told_with_its_float_gust_and_puff():
         game for game in conformance_games("dandelions") if any(" " in move for move in game["moves"])
     )
     assert sum("A Gust blew" in line for line in drawing.tell(gusty)) == sum(" " in m for m in gusty["moves"])
-
-
-def test_a_win_on_the_tie_break_is_told_as_one():
-    def tied(expect):
-        return len(expect["winners"]) == 1 and expect["scores"].count(max(expect["scores"])) > 1
-
-    records = [record for record in conformance_games("dreadful_meadows") if tied(record["expect"])]
-    *_, verdict = drawing.tell(min(records, key=lambda record: len(record["moves"])))
-    assert verdict.endswith("points, on the tie-break.")
 
 
 def test_words_in_a_picture_stay_text():

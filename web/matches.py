@@ -124,9 +124,9 @@ class Match:
 
     def _step(self, before: envs.States, action: int, after: envs.States) -> Step:
         move = before.move_text(action)
-        events = NARRATION.of(self.game).tell(before, reported(before, action)[1], after, self.names)
-        spots = self.guide.touched(before, move, after)
-        return Step(int(before.seats[0]), action, move, events, spots)
+        _, events = reported(before, action)
+        sentences = NARRATION.of(self.game).tell(before, events, after, self.names)
+        return Step(int(before.seats[0]), action, move, sentences, self.guide.touched(before, events))
 
     def _play(self, action: int) -> None:
         if len(self.steps) >= MAX_MOVES:

@@ -1,6 +1,6 @@
 """What the page is told about a game, so that it needs no rules. Each game has a guide here."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
@@ -56,7 +56,7 @@ class Guide(Protocol):
     def prompt(self, position: States) -> Prompt:
         """What the seat to move is asked, with every legal move."""
 
-    def touched(self, before: States, move: str, after: States) -> list[str]:
+    def touched(self, before: States, events: Sequence[Event]) -> list[str]:
         """The spots that show where a move was made."""
 
     def revealed(self, position: States) -> Hashable:
@@ -66,6 +66,7 @@ class Guide(Protocol):
 GUIDE = Part[Guide]("table_guide")
 
 
-def tried(position: States, move: str) -> tuple[States, list[Event]]:
-    """What a move does in a determinization, so that no preview can show the true draws."""
-    return reported(View(position).sample(0), position.parse_move(move))
+def tried(position: States) -> Iterator[tuple[str, States, list[Event]]]:
+    """Each legal move, with its position and events. They are a determinization's, so no draw is shown."""
+    trial = View(position).sample(0)
+    return ((move, *reported(trial, action)) for move, action in position.legal_moves().items())

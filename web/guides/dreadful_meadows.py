@@ -1,6 +1,6 @@
 """The guide to Dreadful Meadows and Sour Solo."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from ...envs import States
@@ -8,11 +8,20 @@ from ...envs.drawing.parts import counted
 from ...envs.drawing.scene import Panel, Pen
 from ...envs.drawing.vector import to_svg
 from ...envs.dreadful_meadows import art
-from ...envs.dreadful_meadows.events import Grew
+from ...envs.dreadful_meadows import events as ev
 from ...envs.dreadful_meadows.picture import card_spot, market_spot, patch_spot
-from ...envs.dreadful_meadows.public import KIND_OF, Patch, PublicState, cell_text, parse_cell, public_state
-from ...envs.dreadful_meadows.state import GUMMY, PHANTOM, PUMPKIN, TREACLE, TREE
+from ...envs.dreadful_meadows.public import (
+    KIND_OF,
+    Cell,
+    Patch,
+    PublicState,
+    cell_text,
+    parse_cell,
+    public_state,
+)
+from ...envs.dreadful_meadows.state import GUMMY, PHANTOM, PUMPKIN, TREE
 from ...envs.dreadful_meadows.text import BONUSES, TITLES
+from ...envs.engine.events import Event
 from . import Choice, Cover, Group, Prompt, tried
 
 
@@ -73,121 +82,111 @@ _GROUPS = {
 
 
 class _Options:
-    """Describes the legal moves of one position: a method for each verb."""
+    """Describes the legal moves of one position, each by the events that it would cause."""
 
     def __init__(self, position: States) -> None:
         self.table, self.number = public_state(position), int(position.seats[0])
         self.seat = self.table.seats[self.number]
+        self.cells = list(self.seat.patches)
         self.sights = position.game.layout.split(position.observations[0])
-        self.position = position
 
-    def describe(self, move: str) -> Choice:
+    def describe(self, move: str, events: Sequence[Event]) -> Choice:
         verb, _, target = move.partition(" ")
-        choice: Choice = getattr(self, f"_{verb}")(move, target)
-        choice.group = verb
-        return choice
+        label, detail, badge = self._words(target, events)
+        spots = [market_spot(int(target))] if verb == "buy" else _spots(self.number, self.cells, events[:1])
+        if verb == "pay":
+            spots = [patch_spot(self.number, parse_cell(target))]
+        grown = [patch_spot(self.number, self.cells[e.patch]) for e in events if isinstance(e, ev.Grew)]
+        icon = _CANDY_ICONS[KIND_OF[target]] if target in KIND_OF else ""
+        return Choice(move, label, detail, dict.fromkeys(spots, badge), grown, verb, icon)
 
-    def _patch(self, target: str) -> Patch:
-        return self.seat.patches[parse_cell(target)]
+    def _words(self, target: str, events: Sequence[Event]) -> tuple[str, str, str]:
+        """A move's label, its detail and its badge."""
+        match events:
+            case [ev.Picked(kind, price), *_]:
+                total = f"${self.table.owed + price} in all, of your ${self.seat.money}. No change is given."
+                return f"Buy the {TITLES[kind]} Patch for ${price}", total, "buy"
+            case [ev.Ordered(patch, price), *_]:
+                points = int(self.sights["harvester_points"][patch])
+                detail = f"It adds {points} VP as your Meadow stands."
+                detail += " Its Sprite returns with no Bonus." * bool(self._patch(patch).sprites)
+                return f"Buy a Harvester for ${price}", detail, f"${price}\n{points:+}VP"
+            case [ev.Paid(kind, owed, excess), *_]:
+                detail = f"That leaves ${owed} to pay." if owed else "That covers the price."
+                detail += f" The ${excess} over is lost." * bool(excess)
+                return f"Pay with {TITLES[kind]} Candy", detail, f"${kind}"
+            case [ev.Placed(x, y, _), *_]:
+                return f"Place it at {target}", *self._place((x, y))
+            case [ev.SpritePlaced() as placed, *_]:
+                return f"Place a Sprite on {target}", *self._sprite(placed)
+            case [ev.Withheld(_, kind), *_]:
+                return f"Give up this {TITLES[kind]} Candy", "", f"-${kind}"
+            case [ev.Retrieved(_, kind), *rest]:
+                return f"Retrieve the Sprite on {target}", *self._bonus(kind, rest)
+            case [ev.BonusChosen(kind), *rest]:
+                label = _BONUS_NAMES[kind] + " (lapses)" * (_first(rest, ev.BonusLapsed) is not None)
+                return label, f"The {TITLES[kind]} Bonus: {BONUSES[kind]}.", ""
+            case [ev.BonusCandy(kind), *_]:
+                return TITLES[kind] + " (wild)" * (kind == TREE), "", ""
+            case [ev.BonusDeclined(), *_]:
+                return "Decline the Bonus", "Keep your Candy, and place no Sprite.", ""
+            case [ev.Lifted(_, kind), *_]:
+                detail = f"This is free, and not your action. The ${kind} can no longer be spent."
+                return f"Move a {TITLES[kind]} Candy to a card", detail, ""
+            case [ev.Filled(), ev.Completed(_, vp), *_]:
+                return f"Put it on card {target}", f"That completes it, for {vp} VP.", f"+{vp} VP"
+            case [ev.Filled(_, _, left), *_]:
+                return f"Put it on card {target}", f"It then needs {left} more.", f"{left} to go"
+        return "End turn", "", ""
 
-    def _on(self, target: str, badge: str) -> dict[str, str]:
-        return {patch_spot(self.number, parse_cell(target)): badge}
+    def _patch(self, row: int) -> Patch:
+        return self.seat.patches[self.cells[row]]
 
-    def _end(self, move: str, target: str) -> Choice:
-        return Choice(move, "End turn")
-
-    def _skip(self, move: str, target: str) -> Choice:
-        return Choice(move, "Decline the Bonus", "Keep your Candy, and place no Sprite.")
-
-    def _buy(self, move: str, target: str) -> Choice:
-        space = int(target)
-        kind, price = self.table.market[space - 1], int(self.sights["market_price"][space - 1])
-        detail = f"${self.table.owed + price} in all, of your ${self.seat.money}. No change is given."
-        return Choice(move, f"Buy the {TITLES[kind]} Patch for ${price}", detail, {market_spot(space): "buy"})
-
-    def _harvester(self, move: str, target: str) -> Choice:
-        row = list(self.seat.patches).index(parse_cell(target))
-        price, points = (int(self.sights[name][row]) for name in ("harvester_price", "harvester_points"))
-        detail = f"It adds {points} VP as your Meadow stands."
-        detail += " Its Sprite returns with no Bonus." * (self._patch(target).sprites > 0)
-        return Choice(
-            move, f"Buy a Harvester for ${price}", detail, self._on(target, f"${price}\n{points:+}VP")
-        )
-
-    def _pay(self, move: str, target: str) -> Choice:
-        kind = self._patch(target).kind
-        rest = self.table.owed - kind
-        detail = f"That leaves ${rest} to pay." if rest > 0 else "That covers the price."
-        detail += f" The ${-rest} over is lost." * (rest < 0)
-        return Choice(move, f"Pay with {TITLES[kind]} Candy", detail, self._on(target, f"${kind}"))
-
-    def _place(self, move: str, target: str) -> Choice:
-        row = self.table.free_cells.index(parse_cell(target))
+    def _place(self, cell: Cell) -> tuple[str, str]:
+        row = self.table.free_cells.index(cell)
         points, cluster, sites = (
             int(self.sights[f"cell_{n}"][row]) for n in ("points", "cluster", "encloses")
         )
         notes = [f"It joins {counted(cluster, 'Patch', 'Patches')} in a Cluster."] * (cluster > 0)
         notes += [f"It adds {points} VP."] * (points > 0)
         notes += [f"It surrounds {counted(sites, 'Patch', 'Patches')}, ready for a Harvester."] * (sites > 0)
-        badge = f"+{points}VP" if points else "site" if sites else ""
-        return Choice(move, f"Place it at {target}", " ".join(notes), self._on(target, badge))
+        return " ".join(notes), f"+{points}VP" if points else "site" if sites else ""
 
-    def _sprite(self, move: str, target: str) -> Choice:
-        (placed, *events), patch = tried(self.position, move)[1], self._patch(target)
-        cells = [list(self.seat.patches)[event.patch] for event in events if isinstance(event, Grew)]
-        worth, lost = placed.dollars, placed.discarded * patch.kind
-        detail = f"It grows {len(cells)} Candy worth ${worth}." if cells else "It grows nothing."
+    def _sprite(self, placed: ev.SpritePlaced) -> tuple[str, str]:
+        kind, worth = self._patch(placed.patch).kind, placed.dollars
+        lost = placed.discarded * kind
+        detail = f"It grows {placed.pieces} Candy worth ${worth}." if worth else "It grows nothing."
         detail += f" You discard the ${lost} here first." * (lost > 0)
-        detail += " Sour Igor then takes 1 of your choice." * (self.table.sour == "igor" and bool(cells))
-        detail += f" Its Bonus, later: {BONUSES[patch.kind]}." * (self.seat.confectioner != "luna")
-        badge = f"{'-' if lost > worth else '+'}${abs(worth - lost)}"
-        preview = [patch_spot(self.number, cell) for cell in cells]
-        return Choice(move, f"Place a Sprite on {target}", detail, self._on(target, badge), preview)
+        detail += " Sour Igor then takes 1 of your choice." * (self.table.sour == "igor" and worth > 0)
+        detail += f" Its Bonus, later: {BONUSES[kind]}." * (self.seat.confectioner != "luna")
+        return detail, f"{'-' if lost > worth else '+'}${abs(worth - lost)}"
 
-    def _withhold(self, move: str, target: str) -> Choice:
-        kind = self._patch(target).kind
-        return Choice(move, f"Give up this {TITLES[kind]} Candy", "", self._on(target, f"-${kind}"))
+    def _bonus(self, kind: int, events: Sequence[Event]) -> tuple[str, str]:
+        if _first(events, ev.BonusCancelled):
+            return "Sour Luna cancels the first Bonus.", "nothing"
+        if _first(events, ev.BonusLapsed):
+            return f"Its Bonus ({BONUSES[kind]}) cannot be taken now.", "nothing"
+        if self.seat.confectioner == "luna":
+            return "You choose the Bonus.", "any"
+        return f"Bonus: {BONUSES[kind]}.", _BONUS_BADGES[kind]
 
-    def _lapses(self, kind: int) -> bool:
-        lapses = {
-            GUMMY: not self.sights["wanted"].any(),
-            TREACLE: not any(self.table.bag.values()),
-            TREE: self.table.pile == 0,
-        }
-        return lapses.get(kind, False)
 
-    def _retrieve(self, move: str, target: str) -> Choice:
-        if self.table.sour == "luna" and not self.table.retrieved:
-            badge, detail = "nothing", "Sour Luna cancels the first Bonus."
-        elif self.seat.confectioner == "luna":
-            badge, detail = "any", "You choose the Bonus."
-        else:
-            kind = self._patch(target).kind
-            badge, detail = _BONUS_BADGES[kind], f"Bonus: {BONUSES[kind]}."
-            if self._lapses(kind):
-                badge, detail = "nothing", f"Its Bonus ({BONUSES[kind]}) cannot be taken now."
-        return Choice(move, f"Retrieve the Sprite on {target}", detail, self._on(target, badge))
+def _first(events: Sequence[Event], kind: type) -> Event | None:
+    return next((event for event in events if isinstance(event, kind)), None)
 
-    def _bonus(self, move: str, target: str) -> Choice:
-        kind = KIND_OF[target]
-        label = _BONUS_NAMES[kind] + " (lapses)" * self._lapses(kind)
-        return Choice(move, label, f"The {TITLES[kind]} Bonus: {BONUSES[kind]}.", icon=_CANDY_ICONS[kind])
 
-    def _candy(self, move: str, target: str) -> Choice:
-        kind = KIND_OF[target]
-        return Choice(move, TITLES[kind] + " (wild)" * (kind == TREE), icon=_CANDY_ICONS[kind])
-
-    def _feed(self, move: str, target: str) -> Choice:
-        kind = self._patch(target).kind
-        detail = f"This is free, and not your action. The ${kind} can no longer be spent."
-        return Choice(move, f"Move a {TITLES[kind]} Candy to a card", detail, self._on(target, ""))
-
-    def _card(self, move: str, target: str) -> Choice:
-        card = next(card for card in self.seat.cards if card.number == int(target))
-        rest = card.left - 1
-        detail = f"It then needs {rest} more." if rest else f"That completes it, for {card.vp} VP."
-        badge = f"{rest} to go" if rest else f"+{card.vp} VP"
-        return Choice(move, f"Put it on card {target}", detail, {card_spot(card.number): badge})
+def _spots(seat: int, cells: Sequence[Cell], events: Sequence[Event]) -> list[str]:
+    """The pieces that these events name."""
+    spots = []
+    for event in events:
+        match event:
+            case ev.Placed(x, y, _):
+                spots.append(patch_spot(seat, (x, y)))
+            case ev.Filled(card, _, _):
+                spots.append(card_spot(card))
+            case _ if hasattr(event, "patch"):
+                spots.append(patch_spot(seat, cells[event.patch]))
+    return spots
 
 
 def _question(table: PublicState, verbs: set[str]) -> tuple[str, str]:
@@ -224,7 +223,7 @@ def _question(table: PublicState, verbs: set[str]) -> tuple[str, str]:
 
 def prompt(position: States) -> Prompt:
     options = _Options(position)
-    choices = [options.describe(move) for move in position.legal_moves()]
+    choices = [options.describe(move, events) for move, _, events in tried(position)]
     table, verbs = options.table, {choice.group for choice in choices}
     tabs = [verb for verb in _GROUPS if table.phase == "turn" and (verb in verbs or not table.acted)]
     groups = [
@@ -235,11 +234,9 @@ def prompt(position: States) -> Prompt:
     return Prompt(*_question(table, verbs), choices, groups, turn=position.outcome()["turns"])
 
 
-def touched(before: States, move: str, after: States) -> list[str]:
-    verb, _, target = move.partition(" ")
-    if verb in ("place", "sprite", "harvester", "retrieve"):
-        return [patch_spot(int(before.seats[0]), parse_cell(target))]
-    return [card_spot(int(target))] if verb == "card" else []
+def touched(before: States, events: Sequence[Event]) -> list[str]:
+    seat = int(before.seats[0])
+    return _spots(seat, list(public_state(before).seats[seat].patches), events[:1])
 
 
 def revealed(position: States) -> tuple[int, int]:

@@ -9,9 +9,15 @@ from ..envs.engine.core import Array
 from ..envs.engine.game import Game
 from ..envs.engine.threads import run_rows, thread_count
 from ..envs.engine.view import View
+from ..envs.util.checks import seed_number, whole_number
 from .base import Agent
 
 MAX_SIMULATIONS = 10_000_000
+
+
+def checked_budget(simulations: int) -> int:
+    """Searches size their arrays by this, and an agent's own may have been rebound."""
+    return whole_number("simulations", simulations, 1, MAX_SIMULATIONS)
 
 
 class Choices(NamedTuple):
@@ -45,6 +51,7 @@ class CompiledAgent(Agent):
             raise ValueError(f"{self.name} needs envs.View(batch.states(), clairvoyant=True)")
         if view.clairvoyant and not self.clairvoyant:
             view = View(view._states)
+        seed_number(self.seed)  # it may have been rebound
         self._prepare(view.game)
         values = np.full((len(view), view.game.num_actions), np.nan, np.float32)
         choices = Choices(view._states._records, np.zeros(len(view), np.int64), values)
@@ -52,7 +59,7 @@ class CompiledAgent(Agent):
         def share(start: int, stop: int) -> None:
             self._choose(view.game, Choices(*(array[start:stop] for array in choices)))
 
-        run_rows(share, len(view), self.threads, self.grain)
+        run_rows(share, len(view), thread_count(self.threads), self.grain)
         return choices
 
     def act(self, view: View) -> Array:

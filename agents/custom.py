@@ -62,12 +62,11 @@ class CustomAgent(Agent):
         self.player = player
         self.name = type(player).__name__
         self.clairvoyant = bool(getattr(player, "clairvoyant", False))
-        self._batched = callable(getattr(player, "act", None))
-        if not self._batched and not callable(getattr(player, "choose", None)):
+        if not any(callable(getattr(player, method, None)) for method in ("act", "choose")):
             raise ValueError(f"{self.name} is no agent: it needs a method act(view) or choose(turn)")
 
     def act(self, view: View) -> Array:
-        if self._batched:
+        if callable(getattr(self.player, "act", None)):
             return np.asarray(self.player.act(view))
         keys = view.keys(self.seed).tolist()
         return np.array([self._choose(view, row, key) for row, key in enumerate(keys)], np.int64)

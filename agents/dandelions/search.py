@@ -13,7 +13,7 @@ from ...envs.dandelions.state import DICE, NUM_ACTIONS
 from ...envs.engine import core
 from ...envs.engine.core import RUNNING, Array, State
 from ...envs.engine.game import Game
-from ..compiled import Choices
+from ..compiled import Choices, checked_budget
 from ..search import ismcts, mcts
 from ..search.heuristics import WIDENING
 from ..value import afterstates
@@ -45,12 +45,14 @@ def _by_network(activations: Any, evaluator: Any, s: State, action: int, key: in
         forget(activations)
         afterstates.evaluate(evaluator, s, action)
         after = evaluator.scratch[0]
-    doubt, total = LAST_DOUBT + DOUBT_A_ROUND * (DICE - s.moves / s.players), 0.0
+    doubt, total, top = LAST_DOUBT + DOUBT_A_ROUND * (DICE - s.moves / s.players), 0.0, -math.inf
+    running = after.status == RUNNING
+    for place in range(s.players):
+        top = max(top, forecast(activations, place))  # taken off, so that no exponential overflows
     for place in range(s.players):
         seat = core.seat_after(s.seat, place, s.players)
-        running = after.status == RUNNING
         results[seat] = (
-            math.exp(forecast(activations, place) / doubt) if running else core.win_share(after, seat)
+            math.exp((forecast(activations, place) - top) / doubt) if running else core.win_share(after, seat)
         )
         total += results[seat]
     for seat in range(s.players):
@@ -60,6 +62,7 @@ def _by_network(activations: Any, evaluator: Any, s: State, action: int, key: in
 def search(
     game: Game, choices: Choices, seed: int, network: Array, simulations: int, determinizes: bool
 ) -> None:
+    checked_budget(simulations)
     evaluator, rounds = afterstates.new_evaluator(game, network), choices.states["moves"] // game.players
     for played in np.unique(rounds[choices.states["status"] == RUNNING]):
         rows = np.flatnonzero(rounds == played)

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...envs.compiler.bits import members
+from ...envs.compiler.interrupts import heed_interrupts
 from ...envs.compiler.jit import inline, kernel, rule
 from ...envs.compiler.memory import copy
 from ...envs.dandelions.rules import dice_in_hand, offer_moves
@@ -27,6 +28,7 @@ PLAYERS = 2
 MAX_DICE = 16  # in both hands; with more, no budget that one would wait for is enough
 MAX_POSITIONS = 10**10
 _SAME_SHARE = 1e-6
+_POSITIONS_A_LOOK = 2**22  # between two looks for Ctrl-C
 
 
 class Rolls(NamedTuple):
@@ -58,6 +60,7 @@ class Room(NamedTuple):
     stack: Array  # a state for each depth
     rolls: Rolls
     budget: Array  # (1,): the positions that may still be visited
+    visited: Array  # (1,): in all the games
 
 
 @inline
@@ -76,6 +79,8 @@ def _share(room: Room, depth: int, action: int, low: float, high: float) -> floa
     room.stack[depth + 1] = before
     core.play(s, action)
     room.budget[0] -= 1
+    room.visited[0] += 1
+    heed_interrupts(room.visited[0], _POSITIONS_A_LOOK)
     if s.status != RUNNING or room.budget[0] < 0:
         return core.win_share(s, before.seat)
 
@@ -115,14 +120,18 @@ def _solve_rows(states: Array, shares: Array, dice: int, positions: int, room: R
                 shares[i, action] = np.nan
 
 
+def _checked(dice: int, positions: int) -> tuple[int, int]:
+    return whole_number("dice", dice, 1, MAX_DICE), whole_number("positions", positions, 1, MAX_POSITIONS)
+
+
 def solve(game: Game, states: Array, dice: int, positions: int) -> Array:
     """(games, actions): each legal move's exact win share.
 
     A game's row is all NaN if its hands hold more than `dice` dice, or it needs more `positions`.
     """
     shares = np.full((len(states), game.num_actions), np.nan)
-    room = Room(np.empty(MAX_DICE + 1, states.dtype), _ROLLS, np.zeros(1, np.int64))
-    _solve_rows(states, shares, dice, positions, room)
+    room = Room(np.empty(MAX_DICE + 1, states.dtype), _ROLLS, np.zeros(1, np.int64), np.zeros(1, np.int64))
+    _solve_rows(states, shares, *_checked(dice, positions), room)
     return shares
 
 
@@ -133,8 +142,9 @@ def finish(game: Game, choices: Choices, dice: int, positions: int) -> None:
     exact = np.nan_to_num(shares[solved], nan=-1)
     best = exact >= exact.max(axis=1, keepdims=True, initial=0) - _SAME_SHARE
     liked = np.nan_to_num(choices.values[solved], nan=-1e9)
+    liked[np.arange(len(solved)), choices.actions[solved]] = np.inf
     choices.actions[solved] = np.where(best, liked, -np.inf).argmax(axis=1)
-    choices.values[solved] = shares[solved]
+    choices.values[solved] = np.where(best, exact.max(axis=1, keepdims=True, initial=0), shares[solved])
 
 
 class Solver(Mcts):
@@ -149,8 +159,7 @@ class Solver(Mcts):
         threads: int | None = None,
     ) -> None:
         super().__init__(seed, simulations, threads)
-        self.dice = whole_number("dice", dice, 1, MAX_DICE)
-        self.positions = whole_number("positions", positions, 1, MAX_POSITIONS)
+        self.dice, self.positions = _checked(dice, positions)
 
     def _prepare(self, game: Game) -> None:
         if game.name != "dandelions" or game.players != PLAYERS:

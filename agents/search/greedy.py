@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...envs.compiler.interrupts import heed_interrupts
 from ...envs.compiler.jit import kernel, rule
 from ...envs.engine import core
 from ...envs.engine.chance import derive, uniform
@@ -12,6 +13,7 @@ from ..parts import HEURISTICS
 from .heuristics import estimated_lead, rollout_policy, turns_played
 
 _TIE_BREAK = 1e-3  # of a point
+_GAMES_A_LOOK = 8192  # between two looks for Ctrl-C
 
 
 @rule
@@ -27,6 +29,7 @@ def _plan_turn(s: State, action: int, key: int) -> float:
 @kernel
 def _choose(states: Array, actions: Array, values: Array, seed: int, scratch: Array, legal: Array) -> None:
     for i in range(len(states)):
+        heed_interrupts(i, _GAMES_A_LOOK)
         key, best = core.move_key(states[i], seed), -np.inf
         scratch[0] = states[i]
         core.determinize(scratch[0], key)

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...envs.compiler.bits import minus
+from ...envs.compiler.interrupts import heed_interrupts
 from ...envs.compiler.jit import Hook, inline, kernel, rule
 from ...envs.compiler.memory import record
 from ...envs.engine import core
@@ -21,6 +22,7 @@ from .heuristics import rollout_policy
 
 ROOT = 0
 NONE = -1  # no node
+_SIMULATIONS_A_LOOK = 16_384  # between two looks for Ctrl-C
 NODE = record(
     ("parent", np.int32),
     ("first_child", np.int32),
@@ -81,7 +83,7 @@ def _select(nodes: Array, parent: int, s: State, exploration: float) -> tuple[in
         if node.seat == s.seat and core.is_legal(s, node.action):
             tried += 1
             bound = node.value + reach * node.doubt
-            best = child if bound > best_bound else best
+            best = child if (bound > best_bound) | (tried == 1) else best  # some child, even among NaNs
             best_bound = max(bound, best_bound)
         child = node.next_sibling
     return best, tried
@@ -133,14 +135,20 @@ def _simulate(search: Search, judge: Any, tools: Any, size: int, key: int) -> in
 
 @inline
 def _read_root(nodes: Array, action_values: Array) -> int:
-    """Write each tried action's value, and return the most visited."""
+    """Return the most visited action, and write each tried one's value.
+
+    A mean above the chosen action's rests on fewer visits, so it is cut to that.
+    """
     best = child = nodes[ROOT].first_child
     while child != NONE:
         node = nodes[child]
-        action_values[node.action] = node.value
         if (node.visits, node.value) > (nodes[best].visits, nodes[best].value):
             best = child
         child = node.next_sibling
+    child = nodes[ROOT].first_child
+    while child != NONE:
+        action_values[nodes[child].action] = min(nodes[child].value, nodes[best].value)
+        child = nodes[child].next_sibling
     return int(nodes[best].action)
 
 
@@ -148,6 +156,7 @@ def _read_root(nodes: Array, action_values: Array) -> int:
 def search_rows(
     states: Array, actions: Array, action_values: Array, seed: int, search: Search, judges: Array, tools: Any
 ) -> None:
+    simulated = 0
     for i in range(len(states)):
         if states[i].status != RUNNING:
             continue
@@ -159,4 +168,6 @@ def search_rows(
             if search.determinizes:
                 core.determinize(search.state[0], future)
             size = _simulate(search, judges[0], tools, size, derive(future, NONE))
+            simulated += 1
+            heed_interrupts(simulated, _SIMULATIONS_A_LOOK)
         actions[i] = _read_root(search.nodes, action_values[i])

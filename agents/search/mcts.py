@@ -10,8 +10,7 @@ from ...envs.engine import core
 from ...envs.engine.core import Array, State
 from ...envs.engine.game import Game
 from ...envs.engine.view import View
-from ...envs.util.checks import whole_number
-from ..compiled import MAX_SIMULATIONS, Choices, CompiledAgent
+from ..compiled import Choices, CompiledAgent, checked_budget
 from ..parts import HEURISTICS
 from . import ismcts
 from .heuristics import rollout
@@ -39,15 +38,13 @@ class Mcts(CompiledAgent):
 
     def __init__(self, seed: int = 0, simulations: int | None = None, threads: int | None = None) -> None:
         super().__init__(seed, threads)
-        if simulations is not None:
-            simulations = whole_number("simulations", simulations, 1, MAX_SIMULATIONS)
-        self.simulations = simulations
+        self.simulations = None if simulations is None else checked_budget(simulations)
 
     def _prepare(self, game: Game) -> None:
         HEURISTICS.of(game)
 
     def _choose(self, game: Game, choices: Choices) -> None:
-        search(game, choices, self.seed, self.simulations or HEURISTICS.of(game).SIMULATIONS)
+        search(game, choices, self.seed, checked_budget(self.simulations or HEURISTICS.of(game).SIMULATIONS))
 
     def value_unit(self, view: View) -> str:
         return str(HEURISTICS.of(view.game).VALUE_UNIT)

@@ -8,16 +8,19 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...envs.compiler.interrupts import heed_interrupts
 from ...envs.compiler.jit import inline, kernel, rule
 from ...envs.compiler.memory import assign, record
 from ...envs.engine import core
 from ...envs.engine.chance import derive
 from ...envs.engine.core import RUNNING, Array, State
 from ...envs.engine.game import Game
+from ..compiled import checked_budget
 from ..search.heuristics import turns_played
 from . import afterstates
 from .afterstates import Evaluator
 
+_PLAYOUTS_A_LOOK = 1024  # between two looks for Ctrl-C
 TRIAL = record(("action", np.int64), ("first_look", np.float64), ("total", np.float64), ("value", np.float64))
 
 
@@ -35,12 +38,13 @@ class Playouts(NamedTuple):
     evaluator: Evaluator
     trials: Array  # (style.moves + 1,): the last is spare
     state: Array  # (1,)
+    played: Array  # (1,): the playouts so far
 
 
 def new_playouts(game: Game, network: Array, simulations: int, style: Style, determinizes: bool) -> Playouts:
     evaluator = afterstates.new_evaluator(game, network)
-    trials = np.empty(style.moves + 1, TRIAL)
-    return Playouts(simulations, style, determinizes, evaluator, trials, game.template.copy())
+    room = np.empty(style.moves + 1, TRIAL), game.template.copy(), np.zeros(1, np.int64)
+    return Playouts(checked_budget(simulations), style, determinizes, evaluator, *room)
 
 
 @rule
@@ -108,12 +112,14 @@ def _halve(search: Playouts, s: State, alive: int, key: int, values: Array) -> N
                     core.determinize(search.state[0], derive(key, future))
                 worth = _play_out(search.evaluator, search.state[0], trials[trial].action, search.style.turns)
                 trials[trial].total += worth * (more // played)
+                search.played[0] += 1
+                heed_interrupts(search.played[0], _PLAYOUTS_A_LOOK)
         futures += more
         for trial in range(alive):
             trials[trial].value = (trials[trial].total + trust * trials[trial].first_look) / (futures + trust)
         _sort(trials, search.trials[search.style.moves])
         for trial in range(alive):
-            values[trials[trial].action] = anchor + trials[trial].value - trials[0].value
+            values[trials[trial].action] = anchor + (trials[trial].value - trials[0].value)
         alive = (alive + 1) // 2
 
 

@@ -1,6 +1,7 @@
 """Start games by name."""
 
 import os
+import warnings
 from collections.abc import Iterable
 from typing import Any
 
@@ -8,7 +9,7 @@ from . import registry
 from .engine.batch import Batch
 from .engine.deals import Deal
 from .engine.game import Game
-from .engine.states import States
+from .engine.states import States, check_room_to_step
 from .records.recorder import Recorder
 
 
@@ -33,7 +34,12 @@ def batch(
     """
     rules = registry.game(game, **options)
     if isinstance(games, Iterable) and not isinstance(games, str):
-        states = States(rules, games, threads)
+        if (seed, split) != (0, "train"):
+            warnings.warn(
+                "seed and split have no effect on a list of deals, which name their own", stacklevel=2
+            )
+        check_room_to_step(rules, len(deals := list(games)))
+        states = States(rules, deals, threads)
     else:
         states = States.lanes(rules, games, seed, split, threads)
     recorder = None if record is None else Recorder(record, len(states))

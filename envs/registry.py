@@ -44,7 +44,7 @@ def game(name: str | Game, /, **options: Any) -> Game:
     for option in options:
         if option not in valid:
             raise ValueError(f"{name} has no option {option!r:.60}; its options are {listing(valid)}")
-    return kind(**options)
+    return kind(**options).sealed()
 
 
 def refuse_files(name: str, options: Mapping[str, object]) -> None:

@@ -5,6 +5,7 @@ Importing it registers the envs with Gymnasium and PettingZoo. No game is loaded
 
 import importlib
 from types import ModuleType
+from typing import Any
 
 from . import games  # noqa: F401 (it declares them)
 from .moved import install_old_names
@@ -13,6 +14,11 @@ __version__ = "0.1.0"
 __all__ = ["__version__"]
 
 install_old_names()
+
+
+def _load_agent(spec: str) -> Any:
+    """For an env whose opponent is given by name, since `envs` knows nothing of `agents`."""
+    return __getattr__("agents").load(spec)
 
 
 def __getattr__(name: str) -> ModuleType:

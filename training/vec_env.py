@@ -10,20 +10,20 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices,
 
 from ..envs import registry
 from ..envs.adapters import display
-from ..envs.adapters.common import Info, fresh_seed, observation_box
-from ..envs.adapters.learner import LearnerGames
+from ..envs.adapters.common import Info, fresh_seed
+from ..envs.adapters.learner import Learner, LearnerGames
 from ..envs.adapters.learner_kernel import SAME_STEP
 from ..envs.engine.core import Array
+from ..envs.engine.deals import deal_seed
 from ..envs.engine.game import Game
 from ..envs.engine.states import States
 from ..envs.engine.view import Actor
-from ..envs.util.checks import seed_number
 from ..envs.util.files import PathLike
 
 __all__ = ["MeadowVecEnv"]
 
 
-class MeadowVecEnv(VecEnv):
+class MeadowVecEnv(Learner, VecEnv):
     """`num_envs` games for MaskablePPO. `opponent` plays the other seats, at random by default.
 
     The learner's seat rotates, unless `seat` fixes it. An illegal action forfeits, unless `illegal` is
@@ -36,47 +36,46 @@ class MeadowVecEnv(VecEnv):
         game: str | Game,
         num_envs: int,
         *,
-        seed: int = 0,
+        seed: int | None = 0,
         split: str = "train",
-        opponent: Actor | None = None,
+        opponent: Actor | str | None = None,
         seat: int | None = None,
         illegal: str = "forfeit",
+        observation: str = "int8",
+        infos: str = "full",
+        max_episode_steps: int | None = None,
         threads: int | None = None,
         record: PathLike | None = None,
         render_mode: str | None = None,
         **options: Any,
     ) -> None:
-        self.game = registry.game(game, **options)
-        self._display, self.render_mode = display.Display(render_mode), render_mode
-        states = States.lanes(self.game, num_envs, seed, split, threads)
-        self._games = LearnerGames(states, SAME_STEP, opponent, seat, illegal, record)
-        self._split = split
-        self._next_seed: int | None = seed
+        self._set_up(registry.game(game, **options), split, observation, infos, render_mode)
+        self._next_seed: int | None = fresh_seed() if seed is None else deal_seed(seed)
+        states = States.lanes(self.game, num_envs, self._next_seed, split, threads)
+        super().__init__(
+            len(states), self._observation_box(), gymnasium.spaces.Discrete(self.game.num_actions)
+        )
+        self._games = LearnerGames(states, SAME_STEP, opponent, seat, illegal, record, max_episode_steps)
         self._actions: Any = None
         self._started = time.time()
-        self.num_envs = len(states)
-        actions = gymnasium.spaces.Discrete(self.game.num_actions)
-        super().__init__(self.num_envs, observation_box(self.game), actions)
         self.metadata = {**self.metadata, "render_fps": display.FRAMES_A_SECOND}  # type: ignore[dict-item]
 
     def seed(self, seed: int | None = None) -> Sequence[int]:
         """Choose the deals of the next `reset`. The games are lanes of one seed, so seeds share none."""
-        self._next_seed = fresh_seed() if seed is None else seed_number(seed)
+        self._next_seed = fresh_seed() if seed is None else deal_seed(seed)
         return [self._next_seed] * self.num_envs
 
     def reset(self) -> Array:
-        """Start each lane's next episode, or its first after `seed`."""
-        games = self._games
-        if self._next_seed is None:
-            games.states.restart()
-        else:
-            games.states = States.lanes(
-                self.game, self.num_envs, self._next_seed, self._split, games.states.threads
-            )
+        """Start each lane's next episode, or its first after `seed`, or the deal that `set_options` gave."""
+        deals = enumerate((options or {}).get("deal") for options in self._options)
+        observations = self._open(self._next_seed, {row: deal for row, deal in deals if deal is not None})
         self._next_seed = None
         self._reset_options()
-        games.open()
-        return games.observations
+        self.reset_infos = self._running_infos()
+        return observations
+
+    def _running_infos(self) -> list[Info]:
+        return list(map(self._running_info, self._games.accounts["seat"].tolist()))
 
     def step_async(self, actions: Array) -> None:
         self._actions = actions
@@ -85,36 +84,34 @@ class MeadowVecEnv(VecEnv):
         games = self._games
         games.step(self._actions)
         dones = games.accounts["terminated"] | games.accounts["truncated"]
-        infos: list[Info] = [{} for _ in range(self.num_envs)]
+        infos = self._running_infos() if self._blank else [{} for _ in range(self.num_envs)]
         if len(ended := dones.nonzero()[0]):
             self._report(ended, infos)
-        return games.observations, games.accounts["reward"].copy(), dones, infos
+        return self._shown(games.observations), games.accounts["reward"].copy(), dones, infos
 
     def _report(self, ended: Array, infos: list[Info]) -> None:
         games, seconds = self._games, time.time() - self._started
-        columns = [
-            games.accounts[name][ended].tolist() for name in ("truncated", "final_paid", "final_steps")
-        ]
-        for row, observation, info, truncated, paid, steps in zip(
-            ended.tolist(), games.final_observations(ended), games.final_infos(ended), *columns, strict=True
+        names = "seat", "truncated", "final_paid", "final_steps"
+        columns = [games.accounts[name][ended].tolist() for name in names]
+        observations = self._shown(games.final_observations(ended))
+        for row, observation, info, seat, truncated, paid, steps in zip(
+            ended.tolist(), observations, self._final_infos(ended), *columns, strict=True
         ):
             info["terminal_observation"] = observation
             info["TimeLimit.truncated"] = truncated
             info["episode"] = {"r": paid, "l": steps, "t": seconds}
-            infos[row] = info
+            infos[row], self.reset_infos[row] = info, self._running_info(seat)
 
     def action_masks(self) -> Array:
         """(num_envs, actions), bool: the learner's legal actions."""
         self._games.check_ready()
         return self._games.masks.copy()
 
-    def states(self, rows: Any = None) -> States:
-        """Copies of the true states, hidden order and all."""
-        return self._games.states[rows]
+    def _live(self) -> States:
+        return self._games.states  # they are dealt before the first reset
 
     def get_images(self) -> Sequence[Array]:
-        camera = display.Display("rgb_array")
-        return [camera.render(self._games.states, row) for row in range(self.num_envs)]
+        return [self._display.render("rgb_array", self._live(), row) for row in range(self.num_envs)]
 
     def close(self) -> None:
         self._display.close()
@@ -139,7 +136,7 @@ class MeadowVecEnv(VecEnv):
             return self.action_masks() if indices is None else self.action_masks()[self._rows(indices)]
         if method_name == "render":
             rows = self._rows(indices)[: 1 if self.render_mode == "human" else None]  # there is one window
-            return [self._display.render(self._games.states, row) for row in rows]
+            return list(map(self._frame, rows))
         raise AttributeError(f"the games have the methods action_masks and render, not {method_name!r}")
 
     def env_is_wrapped(

@@ -13,14 +13,17 @@ from numpy import empty  # looking it up on the module costs a twentieth of a st
 from pettingzoo import AECEnv
 
 from .. import registry
-from ..engine.core import MAX_SEATS, TERMINATED, TRUNCATED, Array
+from ..engine.core import MAX_SEATS, RUNNING, TERMINATED, TRUNCATED, Array
+from ..engine.deals import MAX_INDEX
 from ..engine.game import Game
+from ..engine.states import States
 from ..records.recorder import Recorder
-from ..util.checks import one_of
+from ..util.attributes import fixed
+from ..util.checks import one_of, whole_number
 from ..util.files import PathLike
 from . import display
 from .aec_kernel import ILLEGAL, OVER, PAID, look, typed_take_move
-from .common import NO_GAME, Info, final_info, observation_box
+from .common import NO_GAME, Info, final_info, fresh_seed, numeric_info
 from .single import ONLY_ROW, SingleGame, action_number
 
 Observation = dict[str, Array]
@@ -31,27 +34,38 @@ _INT8 = np.dtype(np.int8)
 class MeadowAECEnv(SingleGame, AECEnv):  # type: ignore[misc]
     """Every seat of a game, as the agents `player_0` onward. An illegal action raises and changes nothing.
 
-    `record` names a file to which each finished game is added. Other keywords are the game's options.
+    `max_cycles` truncates a game after that many moves for each agent. `record` names a file to which
+    each finished game is added. Other keywords are the game's options.
     """
 
     metadata = display.render_metadata() | {"is_parallelizable": False}
+    split: str = fixed()
+    max_cycles: int | None = fixed()
+    _most_moves = 0  # no limit
 
     def __init__(
         self,
         game: str | Game,
         *,
         split: str = "train",
+        observation: str = "int8",
+        infos: str = "full",
+        max_cycles: int | None = None,
         record: PathLike | None = None,
         render_mode: str | None = None,
         **options: Any,
     ) -> None:
-        super().__init__(registry.game(game, **options), split, render_mode)
+        self._set_up(registry.game(game, **options), split, observation, infos, render_mode)
+        self._states, self._actions = States.lanes(self.game, 1, 0, split, threads=1), []
+        self.split, self.max_cycles = split, max_cycles
+        if max_cycles is not None:
+            self._most_moves = whole_number("max_cycles", max_cycles, 1, MAX_INDEX) * self.game.players
         self.metadata = self.metadata | {"name": self.game.env_id}
         self._size, self._num_actions = self.game.layout.size, self.game.num_actions
         self.possible_agents = [f"player_{seat}" for seat in range(self.game.players)]
         self.observation_spaces = {agent: self._observation_space() for agent in self.possible_agents}
         self.action_spaces = {agent: spaces.Discrete(self._num_actions) for agent in self.possible_agents}
-        self.state_space = observation_box(self.game)
+        self.state_space = self._observation_box()
         self.agents: list[str] = []
         self._recorder = None if record is None else Recorder(record, 1)
         self._take_move = typed_take_move(self._states._records)
@@ -70,7 +84,7 @@ class MeadowAECEnv(SingleGame, AECEnv):  # type: ignore[misc]
 
     def _observation_space(self) -> spaces.Dict:
         mask = spaces.Box(0, 1, (self._num_actions,), np.int8)
-        return spaces.Dict({"observation": observation_box(self.game), "action_mask": mask})
+        return spaces.Dict({"observation": self._observation_box(), "action_mask": mask})
 
     def observation_space(self, agent: str) -> spaces.Dict:
         return self.observation_spaces[agent]
@@ -79,7 +93,7 @@ class MeadowAECEnv(SingleGame, AECEnv):  # type: ignore[misc]
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        self._deal(seed, options)
+        self._start(fresh_seed() if seed is None and not self._dealt else seed, options)
         self.agents = agents = self.possible_agents.copy()
         self.agent_selection = agents[self._states._records["seat"][0]]
         self.rewards = dict.fromkeys(agents, 0.0)
@@ -87,9 +101,10 @@ class MeadowAECEnv(SingleGame, AECEnv):  # type: ignore[misc]
         self.terminations = dict.fromkeys(agents, False)
         self.truncations = dict.fromkeys(agents, False)
         self.infos: dict[str, Info] = {agent: self._labels.copy() for agent in agents}
+        if self._blank:
+            self.infos = {agent: self._running_info(seat) for seat, agent in enumerate(agents)}
         self._running, self._paying, self._unread = True, False, None
-        if self.render_mode == "human":
-            self.render()
+        self._show()
 
     def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:
         self._live()
@@ -100,13 +115,13 @@ class MeadowAECEnv(SingleGame, AECEnv):  # type: ignore[misc]
     def observe(self, agent: str) -> Observation:
         """What an agent sees. Its mask is all zeros unless it is to move."""
         unread = self._unread
-        if unread and agent == self.agent_selection:
+        if unread and agent == self.agent_selection and not self._floats:
             self._unread = None
             return unread
-        seat = self.possible_agents.index(one_of("agent", agent, self.possible_agents))
+        seat = self.possible_agents.index(one_of("agent", agent, self.possible_agents[: self.game.players]))
         observation, mask = empty(self._size, _INT8), empty(self._num_actions, _INT8)
         look(self._live()._records, seat, observation, mask)
-        return {"observation": observation, "action_mask": mask}
+        return {"observation": self._shown(observation), "action_mask": mask}
 
     def last(self, observe: bool = True) -> tuple[Observation | None, float, bool, bool, Info]:
         if not self.agents:
@@ -139,7 +154,7 @@ class MeadowAECEnv(SingleGame, AECEnv):  # type: ignore[misc]
         self.agent_selection = self.possible_agents[result % MAX_SEATS]
         if result & PAID or self._paying:
             self._pay(result & PAID != 0)
-        if result & OVER:
+        if result & OVER or len(self._actions) == self._most_moves:
             self._finish()
         if self.render_mode == "human":
             self.render()
@@ -153,12 +168,18 @@ class MeadowAECEnv(SingleGame, AECEnv):  # type: ignore[misc]
 
     def _finish(self) -> None:
         records = self._states._records
+        if cut_short := records["status"].item() == RUNNING:
+            records["status"], records["legal"] = TRUNCATED, 0
         status = records["status"].item()
         self._running, self._unread = False, None
         self.terminations = dict.fromkeys(self.agents, status == TERMINATED)
         self.truncations = dict.fromkeys(self.agents, status == TRUNCATED)
         (outcome,) = self.game.outcomes(records)
+        if cut_short:
+            outcome["ended_by"] = "max_cycles"
         self.infos = {agent: final_info(outcome, seat) for seat, agent in enumerate(self.agents)}
+        if self._blank:
+            self.infos = {agent: numeric_info(info) for agent, info in self.infos.items()}
         if self._recorder:
             self._recorder.write(self._states, ONLY_ROW)
 

@@ -1,20 +1,23 @@
-"""What all the envs share."""
+"""What all the envs share: deals, the forms of observations and infos, and rendering."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from gymnasium.spaces import Box
 
-from ..engine.core import NOBODY
+from ..engine import kernels
+from ..engine.core import NOBODY, Array
+from ..engine.deals import SPLITS, Deal, deal_numbers, first_episodes
 from ..engine.game import Game
-from ..util.checks import MAX_SEED
+from ..engine.states import States
+from ..engine.view import View
+from ..util.attributes import fixed
+from ..util.checks import MAX_SEED, one_of
+from .display import Display, checked_mode
 
 Info = dict[str, Any]
 NO_GAME = "no game is waiting for a move: call reset() first"
-
-
-def observation_box(game: Game) -> Box:
-    return Box(game.layout.low, game.layout.high, dtype=np.int8)
 
 
 def fresh_seed(generator: np.random.Generator | None = None) -> int:
@@ -36,3 +39,68 @@ def final_info(outcome: dict[str, Any], seat: int) -> Info:
     if "award" in info:
         info["award"] = info["award"] or ""
     return info
+
+
+def numeric_info(info: Info) -> Info:
+    """A `final_info` without its text, and flat."""
+    points = {f"points_{source}": number for source, number in ({"forfeit": 0} | info["points"]).items()}
+    numbers = {key: value for key, value in info.items() if isinstance(value, int | float)}
+    return numbers | points | {"scores": np.array(info["scores"])}
+
+
+class Adapter:
+    """A mixin for every env. A class's defaults also serve an earlier release's pickles."""
+
+    game: Game = fixed()
+    render_mode: str | None
+    _floats = False
+    _blank: Info | None = None  # with numeric infos, that of a running game
+
+    def _set_up(self, game: Game, split: str, observation: str, infos: str, render_mode: str | None) -> None:
+        self.game, self._split = game, one_of("split", split, SPLITS)
+        self._display, self.render_mode = Display(), checked_mode(render_mode)
+        self._floats = one_of("observation", observation, ("int8", "float32")) == "float32"
+        if one_of("infos", infos, ("full", "numeric")) == "numeric":
+            sample = numeric_info(final_info(States(game, [Deal(split, 0)]).outcome(), 0))
+            self._blank = {
+                key: value * 0 if np.ndim(value) else type(value)() for key, value in sample.items()
+            }
+
+    def _live(self) -> States:
+        raise NotImplementedError
+
+    def _deal(self, states: States, rows: Array, seed: int | None, named: Mapping[int, Deal]) -> None:
+        """Start a seed's first episodes in some rows, or else their next. `named` gives rows other deals."""
+        own = {row: deal_numbers(deal) for row, deal in named.items()}  # checked before any game changes
+        if seed is None:
+            kernels.restart_rows(states._records, rows, self.game.template)
+        else:
+            states._start(rows, first_episodes(self._split, seed, len(states))[rows])
+        if own:
+            states._start(np.array(list(own)), np.array(list(own.values())))
+
+    def _observation_box(self) -> Box:
+        low, high = self._shown(self.game.layout.low), self._shown(self.game.layout.high)
+        return Box(low, high, dtype=low.dtype.type)
+
+    def _shown(self, observations: Array) -> Array:
+        return observations * self.game.layout.scale if self._floats else observations
+
+    def _running_info(self, seat: int) -> Info:
+        blank = self._blank
+        return blank | {"seat": seat, "scores": blank["scores"].copy()} if blank else {"seat": seat}
+
+    def states(self, rows: Any = None) -> States:
+        """Copies of the true states, hidden order and all. Agents get `view` instead."""
+        return self._live()[rows]
+
+    def view(self, rows: Any = None) -> View:
+        """The games as their seats to move know them, for an agent's `act`."""
+        return View(self._live(), rows)
+
+    def _frame(self, row: int = 0) -> Any:
+        return self._display.render(self.render_mode, self._live(), row)
+
+    def _show(self) -> None:
+        if self.render_mode == "human":
+            self._frame()

@@ -1,5 +1,6 @@
 """Rendering, as every env offers it. The drawing code is imported only when it is used."""
 
+import warnings
 from typing import Any
 
 from ..engine.states import States
@@ -13,22 +14,22 @@ def render_metadata() -> dict[str, Any]:
     return {"render_modes": list(RENDER_MODES), "render_fps": FRAMES_A_SECOND}
 
 
+def checked_mode(mode: str | None) -> str | None:
+    return None if mode is None else one_of("render_mode", mode, RENDER_MODES)
+
+
 class Display:
-    """Renders in one mode, and keeps the window that a person watches."""
+    """Keeps the window that a person watches."""
 
-    def __init__(self, mode: str | None) -> None:
-        self.mode = None if mode is None else one_of("render_mode", mode, RENDER_MODES)
-        self._window: Any = None
+    _window: Any = None
 
-    def render(self, states: States, row: int = 0) -> Any:
-        if self.mode is None:
-            raise ValueError(
-                f"render() needs an env that was made with a render_mode: {listing(RENDER_MODES)}"
-            )
+    def render(self, mode: str | None, states: States, row: int = 0) -> Any:
+        if checked_mode(mode) is None:
+            return warnings.warn(f"render() needs a render_mode: {listing(RENDER_MODES)}", stacklevel=4)
         from ..drawing import rgb, text, window
 
-        if self.mode != "human":
-            return rgb(states, row) if self.mode == "rgb_array" else text(states, row)
+        if mode != "human":
+            return rgb(states, row) if mode == "rgb_array" else text(states, row)
         self._window = self._window or window.Window(FRAMES_A_SECOND)
         return self._window.show(states, row)
 

@@ -9,19 +9,19 @@ from gymnasium.error import ResetNeeded
 
 from .. import registry
 from ..engine.core import Array
+from ..engine.deals import deal_seed
 from ..engine.game import Game
 from ..engine.states import States
 from ..engine.view import Actor
-from ..util.checks import seed_number
 from ..util.files import PathLike
 from . import display
-from .common import Info, observation_box
-from .learner import LearnerGames
+from .common import Info
+from .learner import Learner, LearnerGames, first_seed
 from .learner_kernel import NEVER, RANDOM_SEED
 from .single import ONLY_ROW, SingleGame, action_number
 
 
-class MeadowEnv(SingleGame, gymnasium.Env[Array, Any]):
+class MeadowEnv(SingleGame, Learner, gymnasium.Env[Array, Any]):
     """One seat of a game. `opponent` plays the others, at random by default.
 
     The learner's seat rotates, unless `seat` fixes it. An illegal action forfeits, unless `illegal` is
@@ -36,29 +36,36 @@ class MeadowEnv(SingleGame, gymnasium.Env[Array, Any]):
         game: str | Game,
         *,
         split: str = "train",
-        opponent: Actor | None = None,
+        opponent: Actor | str | None = None,
         seat: int | None = None,
         illegal: str = "forfeit",
+        observation: str = "int8",
+        infos: str = "full",
         record: PathLike | None = None,
         render_mode: str | None = None,
         **options: Any,
     ) -> None:
-        super().__init__(registry.game(game, **options), split, render_mode)
-        self.observation_space = observation_box(self.game)
+        self._set_up(registry.game(game, **options), split, observation, infos, render_mode)
+        self._states, self._actions = States.lanes(self.game, 1, 0, split, threads=1), []
+        self.observation_space = self._observation_box()
         self.action_space = gymnasium.spaces.Discrete(self.game.num_actions)
         self._games = LearnerGames(self._states, NEVER, opponent, seat, illegal, record)
         self._games.log = self._actions
         self._over = False
 
+    def set_wrapper_attr(self, name: str, value: Any, *, force: bool = True) -> bool:
+        """Unforced, a wrapper would keep one of our arguments for itself, to no effect."""
+        return super().set_wrapper_attr(name, value, force=force or self._is_settled(name))
+
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Array, Info]:
-        super().reset(seed=None if seed is None else seed_number(seed))
-        self._deal(seed, options, self.np_random)
-        games = self._games
-        games.states, self._over = self._states, False
+        if seed is not None:
+            deal_seed(seed)
+            super().reset(seed=int(seed))
+        self._start(first_seed(self) if seed is None and not self._dealt else seed, options)
+        games, self._over = self._games, False
         games.open()
-        if self.render_mode == "human":
-            self.render()
-        return games.observations[0], self._info(int(games.accounts["seat"][0]))
+        self._show()
+        return self._shown(games.observations[0]), self._info(int(games.accounts["seat"][0]))
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, Info]:
         games = self._games
@@ -73,14 +80,13 @@ class MeadowEnv(SingleGame, gymnasium.Env[Array, Any]):
         info = self._info(seat)
         if terminated or truncated:
             self._over = True
-            info |= games.final_infos(ONLY_ROW)[0]
-        if self.render_mode == "human":
-            self.render()
-        return games.observations[0], reward, terminated, truncated, info
+            info |= self._final_infos(ONLY_ROW)[0]
+        self._show()
+        return self._shown(games.observations[0]), reward, terminated, truncated, info
 
     def _info(self, seat: int) -> Info:
         labels = {key: text if type(text) is str else text.copy() for key, text in self._labels.items()}
-        return {"action_mask": self._games.masks[0].view(np.int8), "seat": seat, **labels}
+        return {"action_mask": self._games.masks[0].view(np.int8), **self._running_info(seat), **labels}
 
     def action_masks(self) -> Array:
         """(actions,), bool: the learner's legal actions."""

@@ -12,15 +12,15 @@ from gymnasium.vector.utils import batch_space
 
 from .. import registry
 from ..engine.core import Array
-from ..engine.deals import Deal
+from ..engine.deals import Deal, deal_seed
 from ..engine.game import Game
 from ..engine.states import States
-from ..engine.view import Actor, View
-from ..util.checks import listing, one_of, seed_number, sequence
+from ..engine.view import Actor
+from ..util.checks import listing, one_of, sequence
 from ..util.files import PathLike
 from . import display
-from .common import Info, fresh_seed, observation_box
-from .learner import LearnerGames
+from .common import Info
+from .learner import Learner, LearnerGames, first_seed
 from .learner_kernel import NEVER, NEXT_STEP, SAME_STEP
 
 _RESTARTS = {
@@ -44,15 +44,18 @@ def _as_columns(infos: list[Info], present: Array) -> Info:
         values = [info.get(key, 0) for info in infos]  # only a forfeit has a source of points of its own
         if isinstance(values[0], dict):
             columns[key] = _as_columns(values, present)
+        elif isinstance(values[0], np.ndarray):
+            columns[key] = np.zeros((len(present), *values[0].shape), values[0].dtype)
+            columns[key][rows] = values
         else:
-            dtype = type(values[0]) if isinstance(values[0], int) else object
+            dtype = type(values[0]) if isinstance(values[0], int | float) else object
             columns[key] = np.full(len(present), None if dtype is object else 0, dtype)
             columns[key][rows] = np.fromiter(values, dtype, len(rows))
         columns[f"_{key}"] = present.copy()
     return columns
 
 
-class MeadowVectorEnv(VectorEnv[Array, Array, Array]):
+class MeadowVectorEnv(Learner, VectorEnv[Array, Array, Array]):
     """`num_envs` games, each as `MeadowEnv` plays one. The games of a seed are its lanes."""
 
     metadata = display.render_metadata() | {"autoreset_mode": AutoresetMode.NEXT_STEP}
@@ -64,43 +67,57 @@ class MeadowVectorEnv(VectorEnv[Array, Array, Array]):
         *,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         split: str = "train",
-        opponent: Actor | None = None,
+        opponent: Actor | str | None = None,
         seat: int | None = None,
         illegal: str = "forfeit",
+        observation: str = "int8",
+        infos: str = "full",
+        max_episode_steps: int | None = None,
         threads: int | None = None,
         record: PathLike | None = None,
         render_mode: str | None = None,
         **options: Any,
     ) -> None:
-        self.game = registry.game(game, **options)
+        self._set_up(registry.game(game, **options), split, observation, infos, render_mode)
         self.autoreset_mode = _autoreset_mode(autoreset_mode)
         self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
-        self._display, self.render_mode = display.Display(render_mode), render_mode
         states = States.lanes(self.game, num_envs, 0, split, threads)
-        self._games = LearnerGames(states, _RESTARTS[self.autoreset_mode], opponent, seat, illegal, record)
-        self._split, self._dealt = split, False
-        self.num_envs = len(states)
-        self.single_observation_space = observation_box(self.game)
+        self.num_envs, self._dealt, restart = len(states), False, _RESTARTS[self.autoreset_mode]
+        self._games = LearnerGames(states, restart, opponent, seat, illegal, record, max_episode_steps)
+        self.single_observation_space = self._observation_box()
         self.single_action_space = Discrete(self.game.num_actions)
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
         self.action_space = batch_space(self.single_action_space, self.num_envs)
 
     def reset(
-        self, *, seed: int | Sequence[int] | None = None, options: dict[str, Any] | None = None
+        self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, Info]:
         """Start the next episodes, or a seed's first. A list of seeds deals as single envs would."""
-        rows = self._reset_rows(options)
-        games = self._games
-        if seed is None and self._dealt:
-            games.states.restart(rows)
-        else:
-            dealt = self._first_episodes(seed)
-            games.states._records[... if rows is None else rows] = dealt[rows]._records
+        rows, named = self._reset_rows(options), {}
+        number: Any = seed
+        if np.ndim(number):
+            seeds, number = enumerate(self._one_each("seed", seed)), None
+            named = {row: Deal(self._split, deal_seed(one)) for row, one in seeds if one is not None}
+        elif seed is not None:
+            deal_seed(seed)
+            super().reset(seed=int(number))
+        if (deals := (options or {}).get("deal")) is not None:
+            several = isinstance(deals, list) and not any(isinstance(deal, str) for deal in deals)
+            named = dict(enumerate(self._one_each("deal", deals) if several else [deals] * self.num_envs))
+        if rows is not None:
+            named = {row: named[row] for row in rows.tolist() if row in named}
+        observations = self._open(
+            first_seed(self) if number is None and not self._dealt else number, named, rows
+        )
         self._dealt = True
-        games.open(rows)
-        if self.render_mode == "human":
-            self.render()
-        return games.observations, self._info()
+        self._show()
+        return observations, self._info()
+
+    def _one_each(self, name: str, values: object) -> list[Any]:
+        listed = sequence(name, values, f"{name}s")
+        if len(listed) != self.num_envs:
+            raise ValueError(f"{name} must be one {name} or {self.num_envs}, not {len(listed)}")
+        return listed
 
     def _reset_rows(self, options: dict[str, Any] | None) -> Array | None:
         if not options or "reset_mask" not in options:
@@ -112,18 +129,6 @@ class MeadowVectorEnv(VectorEnv[Array, Array, Array]):
             )
         self._games.check_ready()
         return np.flatnonzero(mask)
-
-    def _first_episodes(self, seed: int | Sequence[int] | None) -> States:
-        threads = self._games.states.threads
-        if np.ndim(seed):  # type: ignore[arg-type]
-            seeds = sequence("seed", seed, "seeds")
-            if len(seeds) != self.num_envs:
-                raise ValueError(f"seed must be one number or {self.num_envs}, not {len(seeds)}")
-            return States(self.game, [Deal(self._split, one) for one in seeds], threads)
-        if seed is not None:
-            super().reset(seed=seed_number(seed))
-        number = fresh_seed(self.np_random) if seed is None else seed_number(seed)
-        return States.lanes(self.game, self.num_envs, number, self._split, threads)
 
     def step(self, actions: Array) -> tuple[Array, Array, Array, Array, Info]:
         games = self._games
@@ -137,54 +142,57 @@ class MeadowVectorEnv(VectorEnv[Array, Array, Array]):
         info = self._info()
         if (ended := terminated | truncated).any():
             info = self._with_endings(info, ended)
-        if self.render_mode == "human":
-            self.render()
-        return games.observations, games.accounts["reward"].copy(), terminated, truncated, info
+        self._show()
+        return self._shown(games.observations), games.accounts["reward"].copy(), terminated, truncated, info
 
     def _info(self) -> Info:
-        return {
-            "action_mask": self._games.masks.view(np.int8),
-            "_action_mask": np.ones(self.num_envs, bool),
-            "seat": self._games.accounts["seat"].astype(np.int64),
-            "_seat": np.ones(self.num_envs, bool),
+        games = self._games
+        info = self._blanks() | {
+            "action_mask": games.masks.view(np.int8),
+            "seat": games.accounts["seat"].astype(np.int64),
         }
+        info |= {f"_{key}": np.ones(self.num_envs, bool) for key in info}
+        if self._blank and self.autoreset_mode is AutoresetMode.SAME_STEP:
+            nobody = np.zeros(self.num_envs, bool)
+            finals = self._blanks() | {f"_{key}": nobody.copy() for key in self._blank}
+            observations = np.zeros(games.observations.shape, self.single_observation_space.dtype)
+            return info | self._same_step_keys(observations, finals, nobody)
+        return info
 
-    def _with_endings(self, info: Info, ended: Array) -> Info:
-        rows = np.flatnonzero(ended)
-        finals = _as_columns(self._games.final_infos(rows), ended)
-        if self.autoreset_mode is not AutoresetMode.SAME_STEP:
-            return finals | info
-        observations = np.full(self.num_envs, None)
-        observations[rows] = np.fromiter(self._games.final_observations(rows), object, len(rows))
-        finals |= {"action_mask": np.zeros_like(info["action_mask"]), "_action_mask": ended.copy()}
-        return info | {
+    def _blanks(self) -> Info:
+        return {key: np.repeat([zero], self.num_envs, axis=0) for key, zero in (self._blank or {}).items()}
+
+    def _same_step_keys(self, observations: Array, finals: Info, ended: Array) -> Info:
+        finals |= {"action_mask": np.zeros(self._games.masks.shape, np.int8), "_action_mask": ended.copy()}
+        return {
             "final_obs": observations,
             "_final_obs": ended,
             "final_info": finals,
             "_final_info": ended.copy(),
         }
 
+    def _with_endings(self, info: Info, ended: Array) -> Info:
+        rows = np.flatnonzero(ended)
+        finals = _as_columns(self._final_infos(rows), ended)
+        if self.autoreset_mode is not AutoresetMode.SAME_STEP:
+            info |= {key: finals[key] for key in self._blank or () if key != "seat"}
+            return finals | info
+        observations = info["final_obs"] if self._blank else np.full(self.num_envs, None)
+        last = self._shown(self._games.final_observations(rows))
+        observations[rows] = last if self._blank else np.fromiter(last, object, len(rows))
+        return info | self._same_step_keys(observations, finals, ended)
+
     def action_masks(self) -> Array:
         """(num_envs, actions), bool: the learner's legal actions."""
         return self._live().masks
 
-    def states(self, rows: Any = None) -> States:
-        """Copies of the true states, hidden order and all. Agents get `view` instead."""
-        return self._live()[rows]
-
-    def view(self, rows: Any = None) -> View:
-        """The games as the learner knows them, for an agent's `act`."""
-        return View(self._live(), rows)
-
     def render(self) -> Any:
         """A frame or a text for each game. A person is shown the first game alone."""
-        if self.render_mode == "human":
-            return self._display.render(self._live())
-        return tuple(self._display.render(self._live(), row) for row in range(self.num_envs))
+        return (
+            self._frame()
+            if self.render_mode in (None, "human")
+            else tuple(map(self._frame, range(self.num_envs)))
+        )
 
     def close_extras(self, **kwargs: Any) -> None:
         self._display.close()
-
-    def _live(self) -> States:
-        self._games.check_ready()
-        return self._games.states

@@ -1,20 +1,24 @@
 """Games as one learner meets them: the core of the Gymnasium and Stable-Baselines3 envs."""
 
 import warnings
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from gymnasium.error import ResetNeeded
 
+from ... import _load_agent
 from ..engine.core import NOBODY, Array
+from ..engine.deals import MAX_INDEX, Deal
 from ..engine.game import Game
 from ..engine.states import States
 from ..engine.threads import run_rows
 from ..engine.view import Actor, View
 from ..records.recorder import Recorder
+from ..util.attributes import refusal
 from ..util.checks import integer_array, one_of, whole_number
 from ..util.files import PathLike
-from .common import NO_GAME, Info, final_info
+from .common import NO_GAME, Adapter, Info, final_info, fresh_seed, numeric_info
 from .learner_kernel import (
     ACCOUNT,
     LEARNER_MOVES,
@@ -26,17 +30,21 @@ from .learner_kernel import (
 )
 
 ILLEGAL = ("forfeit", "raise")
+_ARGUMENTS = {"num_envs", "seed", "split", "opponent", "seat", "illegal", "observation", "infos", "threads"}
+_ARGUMENTS |= {"max_episode_steps", "autoreset_mode", "record"}
 _FORFEIT_WARNING = (
     "An illegal action forfeited a game. Choose among the actions of action_masks(): with Stable-Baselines3, "
     "use sb3_contrib's MaskablePPO and MaskableEvalCallback. Pass illegal='raise' to get an error instead."
 )
 
 
-def _checked_opponent(game: Game, opponent: object) -> None:
+def _checked_opponent(game: Game, opponent: Actor | str | None) -> Actor | None:
     if opponent is not None and game.players == 1:
         raise ValueError(f"{game.name} has one seat, so it takes no opponent")
-    if opponent is not None and not callable(getattr(opponent, "act", None)):
-        raise TypeError(f"opponent must be an agent, such as agents.load('greedy'), not {opponent!r:.60}")
+    agent: Actor | None = _load_agent(opponent) if isinstance(opponent, str) else opponent
+    if agent is not None and not callable(getattr(agent, "act", None)):
+        raise TypeError(f"opponent must be an agent or its name, such as 'greedy', not {opponent!r:.60}")
+    return agent
 
 
 class LearnerGames:
@@ -47,18 +55,21 @@ class LearnerGames:
 
     observations: Array
     masks: Array
+    _max_steps = MAX_INDEX
 
     def __init__(
         self,
         states: States,
         restart: int,
-        opponent: Actor | None,
+        opponent: Actor | str | None,
         seat: int | None,
         illegal: str,
         record: PathLike | None,
+        max_steps: int | None = None,
     ) -> None:
-        self.states, self.game, self.opponent = states, states.game, opponent
-        _checked_opponent(self.game, opponent)
+        self.states, self.game, self.opponent = states, states.game, _checked_opponent(states.game, opponent)
+        if max_steps not in (None, -1):  # Gymnasium takes either for no limit
+            self._max_steps = whole_number("max_episode_steps", max_steps, 1, MAX_INDEX)
         self.raises = one_of("illegal", illegal, ILLEGAL) == "raise"
         seat = NOBODY if seat is None else whole_number("seat", seat, 0, self.game.players - 1)
         self.recorder = None if record is None else Recorder(record, len(states))
@@ -147,6 +158,7 @@ class LearnerGames:
             states._records,
             self.accounts,
             self._settings,
+            self._max_steps,
             game.template,
             self._finals._records,
             self.observations,
@@ -168,7 +180,46 @@ class LearnerGames:
     def final_infos(self, rows: Array) -> list[Info]:
         outcomes = self.game.outcomes(self._finals._records.take(rows))
         infos = list(map(final_info, outcomes, self.accounts["final_seat"][rows].tolist()))
+        if self._max_steps < MAX_INDEX:
+            cut_short = self.accounts["truncated"] & (self.accounts["final_steps"] >= self._max_steps)
+            for place in np.flatnonzero(cut_short[rows]):
+                infos[place]["ended_by"] = "max_episode_steps"
         if not self._warned and any(info["forfeit"] for info in infos):
             self._warned = True
-            warnings.warn(_FORFEIT_WARNING, stacklevel=3)
+            warnings.warn(_FORFEIT_WARNING, stacklevel=4)
         return infos
+
+
+def first_seed(env: Any) -> int:
+    """For a Gymnasium env's first reset without a seed: the one that it reports, if it knows it."""
+    return int(env.np_random_seed) if env.np_random_seed >= 0 else fresh_seed(env.np_random)
+
+
+class Learner(Adapter):
+    """A mixin for the envs that hold `LearnerGames`. Making `_games` settles their arguments."""
+
+    _games: LearnerGames
+
+    def _is_settled(self, name: str) -> bool:
+        return "_games" in vars(self) and (name in _ARGUMENTS or name in self.game.options)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        """Libraries offer ways to set any attribute. To take one and play on as before would mislead."""
+        if self._is_settled(name) and not (name == "opponent" and value is self._games.opponent):
+            raise refusal(self, name)
+        super().__setattr__(name, value)
+
+    def _live(self) -> States:
+        self._games.check_ready()
+        return self._games.states
+
+    def _open(self, seed: int | None, named: Mapping[int, Deal], rows: Array | None = None) -> Array:
+        """Deal as `_deal` does, and give the first observations."""
+        games = self._games
+        self._deal(games.states, games._all_rows if rows is None else rows, seed, named)
+        games.open(rows)
+        return self._shown(games.observations)
+
+    def _final_infos(self, rows: Array) -> list[Info]:
+        infos = self._games.final_infos(rows)
+        return list(map(numeric_info, infos)) if self._blank else infos

@@ -70,6 +70,7 @@ def advance_rows(
     states: Array,
     accounts: Array,
     all_settings: Array,
+    max_steps: int,
     template: Array,
     finals: Array,
     observations: Array,
@@ -98,6 +99,8 @@ def advance_rows(
             else:
                 core.forfeit(s, settings.forfeit_score)
             _reply_randomly(s, account, settings)
+            if account.steps >= max_steps and s.status == RUNNING and s.seat == account.seat:
+                core.finish(s, TRUNCATED)
             _pay(s, account)
             if s.status != RUNNING:
                 _close(s, account)

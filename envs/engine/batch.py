@@ -4,13 +4,22 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from ..util.attributes import fixed
 from ..util.checks import integer_array
 from . import kernels
 from .core import Array
 from .deals import Deal
+from .game import Game
 from .states import States
-from .threads import LIGHT_GRAIN, Balancer, run_rows
+from .threads import LIGHT_GRAIN, run_rows
 from .view import View
+
+
+def _reusable(name: str, array: Any, shape: tuple[int, ...], dtype: type) -> Array:
+    """A caller can rebind, reshape or resize an array that a step is about to overwrite."""
+    if isinstance(array, np.ndarray) and array.shape == shape and array.dtype == dtype and array.flags.carray:
+        return array
+    raise ValueError(f"with copy=False, {name} must stay a writable {np.dtype(dtype)} array of shape {shape}")
 
 
 class Recorder(Protocol):
@@ -69,6 +78,7 @@ class Batch:
     `observations`, `masks` and `seats` have a row a game, for the seat to move.
     """
 
+    game: Game = fixed()
     observations: Array
     masks: Array
     seats: Array
@@ -79,7 +89,6 @@ class Batch:
         self._all_rows = np.arange(len(states))
         self._finals = states._like(np.empty_like(states._records))  # touched only as far as games end
         self._result = StepResult(self._finals)
-        self._balancer = Balancer()
         self._look()
 
     def __len__(self) -> int:
@@ -113,24 +122,41 @@ class Batch:
             return checked
         return states._legal(actions, self._all_rows)  # raises, and names the first illegal action
 
+    def _outputs(self) -> tuple[Array, ...]:
+        """The arrays that a step writes, in its kernel's order."""
+        games, game = len(self._all_rows), self.game
+        if self._copy:
+            self._result = StepResult(self._finals)
+            self.observations = np.empty((games, game.layout.size), np.int8)
+            self.masks = np.empty((games, game.num_actions), bool)
+            self.seats = np.empty(games, np.int64)
+        result = self._result
+        return (
+            _reusable("observations", self.observations, (games, game.layout.size), np.int8),
+            _reusable("masks", self.masks, (games, game.num_actions), np.bool_),
+            _reusable("seats", self.seats, (games,), np.int64),
+            _reusable("rewards", result.rewards, (games, game.players), np.float32),
+            _reusable("scores", result.scores, (games, game.players), np.int16),
+            _reusable("terminated", result.terminated, (games,), np.bool_),
+            _reusable("truncated", result.truncated, (games,), np.bool_),
+            self._finals._records,
+        )
+
     def step(self, actions: Any) -> StepResult:
         """Play one action in each game. If any is illegal, raise `IllegalMoveError` and change nothing."""
         states = self._states
         actions = self._legal(actions)
         if self._recorder:
             self._recorder.note(states, self._all_rows, actions)
-        if self._copy:
+        try:
+            arrays = states._records, actions, self.game.template, self._autoreset, *self._outputs()
+            spans = run_rows(kernels.step_rows, len(states), states.threads, self.game.grain, *arrays)
+        except BaseException:  # such as Ctrl-C: all the games have moved or none, so show them as they are
+            self._look()
             self._result = StepResult(self._finals)
-            self.observations = np.empty((len(states), self.game.layout.size), np.int8)
-            self.masks = np.empty((len(states), self.game.num_actions), bool)
-            self.seats = np.empty(len(states), np.int64)
+            raise
         result = self._result
-        inputs = states._records, actions, self.game.template, self._autoreset
-        sights = self.observations, self.masks, self.seats
-        outcomes = result.rewards, result.scores, result.terminated, result.truncated, self._finals._records
-        result._final_spans = self._balancer.run_rows(
-            kernels.step_rows, len(states), states.threads, self.game.grain, *inputs, *sights, *outcomes
-        )
+        result._final_spans = spans
         if self._copy:
             result._keep()
         if self._recorder:

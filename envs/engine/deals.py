@@ -2,8 +2,10 @@
 
 from typing import NamedTuple
 
-from ..util.checks import one_of, seed_number, whole_number
-from .core import State
+import numpy as np
+
+from ..util.checks import MAX_GAMES, MAX_SEED, one_of, seed_number, whole_number
+from .core import Array, State
 
 SPLITS = ("train", "validation", "test")
 MAX_INDEX = 2**31 - 1
@@ -33,6 +35,21 @@ def deal_numbers(deal: Deal) -> tuple[int, int, int, int]:
         whole_number("lane", lane, 0, MAX_INDEX),
         whole_number("episode", episode, 0, MAX_INDEX),
     )
+
+
+def deal_seed(seed: object) -> int:
+    """Libraries draw seeds of 64 or 128 bits. One that is too large for a deal stands for its hash."""
+    if isinstance(seed, int | np.integer) and seed > MAX_SEED:
+        return int(np.random.SeedSequence(int(seed)).generate_state(1, np.uint64)[0]) & MAX_SEED
+    return seed_number(seed)
+
+
+def first_episodes(split: str, seed: int, lanes: int) -> Array:
+    """The `deal_numbers` of a seed's first game in each lane."""
+    lanes = whole_number("the number of games", lanes, 1, MAX_GAMES)
+    deals = np.full((lanes, len(Deal._fields)), deal_numbers(Deal(split, deal_seed(seed))))
+    deals[:, Deal._fields.index("lane")] = np.arange(lanes)
+    return deals
 
 
 def deal_of(state: State) -> Deal:

@@ -1,12 +1,14 @@
 """What Python knows about a game: its options, sizes, notation and records."""
 
+import copy
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from ...games import env_id, split_version
+from ..util.attributes import refusal
 from ..util.checks import listing, one_of
 from .core import MAX_SEATS, NOBODY, RUNNING, TRUNCATED, Array, State
 from .layout import Layout
@@ -59,9 +61,24 @@ class Game(ABC):
     def env_id(self) -> str:
         return env_id(self.name)
 
+    def sealed(self) -> Self:
+        """Refuse any change from now on, as kernels trust that its template, sizes and states agree."""
+        self.template = np.frombuffer(self.template.tobytes(), self.template.dtype)  # read-only
+        self._made_with = copy.deepcopy(self.options)
+        return self
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if "_made_with" in vars(self) and name in ("name", *vars(self), *self._made_with):
+            raise refusal(self, name)
+        super().__setattr__(name, value)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"options": vars(self).get("_made_with", self.options)}
+
     def __setstate__(self, state: dict[str, Any]) -> None:
         """Build it anew from its options, so that an earlier release's pickle gains all that is new."""
         type(self).__init__(self, **state["options"])
+        self.sealed()
 
     def __repr__(self) -> str:
         options = listing(f"{name}={value!r:.60}" for name, value in self.options.items())
@@ -123,7 +140,7 @@ class Game(ABC):
         legal = {text.replace(" ", ""): action for text, action in self.legal_moves(state).items()}
         action = legal.get("".join(move.lower().split()))
         if action is None:
-            raise self._refusal(state, f"the move {move!r:.60} is not legal")
+            raise self._refusal(state, f"the move {move!r:.60} is not legal", "{text!r}")
         return action
 
     def illegal_action(self, state: State, action: int, where: str = "") -> IllegalMoveError:
@@ -131,12 +148,13 @@ class Game(ABC):
             cause = f"action {action} ({self.move_text(state, action)!r}) is not legal"
         else:
             cause = f"action {action} is outside 0 to {self.num_actions - 1}"
-        return self._refusal(state, cause + where)
+        return self._refusal(state, cause + where, "{action} ({text!r})")
 
-    def _refusal(self, state: State, cause: str) -> IllegalMoveError:
+    def _refusal(self, state: State, cause: str, form: str) -> IllegalMoveError:
+        """`form` writes each legal move as the caller would: as text, or as a number."""
         if state["status"] != RUNNING:
             return IllegalMoveError(f"{cause}: the game is over")
-        legal = [f"{action} ({text!r})" for text, action in self.legal_moves(state).items()]
+        legal = [form.format(action=action, text=text) for text, action in self.legal_moves(state).items()]
         if len(legal) > _MOVES_IN_ERRORS:
             legal[_MOVES_IN_ERRORS:] = [f"and {len(legal) - _MOVES_IN_ERRORS} more"]
         return IllegalMoveError(f"{cause}; seat {state['seat']} may play {listing(legal)}")

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from ..compiler.bits import shift_down
+from ..compiler.interrupts import heed_interrupts
 from ..compiler.jit import inline, kernel
 from ..compiler.memory import clear, prefetch
 from . import core
@@ -10,6 +12,7 @@ from .core import MAX_SEATS, RUNNING, TERMINATED, TRUNCATED, Array, State
 
 ALL_LEGAL = -1
 _HEADS_AHEAD = 8  # rows that a light loop takes while one cache line arrives
+_PLAYOUTS_A_LOOK = 2048  # between two looks for Ctrl-C
 
 
 @inline
@@ -31,15 +34,17 @@ def _head(states: Array, row: int, stop: int) -> State:
 
 
 @kernel
-def deal_rows(start: int, stop: int, states: Array, template: Array, deals: Array) -> None:
+def deal_rows(start: int, stop: int, states: Array, rows: Array, template: Array, deals: Array) -> None:
     for i in range(start, stop):
-        states[i] = template[0]
-        core.start(states[i], deals[i, 0], deals[i, 1], deals[i, 2], deals[i, 3])
+        states[rows[i]] = template[0]
+        core.start(states[rows[i]], deals[i, 0], deals[i, 1], deals[i, 2], deals[i, 3])
 
 
 @kernel
 def restart_rows(states: Array, rows: Array, template: Array) -> None:
     for i in rows:
+        if not core.has_deal(states[i]):  # or all that were redrawn would go on to one and the same game
+            states[i].seed = shift_down(states[i].chance, 1)
         core.restart(states, i, template)
 
 
@@ -182,6 +187,7 @@ def redraw_rows(states: Array, seed: int, samples: Array) -> None:
 def playout_rows(start: int, stop: int, states: Array, seed: int) -> None:
     for i in range(start, stop):
         core.play_randomly(states[i], derive(core.move_key(states[i], seed), i))
+        heed_interrupts(i, _PLAYOUTS_A_LOOK)
 
 
 @kernel

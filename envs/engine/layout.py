@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..compiler.memory import record
+from ..util.attributes import fixed
 from .core import Array
 
 INT8_MAX = 127
@@ -48,6 +49,10 @@ def prefixed(prefix: str, fields: Iterable[Field]) -> list[Field]:
 class Layout:
     """The fields of a game's flat observation, in order."""
 
+    fields: tuple[Field, ...] = fixed()
+    size: int = fixed()
+    slices: dict[str, slice] = fixed()
+
     def __init__(self, fields: Iterable[Field]) -> None:
         self.fields = tuple(fields)
         sizes = [field.size for field in self.fields]
@@ -58,9 +63,9 @@ class Layout:
         self.high: Array = np.repeat([field.high for field in self.fields], sizes).astype(np.int8)
         self.scale: Array = np.repeat([field.scale for field in self.fields], sizes).astype(np.float32)
 
-    def split(self, observations: Array) -> dict[str, Array]:
-        """Named views of one observation, or of a batch of them."""
-        observations = np.asarray(observations)
+    def split(self, observations: Any) -> dict[str, Any]:
+        """Named views of one observation, or of a batch of them. A tensor gives tensors."""
+        observations = observations if hasattr(observations, "reshape") else np.asarray(observations)
         if observations.shape[-1:] != (self.size,):
             raise ValueError(f"observations must have shape (..., {self.size}), not {observations.shape}")
         batch = observations.shape[:-1]

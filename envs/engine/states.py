@@ -5,14 +5,22 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from ..util.attributes import fixed
 from ..util.checks import MAX_GAMES, games_that_fit, integer_array, seed_number, whole_number
 from . import kernels
 from .core import RUNNING, TERMINATED, TRUNCATED, Array, State
-from .deals import Deal, deal_numbers, deal_of
+from .deals import Deal, deal_numbers, deal_of, first_episodes
 from .game import Game
 from .threads import LIGHT_GRAIN, run_rows, thread_count
 
 _PLAYOUT_GRAIN = 64  # a playout takes many steps, so few of them repay a thread
+
+
+def check_room_to_step(game: Game, games: int) -> None:
+    """Refuse a batch that could exhaust the machine, before any of it is dealt."""
+    # The live states, the last positions with their copy, and a view; what a caller holds and its successor.
+    states, sights, results = 4 * game.template.itemsize, 2 * (game.layout.size + game.num_actions), 160
+    games_that_fit(games, states + sights + results)
 
 
 def _upgraded(records: Array, template: Array) -> Array:
@@ -31,6 +39,7 @@ class States:
     Properties return new arrays. Indexing returns copies. `threads` defaults to every core.
     """
 
+    game: Game = fixed()
     _svg: ClassVar[Callable[["States"], str]]  # `envs` supplies it, as drawing builds on this class
 
     def __init__(self, game: Game, deals: Iterable[Deal], threads: int | None = None) -> None:
@@ -42,16 +51,21 @@ class States:
         self.game, self.threads = game, thread_count(threads)
         # Kernels trust these records, so only the package's own code may touch them.
         self._records = self._room(len(deals))
-        self._run(kernels.deal_rows, self._records, game.template, deals)
+        self._start(np.arange(len(deals)), deals)
+
+    def _start(self, rows: Array, deals: Array) -> None:
+        game = self.game
+        run_rows(
+            kernels.deal_rows, len(rows), self.threads, game.grain, self._records, rows, game.template, deals
+        )
 
     @classmethod
     def lanes(
         cls, game: Game, count: int, seed: int, split: str = "train", threads: int | None = None
     ) -> Self:
         """The first episodes of lanes 0 to `count - 1`."""
-        count = whole_number("the number of games", count, 1, MAX_GAMES)
-        deals = np.tile(np.array(deal_numbers(Deal(split, seed)), np.int64), (count, 1))
-        deals[:, Deal._fields.index("lane")] = np.arange(count)
+        deals = first_episodes(split, seed, count)
+        check_room_to_step(game, len(deals))
         states = cls.__new__(cls)
         states._deal(game, deals, threads)
         return states
@@ -63,11 +77,8 @@ class States:
 
     def _like(self, records: Array) -> "States":
         states = States.__new__(States)
-        states.game, states.threads, states._records = self.game, self.threads, records
+        states.__dict__ = self.__dict__ | {"_records": records}
         return states
-
-    def _run(self, kernel: Any, *args: Any) -> None:
-        run_rows(kernel, len(self), self.threads, self.game.grain, *args)
 
     def _rows(self, rows: Any) -> Array:
         """Row numbers from a number, a slice, a boolean mask or a list; None means all."""
@@ -178,7 +189,9 @@ class States:
 
     def _observe(self, seats: Array) -> Array:
         observations = np.empty((len(self), self.game.layout.size), np.int8)
-        self._run(kernels.observe_rows, self._records, seats, observations)
+        run_rows(
+            kernels.observe_rows, len(self), self.threads, self.game.grain, self._records, seats, observations
+        )
         return observations
 
     def legal_moves(self, row: int = 0) -> dict[str, int]:
@@ -229,7 +242,7 @@ class States:
         kernels.forfeit_rows(self._records, self._rows(rows), self.game.forfeit_score)
 
     def restart(self, rows: Any = None) -> None:
-        """Deal the next episode of these rows' lanes."""
+        """Deal the next episode of these rows' lanes. A row that was redrawn starts a lane of its own."""
         kernels.restart_rows(self._records, self._rows(rows), self.game.template)
 
     def redraw(self, seed: int) -> None:

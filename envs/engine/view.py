@@ -5,9 +5,11 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from ..util.attributes import fixed
 from ..util.checks import seed_number
 from . import kernels
 from .core import Array
+from .game import Game
 from .states import States
 
 
@@ -17,9 +19,11 @@ class View:
     Only a view made with `clairvoyant=True` keeps the true future.
     """
 
+    game: Game = fixed()
+    clairvoyant: bool = fixed()
+
     def __init__(self, states: States, rows: Any = None, *, clairvoyant: bool = False) -> None:
-        self.game = states.game
-        self.clairvoyant = clairvoyant
+        self.game, self.clairvoyant = states.game, clairvoyant
         self._states = states[rows]
         if not clairvoyant:
             kernels.conceal_rows(self._states._records)

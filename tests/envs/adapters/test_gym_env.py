@@ -200,7 +200,10 @@ def test_an_opponents_illegal_move_is_its_own_error():
 @pytest.mark.parametrize(
     ("name", "options", "message"),
     [
-        ("dandelions", {"opponent": "greedy"}, r"agents.load\('greedy'\)"),
+        ("dandelions", {"opponent": 3}, "an agent or its name"),
+        ("dandelions", {"opponent": "gready"}, "greedy"),
+        ("dandelions", {"infos": "numbers"}, "full, numeric"),
+        ("dandelions", {"observation": "float"}, "int8, float32"),
         ("sour_solo", {"opponent": Spy()}, "takes no opponent"),
         ("dandelions", {"seat": 2}, "from 0 to 1"),
         ("dandelions", {"illegal": "ignore"}, "forfeit, raise"),

@@ -147,7 +147,7 @@ def test_wrong_modes_masks_and_seeds_are_named():
         make(autoreset_mode="never")
     with pytest.raises(ValueError, match=r"bool with shape \(4,\)"):
         make().reset(options={"reset_mask": [0, 1]})
-    with pytest.raises(ValueError, match="one number or 4"):
+    with pytest.raises(ValueError, match="one seed or 4"):
         make().reset(seed=[1, 2])
     with pytest.raises(ResetNeeded):
         make().step([0, 0, 0, 0])

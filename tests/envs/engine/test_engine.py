@@ -1,6 +1,7 @@
 """The batch engine and `States`: what they return, and what they refuse."""
 
 import pickle
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -80,7 +81,7 @@ def test_states_survive_a_pickle_with_read_only_buffers():
         ("dreadful_meadows", {"players": 1}, "from 2 to 4"),
         ("dreadful_meadows", {"confectioners": "jack"}, "must be a list"),
         ("dreadful_meadows", {"players": 3, "confectioners": ["jack"] * 2}, "3 names, one for each seat"),
-        ("dreadful_meadows", {"confectioners": ["jack", "jill"]}, "jack, nina, igor, luna, leaf, not 'jill'"),
+        ("dreadful_meadows", {"confectioners": ["jack", "jill"]}, "jack, nina, igor, .*not 'jill'"),
         ("dreadful_meadows", {"max_rounds": 0}, "from 1 to 10,000"),
         ("sour_solo", {"sour": "lemon"}, "jack, nina, igor, luna, leaf"),
         ("sour_solo", {"target": 40_000}, "from -1,000 to 1,000"),
@@ -151,7 +152,52 @@ def test_states_refuse_what_is_out_of_range(call, error, message):
         call(envs.batch("dandelions", 3).states())
 
 
-def test_a_batch_too_large_for_the_machine_is_refused(monkeypatch):
-    monkeypatch.setattr("meadowgym.envs.util.checks.machine_memory", lambda: 2**30)
-    with pytest.raises(ValueError, match=r"100,000 games need 2.1 GiB, and this machine has 1.0 GiB"):
-        envs.batch("dreadful_meadows", 100_000, players=4)
+@pytest.mark.parametrize(("name", "options"), [("dandelions", {}), ("sour_solo", {"max_rounds": 1})])
+def test_a_batch_is_refused_unless_its_peak_of_memory_fits(monkeypatch, name, options):
+    def play():
+        batch = envs.batch(name, 2000, threads=1, **options)
+        for _ in range(23):
+            _held = batch.view(), batch.observations, batch.masks, batch.step(batch.random_actions())
+            del _held
+
+    play()
+    tracemalloc.start()
+    play()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    monkeypatch.setattr("meadowgym.envs.util.checks.machine_memory", lambda: peak)
+    for games in (2000, [envs.Deal("train", 0)] * 2000):
+        with pytest.raises(ValueError, match=r"2,000 games need .* GiB, and this machine has"):
+            envs.batch(name, games, **options)
+    envs.batch(name, 1000, **options)
+
+
+def test_a_refusal_lists_the_legal_moves_as_the_caller_wrote_theirs():
+    states = envs.batch("sour_solo", 1).states()
+    with pytest.raises(envs.IllegalMoveError, match=r"may play '[a-z]"):
+        states.parse_move("end")
+    with pytest.raises(envs.IllegalMoveError, match=r"may play \d+ \('"):
+        states.step([0])
+
+
+def test_a_seed_beside_a_list_of_deals_is_not_ignored_in_silence():
+    with pytest.warns(UserWarning, match="seed and split have no effect"):
+        envs.batch("dandelions", [envs.Deal("train", 0)], split="test")
+
+
+@pytest.mark.parametrize("name", envs.GAMES)
+def test_rows_that_were_redrawn_restart_as_different_games(name):
+    batch = envs.batch(name, 4, seed=3)
+    redrawn = batch.states()
+    redrawn.redraw(seed=1)
+    for states in (redrawn, batch.view().sample(seed=1, count=2)):
+        states.restart()
+        assert len(set(states.deals)) == len(states)
+        assert (envs.States(batch.game, states.deals).observations == states.observations).all()
+
+
+def test_split_gives_tensors_for_a_tensor():
+    torch, layout = pytest.importorskip("torch"), envs.game("dandelions").layout
+    fields = layout.split(torch.ones(3, layout.size, requires_grad=True))
+    assert all(field.requires_grad for field in fields.values()) and fields["own_hand"].shape == (3, 6)
+    assert layout.split([0] * layout.size)["track"].shape == (5,)

@@ -1,6 +1,8 @@
 """Sharing rows between threads changes no bit of any result."""
 
+import itertools
 import multiprocessing
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -9,7 +11,8 @@ import pytest
 from support import every_table
 
 from meadowgym import envs
-from meadowgym.envs.engine.threads import Balancer, run_rows
+from meadowgym.envs.compiler.interrupts import raise_if_stopped
+from meadowgym.envs.engine.threads import run_rows
 
 
 def span(start, stop):
@@ -27,20 +30,6 @@ def span(start, stop):
 )
 def test_each_row_goes_to_one_thread(rows, threads, grain, spans):
     assert run_rows(span, rows, threads, grain) == spans
-
-
-def test_a_balancer_gives_a_slow_thread_fewer_rows(monkeypatch):
-    spent = threading.local()
-    monkeypatch.setattr("meadowgym.envs.engine.threads.perf_counter", lambda: vars(spent).pop("seconds", 0))
-
-    def work(start, stop):
-        spent.seconds = (stop - start) * (3 if start else 1)
-        return start, stop
-
-    balancer = Balancer()
-    spans = [balancer.run_rows(work, 100, 2, 1) for _ in range(40)]
-    assert spans[0] == [(0, 50), (50, 100)]
-    assert spans[-1] in ([(0, cut), (cut, 100)] for cut in (74, 75))
 
 
 def test_the_parts_run_at_once_and_the_threads_are_kept():
@@ -68,6 +57,48 @@ def test_an_error_comes_back_after_every_part_has_finished(failing):
     assert run_rows(span, 2, 2, 1) == [(0, 1), (1, 2)]
 
 
+@pytest.mark.parametrize("copy", [True, False])
+def test_ctrl_c_at_any_call_of_a_step_leaves_all_its_games_moved_or_none(copy, light_loops_on_threads):
+    game = envs.game("dandelions")
+    game.grain = 1
+    batch, moved = envs.batch(game, 30, threads=3, copy=copy), set()
+    batch.step(batch.random_actions())
+    threads, usual = threading.active_count(), sys.getprofile()
+
+    def press(frame, event, _):
+        compiled = frame.f_code.co_filename.endswith("kernels.py")  # only a profiler is told of these calls
+        if event in ("call", "c_return") and not compiled and next(countdown) == 0:
+            raise KeyboardInterrupt
+
+    for calls in itertools.count():
+        countdown, before, actions = (
+            itertools.count(calls, -1),
+            batch.states().moves[0],
+            batch.random_actions(),
+        )
+        try:
+            sys.setprofile(press)
+            batch.step(actions)
+            break
+        except KeyboardInterrupt:
+            states = batch.states()
+        finally:
+            sys.setprofile(usual)
+        assert len(set(states.moves)) == 1 and (batch.observations == states.observations).all()
+        moved.add(states.moves[0] != before)
+    assert moved == {False, True} and threading.active_count() <= threads
+
+
+def test_an_error_in_one_part_stops_the_long_work_of_the_others():
+    def work(start, stop):
+        while start:
+            raise_if_stopped()
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        run_rows(work, 3, 3, 1)
+
+
 def test_several_callers_and_nested_calls_get_their_own_answers():
     def nested(rows):
         return run_rows(lambda start, stop: run_rows(span, stop - start, 2, 1)[-1][1], rows, 2, 1)
@@ -86,8 +117,8 @@ def test_a_forked_child_starts_threads_of_its_own():
 
 @pytest.fixture
 def light_loops_on_threads(monkeypatch):
-    for module in ("batches", "states"):
-        monkeypatch.setattr(f"meadowgym.envs.{module}.LIGHT_GRAIN", 1)
+    for module in ("batch", "states"):
+        monkeypatch.setattr(f"meadowgym.envs.engine.{module}.LIGHT_GRAIN", 1)
 
 
 def everything(batch, result):

@@ -1,7 +1,5 @@
 """The invariants and the soak notice a spoilt state. The property tests show that real states pass."""
 
-import copy
-
 import pytest
 
 from meadowgym import envs
@@ -57,7 +55,6 @@ def test_the_soak_counts_its_moves_and_games():
 
 def test_the_soak_notices_an_observation_out_of_bounds():
     game = envs.game("dandelions")
-    game.layout = copy.copy(game.layout)
     game.layout.high = game.layout.low
     with pytest.raises(soaking.SoakError, match=r"dandelions, seed 3, step 16 .* observations stay within"):
         list(soaking.soak(game, 10_000, seed=3))
@@ -65,6 +62,7 @@ def test_the_soak_notices_an_observation_out_of_bounds():
 
 def test_the_soak_notices_a_broken_invariant():
     game = envs.game("sour_solo")
+    vars(game)["template"] = game.template.copy()
     game.template["meadows"]["money"] = 1
     with pytest.raises(
         soaking.SoakError, match=r"step 1 .* row 0 .* money is the value of the Meadow's Candy"

@@ -1,0 +1,224 @@
+"""The arguments, reset options and habits that all the envs share."""
+
+import warnings
+
+import gymnasium
+import numpy as np
+import pettingzoo
+import pytest
+from gymnasium.envs.registration import EnvSpec
+from gymnasium.vector import AutoresetMode
+
+from meadowgym import agents, envs
+from meadowgym.training.vec_env import MeadowVecEnv
+
+pytestmark = pytest.mark.filterwarnings("error::UserWarning:meadowgym")
+DANDELIONS = "meadowgym/dandelions-v0"
+DEAL, OTHER_DEAL = envs.Deal("test", 41, 2, 5), envs.Deal("train", 1)
+KINDS = {
+    "aec": lambda name, **options: pettingzoo.make("aec", f"meadowgym/{name}-v0", **options),
+    "single": lambda name, **options: gymnasium.make(f"meadowgym/{name}-v0", **options),
+    "vector": lambda name, **options: gymnasium.make_vec(f"meadowgym/{name}-v0", 3, **options),
+    "same step": lambda name, **options: KINDS["vector"](name, autoreset_mode="SameStep", **options),
+    "sb3": lambda name, **options: MeadowVecEnv(name, 3, **options),
+}
+SHORT = {"dandelions": {}, "dreadful_meadows": {"max_rounds": 2}, "sour_solo": {"max_rounds": 3}}
+every_kind = pytest.mark.parametrize("kind", KINDS)
+every_game = pytest.mark.parametrize("name", SHORT)
+
+
+def sights(kind, env, steps=30):
+    """The observation and the info of each step, through the ends of games."""
+    first = env.reset() if kind == "sb3" else env.reset(seed=0)
+    if kind in ("single", "vector", "same step"):
+        yield first
+    for _ in range(steps):
+        over, actions = env.states().done.all(), env.view().random_actions()
+        if kind == "aec":
+            seen, *_, info = env.last()
+            yield seen["observation"], info
+            env.reset() if over else env.step(actions[0])
+        else:
+            result = (
+                env.reset()
+                if over and kind == "single"
+                else env.step(actions[0 if kind == "single" else ...])
+            )
+            yield result[0], result[-1][0] if kind == "sb3" else result[-1]
+
+
+def form(value):
+    if isinstance(value, dict):
+        extras = ("terminal_observation", "TimeLimit.truncated", "episode")  # Stable-Baselines3's own
+        return {key: form(inner) for key, inner in value.items() if key not in extras}
+    array = np.asarray(value)
+    assert array.dtype.kind in "biuf", f"{value!r} is not numeric"
+    return array.shape, array.dtype
+
+
+@every_kind
+@every_game
+def test_numeric_infos_keep_one_form_and_the_full_ones_numbers(kind, name):
+    full, numeric = (KINDS[kind](name, infos=infos, **SHORT[name]) for infos in ("full", "numeric"))
+    forms, endings = [], 0
+    for (_, whole), (_, info) in zip(sights(kind, full), sights(kind, numeric), strict=True):
+        forms.append(form(info))
+        whole, info = whole.get("final_info", whole), info.get("final_info", info)
+        endings += "score" in whole
+        points = {f"points_{source}": value for source, value in whole.get("points", {}).items()}
+        for key in ("score", "is_success", *(key for key in points if not key.startswith("points__"))):
+            assert np.all(info[key] == (whole | points).get(key, 0))
+    assert endings and all(later == forms[0] for later in forms)
+
+
+def test_numeric_infos_keep_their_form_through_a_forfeit():
+    env = KINDS["single"]("dandelions", infos="numeric")
+    _, first = env.reset(seed=0)
+    with pytest.warns(UserWarning, match="forfeited"):
+        *_, last = env.step(first["action_mask"].argmin())
+    assert form(last) == form(first) and last["forfeit"] and last["points_forfeit"] == last["score"] == -1
+
+
+@every_kind
+@every_game
+def test_float_observations_are_the_scaled_ones(kind, name):
+    plain, floats = (KINDS[kind](name, observation=one, **SHORT[name]) for one in ("int8", "float32"))
+    space = floats.state_space if kind == "aec" else getattr(floats, "single_observation_space", None)
+    space, scale = space or floats.observation_space, plain.game.layout.scale
+    for (whole, info), (scaled, other) in zip(sights(kind, plain), sights(kind, floats), strict=True):
+        assert (scaled == whole * scale).all() and all(row in space for row in np.atleast_2d(scaled))
+        for key in info.keys() & {"terminal_observation", "final_obs"}:
+            rows = info.get("_final_obs", ...)
+            assert (np.stack(other[key][rows]) == np.stack(info[key][rows]) * scale).all()
+
+
+def test_torchrl_plays_whole_games():
+    torchrl = pytest.importorskip("torchrl.envs")
+    env = KINDS["aec"]("dandelions", infos="numeric")
+    wrapped = torchrl.PettingZooWrapper(env, use_mask=True, categorical_actions=True, seed=0)
+    assert wrapped.rollout(30, break_when_any_done=False)["next", "done"].any()
+
+
+def test_numpy_to_torch_plays_whole_games():
+    pytest.importorskip("array_api_compat")
+    env = gymnasium.wrappers.vector.NumpyToTorch(KINDS["same step"]("dandelions", infos="numeric"))
+    _, info = env.reset(seed=0)
+    for _ in range(11):
+        *_, info = env.step(info["action_mask"].argmax(1))
+    assert info["final_info"]["score"].all()
+
+
+def test_minari_stores_games_with_their_infos(tmp_path, monkeypatch):
+    minari = pytest.importorskip("minari")
+    monkeypatch.setenv("MINARI_DATASETS_PATH", str(tmp_path))
+    env = minari.DataCollector(KINDS["single"]("dandelions", infos="numeric"), record_infos=True)
+    _, info = env.reset()  # it draws a seed of 64 bits
+    for _ in range(11):
+        *_, info = env.step(int(info["action_mask"].argmax()))
+    with warnings.catch_warnings(action="ignore"):
+        (episode,) = env.create_dataset("dandelions/one-v0")
+    assert episode.infos["score"][-1] == info["score"]
+
+
+def test_vector_envs_play_the_deals_that_they_are_given():
+    vector, sb3 = KINDS["vector"]("dandelions"), KINDS["sb3"]("dandelions")
+    for given, deals in ((DEAL, [DEAL] * 3), ([DEAL, OTHER_DEAL, DEAL], [DEAL, OTHER_DEAL, DEAL])):
+        vector.reset(options={"deal": given, "unknown": 1})
+        assert vector.states().deals == deals
+    vector.reset(options={"deal": OTHER_DEAL, "reset_mask": np.array([True, False, False])})
+    assert vector.states().deals == [OTHER_DEAL, OTHER_DEAL, DEAL]
+    with pytest.raises(ValueError, match="one deal or 3, not 2"):
+        vector.reset(options={"deal": [DEAL, DEAL]})
+    sb3.set_options([{}, {"deal": DEAL}, {"unknown": 1}])
+    sb3.reset()
+    assert sb3.states().deals == [envs.Deal("train", 0, 0), DEAL, envs.Deal("train", 0, 2)]
+
+
+@pytest.mark.parametrize("name", ["opponent", "seat", "illegal", "split", "players", "reward", "game"])
+def test_a_setting_of_a_live_env_is_refused(name):
+    wrapped = gymnasium.wrappers.TimeLimit(KINDS["single"]("dandelions"), 5)
+    vector, sb3 = KINDS["vector"]("dandelions"), KINDS["sb3"]("dandelions")
+    for setter in (wrapped.set_wrapper_attr, sb3.set_attr, vector.__setattr__):
+        with pytest.raises(AttributeError, match=f"{name} cannot be changed"):
+            setter(name, 1)
+
+
+def test_an_aec_env_gains_no_seat_and_no_other_game():
+    env = KINDS["aec"]("dandelions")
+    env.reset()
+    env.possible_agents += ["a", "b", "c"]
+    with pytest.raises(ValueError, match="one of player_0, player_1, not 'c'"):
+        env.observe("c")
+    with pytest.raises(AttributeError, match="game cannot be changed"):
+        env.game = envs.game("sour_solo")
+
+
+@pytest.mark.parametrize("opponent", [None, "random"])
+@pytest.mark.parametrize("mode", AutoresetMode)
+def test_max_episode_steps_truncates_as_gymnasiums_wrapper_does(mode, opponent):
+    vector = KINDS["vector"]("dandelions", max_episode_steps=3, autoreset_mode=mode, opponent=opponent)
+    single = KINDS["single"]("dandelions", max_episode_steps=3)
+    vector.reset(seed=0), single.reset(seed=0)
+    for step in (1, 2, 3):
+        actions = vector.view().random_actions()
+        observations, _, terminated, truncated, info = vector.step(actions)
+        assert not terminated.any() and truncated.tolist() == [step == 3] * 3
+        assert (info.get("final_obs", observations)[0] == single.step(actions[0])[0]).all()
+    assert set(info.get("final_info", info)["ended_by"]) == {"max_episode_steps"}
+
+
+def test_max_cycles_truncates_once_every_agent_has_moved_so_often():
+    env = KINDS["aec"]("dandelions", players=3, max_cycles=2)
+    env.reset(seed=0)
+    for _ in env.agent_iter():
+        seen, _, terminated, truncated, info = env.last()
+        env.step(None if truncated else seen["action_mask"].argmax())
+    assert (terminated, info["ended_by"], len(env.record()["moves"])) == (False, "max_cycles", 6)
+
+
+def test_none_in_a_list_of_seeds_leaves_that_game_unseeded():
+    env = KINDS["vector"]("dandelions")
+    env.reset(seed=5)
+    env.reset(seed=[3, None, 4])
+    assert env.states().deals == [envs.Deal("train", 3), envs.Deal("train", 5, 1, 1), envs.Deal("train", 4)]
+
+
+@pytest.mark.parametrize("seed", [2**63, np.uint64(2**64 - 1), 2**127])
+def test_a_large_seed_deals_one_game_of_its_own_in_every_interface(seed):
+    made = [KINDS[kind]("dandelions") for kind in ("aec", "single", "vector")]
+    for env in made:
+        env.reset(seed=seed)
+    made += [KINDS["sb3"]("dandelions", seed=seed), envs.batch("dandelions", 1, seed=seed)]
+    (deal,) = {env.states().deals[0] for env in made}
+    assert deal.seed not in (0, int(seed) % 2**63)
+
+
+@pytest.mark.parametrize("kind", ["single", "vector"])
+def test_np_random_seed_repeats_an_unseeded_game(kind):
+    env, again = KINDS[kind]("dandelions"), KINDS[kind]("dandelions")
+    env.reset()
+    again.reset(seed=env.np_random_seed)
+    assert env.states().deals == again.states().deals
+
+
+def test_an_opponent_may_be_named_so_that_a_spec_goes_through_json():
+    named = gymnasium.make(EnvSpec.from_json(gymnasium.make(DANDELIONS, opponent="greedy").spec.to_json()))
+    loaded = gymnasium.make(DANDELIONS, opponent=agents.load("greedy"))
+    np.testing.assert_equal(list(sights("single", named)), list(sights("single", loaded)))
+
+
+@pytest.mark.parametrize("kind", ["aec", "single", "vector"])
+def test_render_warns_without_a_mode_and_heeds_one_that_is_set_later(kind):
+    env = KINDS[kind]("dandelions")
+    env.reset(seed=0)
+    with pytest.warns(UserWarning, match="render_mode"):
+        assert env.render() is None
+    env.render_mode = "ansi"
+    assert len(env.render())
+
+
+def test_reset_infos_tell_the_seats_and_no_seed_draws_one():
+    env, other = (KINDS["sb3"]("dandelions", seed=None) for _ in range(2))
+    for _ in sights("sb3", env, steps=12):
+        assert [info["seat"] for info in env.reset_infos] == env.states().seats.tolist()
+    assert env.states().deals[0].seed != other.states().deals[0].seed

@@ -16,7 +16,7 @@ from ..envs.util.extras import MissingExtraError
 __all__ = ["main"]
 
 _COMMANDS = (
-    *("train", "eval", "arena", "leaderboard", "hint", "replay"),
+    *("train", "eval", "arena", "leaderboard", "hint", "review", "replay"),
     *("play", "deck", "bench", "study", "soak"),
 )
 DEBUG_VARIABLE = "MEADOWGYM_DEBUG"

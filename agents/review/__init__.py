@@ -1,1 +1,1 @@
-"""An agent as an adviser on one game."""
+"""An agent as an adviser on one game: its hints, and its review of skill and luck."""

@@ -1,0 +1,92 @@
+import numpy as np
+import pytest
+
+from meadowgym import agents, envs
+from meadowgym.agents.review.judging import review_record
+from meadowgym.agents.value.agent import Value
+from meadowgym.benchmarks.statistics.intervals import mean_of
+
+
+def played(game, spec, count):
+    """Records of an agent's games against itself, with their last positions."""
+    states, agent, actions = envs.States.lanes(game, count, 7, "test"), agents.load(spec), []
+    while not states.done.all():
+        actions.append(agent.act(envs.View(states)))
+        states.step(actions[-1])
+    games = zip(states.deals, np.transpose(actions), states.moves, strict=True)
+    return [envs.make_record(game, deal, moves[:length]) for deal, moves, length in games], states
+
+
+def totals(records, adviser):
+    adviser = agents.load(adviser) if isinstance(adviser, str) else adviser
+    return [review_record(record, adviser)[1] for record in records]
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "count"),
+    [("dandelions", {}, 100), ("dandelions", {"players": 3}, 40), ("sour_solo", {"max_rounds": 8}, 30)],
+)
+def test_luck_averages_zero(name, options, count):
+    records, _ = played(envs.game(name, **options), "value", count)
+    luck = np.array([found.luck[-1] for found in totals(records, "value")])
+    assert not mean_of(luck[:, 0], alpha=0.001).excludes(0) and luck[:, 0].std() > 1
+    assert luck.shape[1] == 1 or np.allclose(luck.sum(axis=1), 0)
+
+
+def test_the_luckier_seat_tends_to_lead():
+    records, ends = played(envs.game("dandelions"), "value", 100)
+    luck = [found.luck[-1, 0] for found in totals(records, "value")]
+    assert np.corrcoef(luck, ends.scores[:, 0] - ends.scores[:, 1])[0, 1] > 0.1
+
+
+@pytest.mark.parametrize("spec", ["value", "easy", "champion:simulations=8"])
+@pytest.mark.parametrize(("name", "options"), [("dandelions", {}), ("dreadful_meadows", {"max_rounds": 3})])
+def test_the_advisers_own_games_show_no_mistakes(name, options, spec):
+    (found,) = totals(played(envs.game(name, **options), spec, 1)[0], spec)
+    assert not found.mistakes.any() and found.luck.any()
+
+
+def test_mistakes_put_the_levels_in_order():
+    easy, medium, hard = (
+        np.mean(
+            [found.mistakes[-1] for found in totals(played(envs.game("sour_solo"), level, 5)[0], "value")]
+        )
+        for level in ("easy", "medium", "hard")
+    )
+    assert easy > medium > hard
+
+
+@pytest.mark.parametrize("moves", [0, 9])
+def test_a_forfeit_is_no_bad_luck(moves):
+    record = played(envs.game("sour_solo"), "random", 1)[0][0]
+    record |= {"moves": record["moves"][:moves], "result": {"ended_by": "forfeit"}}
+    (found,) = totals([record], "greedy")
+    assert found.luck[-1] == (found.luck[-2] if moves else 0)
+
+
+class Narrow(Value):
+    """Values only its own move."""
+
+    def values(self, view):
+        values = super().values(view)
+        return np.where(values == np.nanmax(values, axis=1, keepdims=True), values, np.nan)
+
+
+def test_a_move_that_the_adviser_did_not_weigh_is_valued_by_looking_ahead():
+    records, _ = played(envs.game("dandelions"), "random", 6)
+    narrow, whole = (
+        [judged for record in records for judged in review_record(record, adviser)[0]]
+        for adviser in (Narrow(), agents.load("value"))
+    )
+    assert np.isfinite([judged.value for judged in narrow]).all()
+    assert np.corrcoef(*([judged.loss for judged in found] for found in (narrow, whole)))[0, 1] > 0.6
+
+
+def test_the_review_of_an_unfinished_game_is_the_same_whatever_the_hidden_order():
+    record = played(envs.game("sour_solo"), "random", 1)[0][0]
+    record = {key: value for key, value in record.items() if key != "result"} | {
+        "moves": record["moves"][:12]
+    }
+    shuffled = record | {key: record[key][:16] + record[key][:15:-1] for key in ("bag", "deck")}
+    one, other = (review_record(each, agents.load("value"))[0] for each in (record, shuffled))
+    assert one == other and any(judged.luck[0] for judged in one)

@@ -9,6 +9,7 @@ from ..envs.engine.game import Game
 from ..envs.engine.parts import Part
 from ..games import supply
 from .compiled import Choices
+from .value.features import Design
 
 
 class Heuristics(Protocol):
@@ -24,7 +25,7 @@ class Heuristics(Protocol):
 class ValueFeatures(Protocol):
     """For `value` and the `td` trainer. The module also implements the hooks of `value.afterstates`."""
 
-    FEATURES: list[Any]  # of `value.features.Feature`
+    DESIGNS: list[Design]  # the oldest first; the hooks write the last one's features
 
 
 class ChampionSearch(Protocol):
@@ -68,6 +69,7 @@ def declare(
     value_features: str | None = None,
     champion_search: str | None = None,
     policy_rows: str | None = None,
+    training_range: str | None = None,
 ) -> None:
     supply(
         game,
@@ -75,4 +77,5 @@ def declare(
         value_features=value_features,
         champion_search=champion_search,
         policy_rows=policy_rows,
+        training_range=training_range,
     )

@@ -55,3 +55,18 @@ def refuse_files(name: str, options: Mapping[str, object]) -> None:
             raise ValueError(
                 f"{option.name} must be one of {listing(option.choices)}, or rows, not {value!r:.60}"
             )
+
+
+def flag_text(value: Any) -> str:
+    if isinstance(value, list):
+        return "YOUR_DECK" if any(isinstance(item, list) for item in value) else ",".join(map(str, value))
+    return f"{value:g}" if isinstance(value, float) and float(f"{value:g}") == value else str(value)
+
+
+def flags_for(game: Game) -> list[str]:
+    """The command line's words for those of a game's options that are not its defaults."""
+    usual = type(game)().options
+    changed = {name: value for name, value in game.options.items() if value != usual[name]}
+    return [
+        word for name, value in changed.items() for word in (f"--{name.replace('_', '-')}", flag_text(value))
+    ]

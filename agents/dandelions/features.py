@@ -7,8 +7,8 @@ from ...envs.dandelions.state import DICE, FACES, GARDENS, SEATS, START_SPACE, S
 from ...envs.engine import core
 from ...envs.engine.core import Array, State
 from ..value import afterstates
-from ..value.features import Feature, as_record
-from ..value.network import CONTEXTS, Activations
+from ..value.features import Design, Feature, as_record
+from ..value.network import Activations, Shape
 
 WIN_POINTS = 20.0
 POSITIONS = 15  # other tracks are stretched to the default one's length
@@ -30,7 +30,9 @@ _SEAT_FEATURES = [
     Feature("gusts", (GARDENS,), 6),  # the most pips that such a die would blow away
     Feature("can_puff"),
 ]
-FEATURES = [f._replace(name=f"{f.name}{place}") for place in range(SEATS) for f in _SEAT_FEATURES]
+_FEATURES = [f._replace(name=f"{f.name}{place}") for place in range(SEATS) for f in _SEAT_FEATURES]
+_STAGES = 5  # of a game, each with its own first layer
+DESIGNS = [Design(_FEATURES, Shape(contexts=_STAGES, inputs=384, hidden=128, narrow=32))]
 _seat_at = overlay({STATE: as_record(_SEAT_FEATURES)})
 
 
@@ -69,7 +71,7 @@ def describe(before: State, action: int, s: State, activations: Activations) -> 
     assign(s, before)
     core.play(s, action)
     clear(activations.features)
-    activations.context = before.moves * CONTEXTS // (DICE * s.players)
+    activations.context = before.moves * _STAGES // (DICE * s.players)
     activations.settled = True
     offset = 0
     for place in range(s.players):

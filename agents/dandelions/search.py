@@ -17,8 +17,9 @@ from ..compiled import Choices, checked_budget
 from ..search import ismcts, mcts
 from ..search.heuristics import WIDENING
 from ..value import afterstates
-from ..value.network import ACTIVATIONS, forecast, forget
+from ..value.network import forecast, forget
 from . import solver
+from .features import DESIGNS
 
 SIMULATIONS = {2: 3000, 3: 3000}  # by players
 # Each round's part of that mean. Search gains most just before the end comes within reach.
@@ -37,7 +38,7 @@ POSITIONS_A_SIMULATION = 50  # the solver's budget
 EASY, MEDIUM, HARD = 12.0, 3.0, 100
 
 
-@ismcts.appraise.implement(ACTIVATIONS)
+@ismcts.appraise.implement(DESIGNS[-1].shape.activations)
 @inline
 def _by_network(activations: Any, evaluator: Any, s: State, action: int, key: int, results: Array) -> None:
     after = s

@@ -9,4 +9,5 @@ for _game in ("dreadful_meadows", "sour_solo"):
         value_features=f"{__name__}.features",
         champion_search=f"{__name__}.search",
         policy_rows=f"{__name__}.policy_rows",
+        training_range=f"{__name__}.training_range",
     )

@@ -8,7 +8,7 @@ from ...envs.compiler.bits import count, members, nothing, some
 from ...envs.compiler.jit import inline, rule
 from ...envs.compiler.memory import assign, assign_all_but_last_field, clear, overlay
 from ...envs.dreadful_meadows.rules.legal import decode
-from ...envs.dreadful_meadows.rules.meadow import Meadow, harvester_sites, score
+from ...envs.dreadful_meadows.rules.meadow import Meadow, score
 from ...envs.dreadful_meadows.rules.moves import handle
 from ...envs.dreadful_meadows.rules.table import (
     bag_left,
@@ -30,40 +30,40 @@ from ...envs.dreadful_meadows.state import (
     FEEDING,
     FIRST_CANDY,
     GUMMY,
+    LEAF,
     MARKET_SPACES,
     NINA,
     NOT_TRIGGERED,
     PAY,
     PAYING,
     PLACING,
+    PLAIN,
+    SOUR_SET,
     STATES,
     TREE,
     TURN,
+    UNSET,
     WITHHOLD,
     WITHHOLDING,
-    WORTHS,
 )
 from ...envs.engine import core
 from ...envs.engine.core import Array, State
 from ..value import afterstates
 from ..value.features import as_record
 from ..value.network import Activations
-from .inputs import FEATURES
+from .cards import describe_hand, describe_pile
+from .inputs import DESIGNS, FEATURES, FIRST_AFTER_RIVALS, FIRST_POSITION_INPUT, FIRST_RIVAL_INPUT, count_step
+from .rivals import describe_lead, describe_rivals
 from .rollout_policy import best_candy, best_card, best_payment, cheapest
 from .shape import capped, describe_growth, describe_shape
 
-__all__ = ["FEATURES"]
+__all__ = ["DESIGNS"]
 
 WIN_POINTS = 6.0
 A_ROUND = 0.5  # points. Only the players end a game for several, so without a cost they would idle.
+_LONG_GAME, _URGENCY = 60, 0.1  # rounds; and points a card for each round beyond
 _A_PATCH_BUILT = 0.4  # against a Harvester
 _features_at = overlay(dict.fromkeys(STATES, as_record(FEATURES)))
-
-
-@inline
-def _step(run: Array, value: int) -> None:
-    """Count `value` in a one-hot run, whose last place also stands for anything more."""
-    run[min(value, len(run) - 1)] += 1
 
 
 @inline
@@ -116,13 +116,14 @@ def _describe_clock(s: State, out: State) -> None:
     out.pile, out.bag, out.harvesters_left = pile_left(s), bag_left(s), s.harvesters_left
     out.last_turn = s.trigger != NOT_TRIGGERED or end_trigger(s) != NOT_TRIGGERED
     out.rounds = 0 if out.last_turn else min(out.pile, out.bag)
-    _step(out.rounds_step, min(out.rounds, 5 + out.rounds // 4))
-    _step(out.pile_step, out.pile)
-    _step(out.bag_step, out.bag)
-    _step(out.harvesters_step, s.harvesters_left)
-    out.sour[s.sour + 1] = 1
+    count_step(out.rounds_step, min(out.rounds, 5 + out.rounds // 4))
+    count_step(out.pile_step, out.pile)
+    count_step(out.bag_step, out.bag)
+    count_step(out.harvesters_step, s.harvesters_left)
+    if s.sour != PLAIN:
+        out.sour[s.sour + 1] = 1
     for kind in range(GUMMY, TREE + 1):
-        out.sour_stacks[s.sour_stacks[kind]] += 1
+        out.sour_stacks[max(s.sour_stacks[kind] + SOUR_SET - s.sour_set, 0)] += 1
 
 
 @inline
@@ -152,57 +153,38 @@ def _describe_stock(s: State, m: Meadow, money: int, out: State) -> None:
         out.sprites[m.kind[patch]] += m.sprites[patch]
     out.supply[m.supply] = 1
     out.money, out.change = capped(money), money % DOLLARS_A_POINT
-    _step(out.money_step, min(money, 5 + money // 3))
-    _step(out.harvester_count, count(m.harvesters))
+    count_step(out.money_step, min(money, 5 + money // 3))
+    count_step(out.harvester_count, count(m.harvesters))
     for space in range(MARKET_SPACES):
         kind = s.market[space]
         out.market[space, kind] = 1
         out.affordable[kind] |= kind != EMPTY and price(s, m, space) <= money
 
 
-@inline
-def _describe_cards(s: State, m: Meadow, out: State) -> None:
-    wild = out.candy[TREE] if s.takers[TREE] != 0 else 0
-    _step(out.hand, count(m.open_cards) + out.card_coming)
-    out.stake = capped(m.penalty)
-    for card in members(m.open_cards):
-        left, at_hand, growable = s.card_left[card], int(wild), 0
-        for kind in range(GUMMY, TREE):
-            lacks = s.card_lacks[kind, card]
-            at_hand += min(lacks, out.candy[kind])
-            growable += lacks * out.has_kind[kind]
-            out.lacks[kind] = capped(out.lacks[kind] + min(lacks, left))
-        worth = s.card_vp[card] // WORTHS[0] - 1
-        if left > 0:  # a blank card can never be finished
-            _step(out.left[worth], left - 1)
-            _step(out.short[worth], max(left - at_hand, 0))
-            _step(out.missing[worth], max(left - growable, 0))
-    for kind in range(GUMMY, TREE):
-        out.unmet[kind] = max(out.lacks[kind] - out.candy[kind], 0)
-        out.feedable = capped(out.feedable + min(out.lacks[kind], out.candy[kind]))
-        out.best_lacks[kind] = s.card_lacks[kind, best_card(s, m.open_cards)] if m.open_cards else 0
+@afterstates.describe_position.implement(*STATES)
+@rule
+def describe_position(s: State, activations: Activations) -> None:
+    out = _features_at(s, activations.features, 0)
+    clear(activations.features[FIRST_RIVAL_INPUT:])
+    out.sour_plain, out.sour_set, out.final_turns = s.sour == PLAIN, s.sour_set - SOUR_SET, s.final_turns
+    out.sour_nina_rests = s.sour == NINA and not s.sour_nina_chains
+    if s.sour == LEAF and s.sour_leaf_penalty != UNSET:
+        out.flat_penalty[0], out.flat_penalty[1] = 3, s.sour_leaf_penalty
+    for kind in range(GUMMY, TREE + 1):
+        out.sour_lacks[kind] = (s.sour_set - s.sour_stacks[kind]) * (s.players == 1)
+        out.bag_kinds[kind] = s.bag_counts[kind]
+    describe_pile(s, out)
+    if s.players > 1:
+        describe_rivals(s, out)
 
 
 @inline
-def _describe_rivals(before: State, s: State, out: State) -> None:
-    rivals = s.players - 1
-    patches = harvesters = sites = money = stakes = lacks = best = 0
-    for place in range(1, s.players):
-        seat = core.seat_after(s.seat, place, s.players)
-        rival = before.meadows[seat]
-        out.rival_confectioners[rival.confectioner] += 1
-        patches, money, best = patches + rival.size, money + rival.money, max(best, s.scores[seat])
-        harvesters, sites = harvesters + count(rival.harvesters), sites + count(harvester_sites(rival))
-        for card in members(rival.open_cards):
-            stakes, lacks = stakes + s.card_vp[card], lacks + s.card_left[card]
-    out.rivals[rivals - 1], out.seat = 1, s.seat
-    out.lead, out.lead_on_best = (
-        capped(int(afterstates.lead(s.scores, s.players, s.seat))),
-        capped(s.scores[s.seat] - best),
-    )
-    out.rival_harvesters, out.rival_sites = harvesters, sites
-    out.rival_patches, out.rival_money = patches // rivals, capped(money // rivals)
-    out.rival_stakes, out.rival_lacks = capped(stakes // rivals), capped(lacks // rivals)
+def _urgency(s: State, m: Meadow) -> float:
+    """Points for running down the pile, once a rival has stalled for longer than any game in training."""
+    overdue = s.turns // s.players - _LONG_GAME
+    if overdue <= 0 or afterstates.lead(s.scores, s.players, s.seat) <= 0:
+        return 0.0
+    return float(_URGENCY * overdue * (count(m.with_sprite & m.of_kind[TREE]) / 2 - pile_left(s)))
 
 
 @afterstates.describe.implement(*STATES)
@@ -215,7 +197,8 @@ def describe(before: State, action: int, s: State, activations: Activations) -> 
     activations.settled = _play_through(s, m, verb, target)
     activations.context = m.confectioner
 
-    clear(activations.features)
+    clear(activations.features[:FIRST_RIVAL_INPUT])
+    clear(activations.features[FIRST_AFTER_RIVALS:FIRST_POSITION_INPUT])
     _hide_draws(before, s, m, out)
     s.scores[s.seat] = score(m)
     for place in range(s.players):
@@ -227,12 +210,13 @@ def describe(before: State, action: int, s: State, activations: Activations) -> 
     _describe_clock(s, out)
     _describe_turn(s, m, verb == END, out)
     _describe_stock(s, m, m.money - s.owed, out)
-    _describe_cards(s, m, out)
     describe_growth(m, useful, out)
+    describe_hand(s, m, out)
     describe_shape(m, m.money - s.owed, out)
     activations.built = count(m.harvesters) + _A_PATCH_BUILT * (m.size + _waiting(s))
     if s.players > 1:
-        _describe_rivals(before, s, out)
+        describe_lead(s, out)
+        activations.leads[0] += _urgency(s, m)
 
 
 @afterstates.list_candidates.implement(*STATES)

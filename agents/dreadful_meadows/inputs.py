@@ -1,5 +1,6 @@
-"""The value network's inputs for Meadows. They describe recipes, never card numbers, so any deck fits."""
+"""The value network's inputs for Meadows."""
 
+from ...envs.compiler.jit import inline
 from ...envs.dreadful_meadows.state import (
     CONFECTIONERS,
     KIND_SLOTS,
@@ -11,7 +12,9 @@ from ...envs.dreadful_meadows.state import (
     TREE,
     WORTHS,
 )
-from ..value.features import Feature
+from ...envs.engine.core import MAX_SEATS, Array
+from ..value.features import Design, Feature, as_record
+from ..value.network import Shape
 
 # The lengths of one-hot runs. The last place of each also stands for anything more.
 TURN_STEPS, NEAR_END, HARVESTER_STEPS, MONEY_STEPS = 14, 5, 8, 12
@@ -19,7 +22,10 @@ LEFT_STEPS, SHORT_STEPS, MISSING_STEPS, HAND_STEPS = 8, 5, 3, 7
 
 _KIND, _PLAIN, _WORTH = (KIND_SLOTS,), (TREE,), len(WORTHS)  # indexed by kind, so place 0 is spare
 
-FEATURES = [
+STOCKS = 3  # Candy at hand, with one more Sprite's growth, and with two more
+_RANKED, _RIVALS = 3, (MAX_SEATS - 1,)
+
+_FIRST = [
     # The clock.
     Feature("pile", (), 16),
     Feature("bag", (), 16),
@@ -31,7 +37,7 @@ FEATURES = [
     Feature("harvesters_step", (HARVESTER_STEPS,)),
     Feature("last_turn"),
     Feature("sour", (CONFECTIONERS + 1,)),
-    Feature("sour_stacks", (SOUR_SET + 1,), 2),  # how many of each height
+    Feature("sour_stacks", (SOUR_SET + 1,), 2),  # how many of each height, as if her set were the printed one
     # The turn.
     Feature("phase", (len(PHASE_NAMES),)),
     Feature("acted"),
@@ -101,3 +107,65 @@ FEATURES = [
     Feature("rival_stakes", (), 12),
     Feature("rival_lacks", (), 10),
 ]
+# No move changes these, nor those of the rivals above, so they are written once for a position.
+_POSITION = [
+    # The house rules.
+    Feature("sour_plain"),
+    Feature("sour_set"),  # less the printed one
+    Feature("sour_nina_rests"),
+    Feature("flat_penalty", (2,), 3),  # whether Sour Leaf's charge is flat, and what it is
+    Feature("final_turns", (), 2),
+    # The Sour opponent, and the Bag.
+    Feature("sour_lacks", _KIND, 3),  # Patches short of a set
+    Feature("bag_kinds", _KIND, 5),
+    # The cards not yet seen.
+    Feature("pile_share", (_WORTH,), 6),
+    Feature("pile_size", (_WORTH,), 20),
+    Feature("pile_demand", _KIND, 8),  # each kind's share of the pieces
+    Feature("pile_trees", (), 6),  # the share of cards that ask for Tree Candy
+    Feature("pile_kinds", (), 8),  # on a card
+    Feature("pile_mean_size", (), 20),
+    Feature("pile_mean_worth", (), 20),
+    Feature("pile_points_a_piece", (), 14),
+    # Each rival, in turn order.
+    *(
+        Feature(f"each_{name}", _RIVALS, typical)
+        for name, typical in {
+            **{"lead": 10, "patches": 10, "trees": 2, "harvesters": 2, "money": 12, "candy": 4, "supply": 2},
+            **{"stakes": 12, "lacks": 10, "near": 6, "drawing": 1, "growth": 5, "dollars": 14},
+            **{"closing": 2, "site_gain": 5, "can_build": 1},
+        }.items()
+    ),
+]
+_ANY_DECK = [
+    # What the one-hot runs of the open cards clip, by worth.
+    Feature("left_beyond", (_WORTH,), 2),
+    Feature("short_beyond", (_WORTH,), 3),
+    Feature("missing_beyond", (_WORTH,), 3),
+    Feature("open_pieces", (_WORTH,), 7),
+    Feature("tree_lacks", (_WORTH,)),
+    Feature("hopeless", (_WORTH,)),  # cards that ask for Tree Candy against Sour Leaf
+    # What each stock of Candy could finish, the best cards first.
+    Feature("finishable", (STOCKS,), 7),  # in points
+    Feature("spare", (STOCKS, KIND_SLOTS), 2),
+    Feature("ranked_worth", (_RANKED,), 2),
+    Feature("ranked_short", (_RANKED, STOCKS), 3),
+    Feature("useful_growth", (), 2),
+    Feature("ungrown_demand", (), 2),  # the pile's, for kinds that the Meadow lacks
+]
+
+FEATURES = _FIRST + _ANY_DECK + _POSITION
+DESIGNS = [
+    Design(_FIRST, Shape(contexts=CONFECTIONERS, inputs=384, hidden=128, narrow=32)),
+    Design(FEATURES, Shape(contexts=CONFECTIONERS + 1, inputs=512, hidden=128, narrow=64, gated=True)),
+]
+# A position's features fill these inputs, and an afterstate's the rest.
+FIRST_RIVAL_INPUT = as_record(FEATURES).fields["rivals"][1]  # type: ignore[index]
+FIRST_AFTER_RIVALS = as_record(_FIRST).itemsize
+FIRST_POSITION_INPUT = as_record(_FIRST + _ANY_DECK).itemsize
+
+
+@inline
+def count_step(run: Array, value: int) -> None:
+    """Count `value` in a one-hot run, whose last place also stands for anything more."""
+    run[min(value, len(run) - 1)] += 1

@@ -16,7 +16,7 @@ def capped(value: int) -> int:
 
 
 @inline
-def _full_growth(m: Meadow, patch: int) -> Bits:
+def full_growth(m: Meadow, patch: int) -> Bits:
     """What a Sprite on `patch` would grow if nothing but Harvesters stood in the way."""
     reach = m.reach[patch]
     return plus(reach, patch) if m.confectioner == IGOR else minus(reach & ~m.harvesters, patch)
@@ -29,7 +29,7 @@ def describe_growth(m: Meadow, useful: Bits, out: State) -> None:
     best = second = fullest = nothing(blocked)
     best_merit = second_merit = most_dollars = 0
     for patch in members(m.patches & ~m.harvesters):
-        kind, full = m.kind[patch], _full_growth(m, patch)
+        kind, full = m.kind[patch], full_growth(m, patch)
         dollars = capped(worth(m, full))
         out.full_dollars[kind] = max(out.full_dollars[kind], dollars)
         out.full_pieces[kind] = max(out.full_pieces[kind], count(full))

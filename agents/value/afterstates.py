@@ -1,14 +1,14 @@
-"""Judge each legal move by the value of the position just after it. Each game has a `features` module."""
+"""Judge each legal move by the value of its afterstate: the position just after it, before any draw."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...envs.compiler.jit import Hook, inline, rule
+from ...envs.compiler.jit import Hook, inline, optional_hook, rule
 from ...envs.engine.chance import derive, uniform
 from ...envs.engine.core import Array, State
 from ...envs.engine.game import Game
-from .network import ACTIVATIONS, Activations, aligned_zeros, forecast, forget, forward
+from .network import Activations, activations_for, aligned_zeros, forecast, forget, forward
 
 
 class Evaluator(NamedTuple):
@@ -25,8 +25,18 @@ class Evaluator(NamedTuple):
 def new_evaluator(game: Game, network: Array, building_bonus: float = 0.0) -> Evaluator:
     actions, values = np.empty(game.num_actions, np.int64), np.empty(game.num_actions)
     return Evaluator(
-        network, aligned_zeros(ACTIVATIONS), game.template.copy(), actions, values, building_bonus
+        network,
+        aligned_zeros(activations_for(network.dtype)),
+        game.template.copy(),
+        actions,
+        values,
+        building_bonus,
     )
+
+
+@optional_hook
+def describe_position(s: State, activations: Activations) -> None:
+    """Write the features that all of a position's afterstates share, if `describe` leaves them out."""
 
 
 @Hook
@@ -56,8 +66,7 @@ def lead(scores: Any, players: int, seat: int) -> float:
 
 
 @rule
-def evaluate(evaluator: Evaluator, s: State, action: int) -> float:
-    """The mover's value after `action`. The activations then holds every seat's."""
+def _evaluate(evaluator: Evaluator, s: State, action: int) -> float:
     activations = evaluator.activations[0]
     describe(s, action, evaluator.scratch[0], activations)
     activations.leads[0] += evaluator.building_bonus * activations.built
@@ -65,15 +74,29 @@ def evaluate(evaluator: Evaluator, s: State, action: int) -> float:
     return forecast(activations, 0)
 
 
+@inline
+def evaluate(evaluator: Evaluator, s: State, action: int) -> float:
+    """The mover's value after `action`. The activations then hold every seat's."""
+    describe_position(s, evaluator.activations[0])
+    return _evaluate(evaluator, s, action)
+
+
 @rule
+def weigh_again(evaluator: Evaluator, s: State, candidates: int) -> int:
+    """`weigh`, for a later position of the same game. It is quicker, as it starts from the last sums."""
+    describe_position(s, evaluator.activations[0])
+    best = 0
+    for place in range(candidates):
+        evaluator.values[place] = _evaluate(evaluator, s, evaluator.actions[place])
+        best = place if evaluator.values[place] > evaluator.values[best] else best
+    return best
+
+
+@inline
 def weigh(evaluator: Evaluator, s: State, candidates: int) -> int:
     """Value the first `candidates` of `evaluator.actions`, and return the place of the best."""
     forget(evaluator.activations[0])
-    best = 0
-    for place in range(candidates):
-        evaluator.values[place] = evaluate(evaluator, s, evaluator.actions[place])
-        best = place if evaluator.values[place] > evaluator.values[best] else best
-    return best
+    return weigh_again(evaluator, s, candidates)
 
 
 @rule

@@ -1,4 +1,4 @@
-"""How a game declares the value network's inputs."""
+"""How a game declares its value network."""
 
 import hashlib
 from typing import Any, NamedTuple
@@ -7,7 +7,7 @@ import numpy as np
 
 from ...envs.compiler.memory import record
 from ...envs.engine.core import Array
-from .network import INPUTS
+from .network import Shape
 
 
 class Feature(NamedTuple):
@@ -22,11 +22,23 @@ def as_record(features: list[Feature]) -> np.dtype[Any]:
     return record(*((feature.name, np.int8, feature.shape) for feature in features))
 
 
-def input_scales(features: list[Feature]) -> Array:
-    scales = np.concatenate([np.full(feature.shape, 1 / feature.typical).ravel() for feature in features])
-    return np.pad(scales, (0, INPUTS - len(scales)), constant_values=1).astype(np.float32)
+class Design(NamedTuple):
+    """A network's inputs and sizes. A later design only adds to both, so it can play earlier weights."""
 
+    features: list[Feature]
+    shape: Shape
 
-def signature(features: list[Feature]) -> str:
-    """Stored with weights, so that they are never read against other inputs."""
-    return hashlib.sha256(repr([feature[:2] for feature in features]).encode()).hexdigest()[:12]
+    @property
+    def signature(self) -> str:
+        """Stored with weights, so that they are never read against other inputs."""
+        return hashlib.sha256(repr([feature[:2] for feature in self.features]).encode()).hexdigest()[:12]
+
+    @property
+    def inputs(self) -> int:
+        """How many of the network's inputs are in use."""
+        return as_record(self.features).itemsize
+
+    @property
+    def scales(self) -> Array:
+        scales = np.concatenate([np.full(f.shape, 1 / f.typical).ravel() for f in self.features])
+        return np.pad(scales, (0, self.shape.inputs - self.inputs), constant_values=1).astype(np.float32)

@@ -1,6 +1,7 @@
 """Which weights a learned agent plays a game with."""
 
 import functools
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
 
@@ -10,6 +11,7 @@ from ...envs.util.files import PathLike
 from .files import Weights, load_weights
 
 SHIPPED = Path(__file__).parent / "shipped"
+SHIPPED_SOURCE = "shipped:"  # their `source` is this and their name, wherever the package is installed
 FIRST_RELEASE = "v0"  # its weights stay, as published figures rest on them
 
 WeightsOption: TypeAlias = PathLike | Weights | None
@@ -26,7 +28,9 @@ def weights_for(choice: Weights | str | None, kind: str, game: Game) -> Weights:
     return choice if isinstance(choice, Weights) else shipped_weights(kind, game, choice)
 
 
-_load_once = functools.cache(load_weights)
+@functools.cache
+def _load_once(path: Path) -> Weights:
+    return replace(load_weights(path), source=SHIPPED_SOURCE + path.relative_to(SHIPPED).as_posix())
 
 
 def shipped_weights(kind: str, game: Game, release: str | None = None) -> Weights:

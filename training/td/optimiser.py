@@ -8,7 +8,9 @@ import math
 
 import numpy as np
 
-from ...agents.value.network import CONTEXTS, HIDDEN, INPUTS, NARROW_HIDDEN, NETWORK, OUTPUTS, aligned_zeros
+from ...agents.value.features import Design
+from ...agents.value.network import OUTPUTS, aligned_zeros
+from ...envs.compiler.jit import kernel
 from ...envs.engine.core import Array
 
 MEAN_DECAY, SQUARE_DECAY, AXES_DECAY = 0.9, 0.99, 0.99
@@ -19,12 +21,32 @@ _FLOOR = 1e-15  # keeps the moments of idle weights out of the slow subnormal ra
 _USUAL_INPUTS = 60  # features that are not zero
 
 
-def new_network(scales: Array, seed: int) -> Array:
-    network, normal = aligned_zeros(NETWORK), np.random.default_rng(seed).standard_normal
-    network["w1"] = normal((INPUTS, HIDDEN)) * scales[:, None] / math.sqrt(_USUAL_INPUTS)
-    network["w2"] = normal((HIDDEN, NARROW_HIDDEN)) * math.sqrt(2 / HIDDEN)
-    network["w3"] = normal((NARROW_HIDDEN, OUTPUTS)) * 0.1 / math.sqrt(NARROW_HIDDEN)
+def new_network(design: Design, seed: int) -> Array:
+    """Random weights. Gates start at 1."""
+    shape, normal = design.shape, np.random.default_rng(seed).standard_normal
+    network, first = aligned_zeros(shape.network), normal((shape.inputs, shape.hidden))
+    network["w1"][..., : shape.hidden] = first * design.scales[:, None] / math.sqrt(_USUAL_INPUTS)
+    network["w2"] = normal((shape.hidden, shape.narrow)) * math.sqrt(2 / shape.hidden)
+    network["w3"] = normal((shape.narrow, OUTPUTS)) * 0.1 / math.sqrt(shape.narrow)
     return network
+
+
+def wake_new_units(network: Array, fresh: Array) -> None:
+    """Units that widening added have no weights in or out, so no gradient. Give them `fresh`'s weights in."""
+    for name in ("w1", "w2"):
+        idle = ~network[name].any(axis=tuple(range(network[name].ndim - 1)))
+        network[name][..., idle] = fresh[name][..., idle]
+
+
+@kernel
+def _adam(gradient: Array, means: Array, squares: Array, size: float) -> None:
+    """Update the moments, and turn the gradient into a step of about `size`."""
+    kept_mean, kept_square, one = np.float32(MEAN_DECAY), np.float32(SQUARE_DECAY), np.float32(1)
+    for i in range(len(gradient)):
+        slope = gradient[i] + np.float32(_FLOOR)
+        means[i] = kept_mean * means[i] + (one - kept_mean) * slope
+        squares[i] = kept_square * squares[i] + (one - kept_square) * slope * slope
+        gradient[i] = np.float32(size) * means[i] / (np.sqrt(squares[i]) + np.float32(EPSILON))
 
 
 def _blend(mean: Array, value: Array, decay: float) -> None:
@@ -37,12 +59,10 @@ class _Adam:
         self.means, self.squares = np.zeros(shape, np.float32), np.zeros(shape, np.float32)
 
     def direction(self, gradient: Array, updates: int) -> Array:
-        gradient = gradient + _FLOOR
-        _blend(self.means, gradient, MEAN_DECAY)
-        _blend(self.squares, gradient * gradient, SQUARE_DECAY)
+        """It overwrites `gradient`."""
         unbiased = math.sqrt(1 - SQUARE_DECAY**updates) / (1 - MEAN_DECAY**updates)
-        direction: Array = self.means * unbiased / (np.sqrt(self.squares) + EPSILON)
-        return direction
+        _adam(gradient.ravel(), self.means.ravel(), self.squares.ravel(), unbiased)
+        return gradient
 
 
 class _Soap(_Adam):
@@ -73,25 +93,29 @@ class _Soap(_Adam):
 class Optimiser:
     """The inputs' scales are folded into the steps, so that the network takes raw counts."""
 
-    def __init__(self, scales: Array) -> None:
-        self._scales = scales[:, None]
+    def __init__(self, design: Design) -> None:
+        self._scales, layers = design.scales[:, None], design.shape.network
         self.updates = np.zeros(1, np.int64)
         self._parts = {
-            "shared": _Soap(INPUTS, HIDDEN),
-            "w1": _Adam(CONTEXTS, INPUTS, HIDDEN),
-            **{name: _Soap(*NETWORK[name].shape) for name in ("w2", "w3")},
-            **{name: _Adam(*NETWORK[name].shape) for name in ("b1", "b2", "b3")},
+            "shared": _Soap(*layers["w1"].shape[1:]),
+            **{name: _Soap(*layers[name].shape) for name in ("w2", "w3")},
+            **{name: _Adam(*layers[name].shape) for name in ("w1", "b1", "b2", "b3")},
         }
 
     def step(self, network: Array, gradient: Array, rate: float) -> None:
+        """It leaves `gradient` zero."""
         self.updates += 1
         updates, first = int(self.updates[0]), gradient["w1"][0]
-        for name, part in self._parts.items():
-            if name == "shared":
-                network["w1"] -= rate * self._scales * part.direction(first.sum(0) * self._scales, updates)
-            else:
-                scale = CONTEXT_RATE * self._scales if name == "w1" else 1
-                network[name] -= rate * scale * part.direction(gradient[name][0], updates)
+        shared = self._parts["shared"].direction(first.sum(0) * self._scales, updates)
+        for name in network.dtype.names or ():
+            gradient[name][0] = self._parts[name].direction(gradient[name][0], updates)
+        first *= CONTEXT_RATE
+        first += shared
+        first *= self._scales
+        step = gradient.view(np.float32)
+        step *= rate
+        network.view(np.float32)[:] -= step
+        step[:] = 0
 
     def state(self) -> dict[str, Array]:
         """The live arrays, by name."""

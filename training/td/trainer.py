@@ -7,13 +7,14 @@ from dataclasses import dataclass
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
+from ... import envs
 from ...agents.base import Agent
 from ...agents.parts import VALUE_FEATURES
 from ...agents.value import loading
 from ...agents.value.afterstates import new_evaluator
 from ...agents.value.agent import Value
-from ...agents.value.features import input_scales
-from ...agents.value.network import NETWORK, POINTS_AN_OUTPUT, aligned_zeros
+from ...agents.value.network import POINTS_AN_OUTPUT, aligned_zeros
+from ...agents.weights.coverage import TRAINING_RANGE
 from ...agents.weights.files import Weights
 from ...envs.engine.core import Array
 from ...envs.engine.deals import SPLITS
@@ -23,11 +24,14 @@ from ...envs.util.checks import one_of
 from ..settings import setting
 from ..trainer import Setup, Slice, Trainer
 from ..tuned import tuned
-from .gradient import gradient_of
-from .optimiser import Optimiser, new_network
-from .selfplay import LONGEST_GAME, SAMPLE, TALLY, Exploration, play_lane
+from .gradient import add_gradient
+from .optimiser import Optimiser, new_network, wake_new_units
+from .selfplay import LONGEST_GAME, TALLY, Players, play_lane, sample_record
 
 _TRAIN = SPLITS.index("train")
+_SELF = "self"
+_NETWORKS = ("network", "player")
+_RULE_SETS = 400
 _FINAL_RATE = 0.02  # of the first
 
 
@@ -49,6 +53,25 @@ class TdSettings:
     samples: int = setting(1024, "Positions that each lane plays between rounds of learning.", 1, 16384)
     batch: int = setting(2048, "Positions in an update.", 1, 65536)
     epochs: int = setting(1, "Passes over each round's positions.", 1, 100)
+    house_rules: float = setting(0.0, "The share of games with house rules drawn at random.", high=1)
+    opponent: str = setting(_SELF, "Or a fixed rival in the other seats: value, v0, or value weights.")
+
+
+def _templates(setup: Setup, share: float) -> Array:
+    """The rules to draw from: the run's own, and for this share of the games, house rules."""
+    game, random = setup.game, np.random.default_rng(setup.seed)
+    varied = math.ceil(share * _RULE_SETS)
+    houses = [envs.game(game, **TRAINING_RANGE.of(game).house_rules(game, random)) for _ in range(varied)]
+    games = [*houses, *[game] * (_RULE_SETS - varied)]
+    return np.concatenate([each.template for each in games], dtype=game.template.dtype)
+
+
+def _opponent(game: Game, name: str) -> Array | None:
+    if name == _SELF:
+        return None
+    if game.players == 1:
+        raise ValueError(f"{game.name} has one seat, so it takes no opponent")
+    return Value(weights=None if name == loading.KIND else name)._network(game)
 
 
 class TdTrainer(Trainer):
@@ -57,15 +80,19 @@ class TdTrainer(Trainer):
     def __init__(self, setup: Setup, settings: TdSettings) -> None:
         super().__init__(setup, settings)
         one_of("the td trainer's device", setup.device, ("auto", "cpu"))
-        scales = input_scales(VALUE_FEATURES.of(setup.game).FEATURES)
-        self._optimiser = Optimiser(scales)
-        self._network = new_network(scales, setup.seed)
+        self._design = design = VALUE_FEATURES.of(setup.game).DESIGNS[-1]
+        self._optimiser, self._gradient = Optimiser(design), aligned_zeros(design.shape.network)
+        self._network = fresh = new_network(design, setup.seed)
         if setup.init is not None:
-            self._network[:] = loading.to_network(setup.game, setup.init)
-        self._player = aligned_zeros(NETWORK)  # the running mean, which is free of the last steps' noise
+            self._network = loading.to_network(setup.game, setup.init)
+            wake_new_units(self._network, fresh)
+        self._templates = _templates(setup, settings.house_rules)
+        self._opponent = _opponent(setup.game, settings.opponent)
+        self._player = aligned_zeros(design.shape.network)  # the running mean, without the last steps' noise
         self._player[:] = self._network
         self._libraries = ThreadpoolController()
-        self._samples = np.zeros((settings.lanes, settings.samples + LONGEST_GAME - 1), SAMPLE)
+        room = settings.lanes, settings.samples + LONGEST_GAME - 1
+        self._samples = np.zeros(room, sample_record(design.shape.inputs))
         self._tallies = np.zeros(settings.lanes, TALLY)
 
     @classmethod
@@ -93,26 +120,22 @@ class TdTrainer(Trainer):
         return Slice(moves, metrics | {"error_points": POINTS_AN_OUTPUT * math.sqrt(squared)})
 
     def _play(self, first_lane: int, stop: int, bonus: float) -> None:
-        game = self.setup.game
-        evaluator, state = new_evaluator(game, self._player, bonus), game.template.copy()
-        exploration = Exploration(float(self.settings.temperature), float(self.settings.td_lambda))
+        game, settings, fixed = self.setup.game, self.settings, self._opponent is not None
+        learner, state = new_evaluator(game, self._player, bonus), game.template.copy()
+        opponent = learner if self._opponent is None else new_evaluator(game, self._opponent)
+        players = Players(learner, opponent, fixed, float(settings.temperature), float(settings.td_lambda))
         for lane in range(first_lane, stop):
             deal = _TRAIN, self.setup.seed, lane
-            play_lane(
-                game.template, state, deal, evaluator, exploration, self._samples[lane], self._tallies[lane:]
-            )
+            play_lane(self._templates, state, deal, players, self._samples[lane], self._tallies[lane:])
 
     def _learn(self, rate: float) -> float:
         """Fit this round's samples, and return the mean squared error."""
-        errors = []
+        errors, samples, players = [], self._samples.ravel(), self.setup.game.players
         # These matrices are too small for BLAS threads, which would spin while the games are played.
         with self._libraries.limit(limits=1, user_api="blas"):
             for batch in self._batches():
-                gradient, error = gradient_of(
-                    self._network, self._samples.ravel(), batch, self.setup.game.players
-                )
-                self._optimiser.step(self._network, gradient, rate)
-                errors.append(error)
+                errors.append(add_gradient(self._network, self._gradient, samples, batch, players))
+                self._optimiser.step(self._network, self._gradient, rate)
         mean = self._player.view(np.float32)
         mean += (1 - self.settings.smoothing) * (self._network.view(np.float32) - mean)
         return float(np.mean(errors))
@@ -126,7 +149,7 @@ class TdTrainer(Trainer):
         return order[: len(order) - len(order) % updates].reshape(updates, -1)
 
     def weights(self) -> Weights:
-        return loading.to_weights(self.setup.game, self._player)
+        return loading.to_weights(self.setup.game, self._player, self.settings.house_rules > 0)
 
     def agent(self) -> Agent:
         return Value(self.setup.seed, self.weights(), self.setup.threads)
@@ -138,3 +161,23 @@ class TdTrainer(Trainer):
     def restore(self, state: Mapping[str, Array]) -> None:
         for name, array in self.state().items():
             array[...] = state[name]
+
+    def upgraded(self, state: dict[str, Array]) -> dict[str, Array]:
+        """A checkpoint of an earlier design is widened: the optimiser starts afresh only where it is new."""
+        for old in VALUE_FEATURES.of(self.setup.game).DESIGNS[:-1]:
+            layers, size = old.shape.network, (old.shape.network.itemsize // np.float32().itemsize,)
+            if any(np.shape(state.get(name, ())) != size for name in _NETWORKS):
+                continue
+            wider = {name: array.copy() for name, array in self.state().items()}
+            for name in wider.keys() & state.keys():
+                if name in _NETWORKS:
+                    stored = state[name].astype(np.float32).view(layers)
+                    network = loading.widened(
+                        {key: stored[key][0] for key in layers.names or ()}, old, self._design
+                    )
+                    wake_new_units(network, self._network)
+                    wider[name] = network.view(np.float32)
+                else:
+                    wider[name][tuple(map(slice, state[name].shape))] = state[name]
+            return wider
+        return state

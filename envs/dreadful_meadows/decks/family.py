@@ -1,5 +1,9 @@
 """The family of decks behind `cards="random"`. A deal draws its traits, each evenly, then its cards."""
 
+from collections.abc import Sequence
+
+import numpy as np
+
 from ...compiler.bits import count, has, plus, shift_down
 from ...compiler.jit import inline, rule
 from ...engine.chance import below, derive
@@ -79,3 +83,16 @@ def draw_deck(s: State, key: int) -> None:
         s.card_left[card] = _between(card_key, size - spread, size + spread)
         _draw_recipe(s, card, lean, most_kinds, trees, card_key)
     s.takers[TREE] = s.unseen_cards  # every card takes wild Candy
+
+
+def holds(deck: Sequence[Sequence[int]]) -> bool:
+    """Whether a deck's sizes and its share of Tree Candy are like those of the family."""
+    cards = np.array(deck)
+    sizes = [cards[cards[:, 0] == vp, 1:].sum(axis=1) for vp in WORTHS]
+    means = np.array([size.mean() for size in sizes]).round()
+    return bool(
+        SMALLEST[0] <= means[0] <= SMALLEST[1]
+        and all(STEP[0] <= step <= STEP[1] for step in np.diff(means))
+        and all(np.ptp(size) <= 2 * SPREAD for size in sizes)
+        and cards[:, TREE].sum() <= 2 * cards[:, 1:].sum() / TREE_PIECES
+    )

@@ -1,0 +1,81 @@
+"""Whether weights were trained for a game's deck and rules."""
+
+import shlex
+import warnings
+from collections.abc import Mapping
+from typing import Any, Protocol
+
+import numpy as np
+
+from ...envs.engine.game import Game
+from ...envs.engine.parts import Part
+from ...envs.registry import flags_for
+from ...envs.util.checks import listing
+from .choice import SHIPPED_SOURCE
+from .files import Weights
+
+HOUSE_RULES = "house_rules"  # true in a header's `network`, if some of the training was with them
+_HARMLESS = ("players", "reward")  # the first is refused if it differs, and agents do not read the second
+_TUNING = {
+    "value": "--algo td --set learning_rate=0.002 --set building_bonus=0",
+    "ppo": "--algo selfplay",
+}
+
+
+class UntrainedWarning(UserWarning):
+    """An agent is playing a deck or a rule that lies outside its training, so it may be weak."""
+
+
+class TrainingRange(Protocol):
+    """Without this part, any option that differs from the training's lies outside it."""
+
+    def covers(self, game: Game, option: str, trained: Mapping[str, Any], house_rules: bool) -> bool:
+        """Whether training with the options `trained` prepares for the game's other value of `option`."""
+
+    def house_rules(self, game: Game, random: np.random.Generator) -> dict[str, Any]:
+        """Some options, drawn at random, for a share of the training."""
+
+    def new_rules(self, game: Game) -> list[str]:
+        """The game's options that the first release's networks have no input for."""
+
+
+TRAINING_RANGE = Part[TrainingRange]("training_range")
+
+
+def _named(game: Game, options: list[str]) -> str:
+    shown = {name: str(game.options[name]) for name in options}
+    return listing(f"{name}={text}" if len(text) <= 40 else f"these {name}" for name, text in shown.items())
+
+
+def refuse_new_rules(weights: Weights, game: Game) -> None:
+    if TRAINING_RANGE.is_in(game.name) and (options := TRAINING_RANGE.of(game).new_rules(game)):
+        raise ValueError(f"{weights.source} has no input for {_named(game, options)}: use newer weights")
+
+
+def untrained_options(weights: Weights, game: Game) -> list[str]:
+    trained = type(game)().options | weights.options  # an option that they lack had its default
+    others = [
+        name for name, value in game.options.items() if value != trained[name] and name not in _HARMLESS
+    ]
+    if not TRAINING_RANGE.is_in(game.name):
+        return others
+    house_rules = weights.network.get(HOUSE_RULES) is True
+    return [name for name in others if not TRAINING_RANGE.of(game).covers(game, name, trained, house_rules)]
+
+
+def warn_if_untrained(weights: Weights, game: Game) -> None:
+    if options := untrained_options(weights, game):
+        init = "shipped" if weights.source.startswith(SHIPPED_SOURCE) else weights.source
+        command = [
+            "meadowgym",
+            "train",
+            game.name,
+            *flags_for(game),
+            "--init",
+            init,
+            *_TUNING[weights.kind].split(),
+        ]
+        message = (
+            f"{weights.source} was not trained for {_named(game, options)}. To tune it: {shlex.join(command)}"
+        )
+        warnings.warn(message, UntrainedWarning, stacklevel=1)  # one place, so that it is shown once

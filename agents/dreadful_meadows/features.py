@@ -52,10 +52,10 @@ from ..value import afterstates
 from ..value.features import as_record
 from ..value.network import Activations
 from .cards import describe_hand, describe_pile
-from .inputs import DESIGNS, FEATURES, FIRST_AFTER_RIVALS, FIRST_POSITION_INPUT, FIRST_RIVAL_INPUT, count_step
+from .inputs import DESIGNS, SHAPE_START, HAND_START, RIVALS_START, ANY_DECK_START, POSITION_START, count_step
 from .rivals import describe_lead, describe_rivals
 from .rollout_policy import best_candy, best_card, best_payment, cheapest
-from .shape import capped, describe_growth, describe_shape
+from .shape import capped, describe_growth, describe_means, describe_shape
 
 __all__ = ["DESIGNS"]
 
@@ -165,7 +165,8 @@ def _describe_stock(s: State, m: Meadow, money: int, out: State) -> None:
 @rule
 def describe_position(s: State, activations: Activations) -> None:
     out = _features_at(s, activations.features, 0)
-    clear(activations.features[FIRST_RIVAL_INPUT:])
+    clear(activations.features[RIVALS_START:])
+    activations.reusable = False
     out.sour_plain, out.sour_set, out.final_turns = s.sour == PLAIN, s.sour_set - SOUR_SET, s.final_turns
     out.sour_nina_rests = s.sour == NINA and not s.sour_nina_chains
     if s.sour == LEAF and s.sour_leaf_penalty != UNSET:
@@ -197,8 +198,9 @@ def describe(before: State, action: int, s: State, activations: Activations) -> 
     activations.settled = _play_through(s, m, verb, target)
     activations.context = m.confectioner
 
-    clear(activations.features[:FIRST_RIVAL_INPUT])
-    clear(activations.features[FIRST_AFTER_RIVALS:FIRST_POSITION_INPUT])
+    clear(activations.features[:SHAPE_START])
+    clear(activations.features[HAND_START:RIVALS_START])
+    clear(activations.features[ANY_DECK_START:POSITION_START])
     _hide_draws(before, s, m, out)
     s.scores[s.seat] = score(m)
     for place in range(s.players):
@@ -212,7 +214,12 @@ def describe(before: State, action: int, s: State, activations: Activations) -> 
     _describe_stock(s, m, m.money - s.owed, out)
     describe_growth(m, useful, out)
     describe_hand(s, m, out)
-    describe_shape(m, m.money - s.owed, out)
+    same_shape = m.size == before.meadows[s.seat].size and s.harvesters_left == before.harvesters_left
+    if not (same_shape and activations.reusable):  # few moves change it, and it is slow to describe
+        clear(activations.features[SHAPE_START:HAND_START])
+        describe_shape(m, out)
+    activations.reusable = same_shape
+    describe_means(m, m.money - s.owed, out)
     activations.built = count(m.harvesters) + _A_PATCH_BUILT * (m.size + _waiting(s))
     if s.players > 1:
         describe_lead(s, out)

@@ -159,10 +159,15 @@ DESIGNS = [
     Design(_FIRST, Shape(contexts=CONFECTIONERS, inputs=384, hidden=128, narrow=32)),
     Design(FEATURES, Shape(contexts=CONFECTIONERS + 1, inputs=512, hidden=128, narrow=64, gated=True)),
 ]
-# A position's features fill these inputs, and an afterstate's the rest.
-FIRST_RIVAL_INPUT = as_record(FEATURES).fields["rivals"][1]  # type: ignore[index]
-FIRST_AFTER_RIVALS = as_record(_FIRST).itemsize
-FIRST_POSITION_INPUT = as_record(_FIRST + _ANY_DECK).itemsize
+
+
+def _start(name: str) -> int:
+    return as_record(FEATURES[: [feature.name for feature in FEATURES].index(name)]).itemsize
+
+
+# Where some runs of inputs begin.
+SHAPE_START, HAND_START, RIVALS_START = _start("sides"), _start("hand"), _start("rivals")
+ANY_DECK_START, POSITION_START = _start(_ANY_DECK[0].name), _start(_POSITION[0].name)
 
 
 @inline

@@ -2,7 +2,7 @@
 
 from ...envs.compiler.bits import Bits, count, first, has, members, minus, nothing, only, plus, some
 from ...envs.compiler.jit import inline
-from ...envs.dreadful_meadows.rules.meadow import Meadow, cell_neighbours, cluster_of, worth
+from ...envs.dreadful_meadows.rules.meadow import Meadow, cell_neighbours, cluster_of, harvester_sites, worth
 from ...envs.dreadful_meadows.state import GUMMY, IGOR, LEAF, SIDES, TREE
 from ...envs.engine.core import State
 from ...envs.engine.layout import INT8_MAX
@@ -55,7 +55,7 @@ def describe_growth(m: Meadow, useful: Bits, out: State) -> None:
 
 
 @inline
-def _describe_cluster(m: Meadow, kind: int, cluster: Bits, sites: Bits, money: int, out: State) -> None:
+def _describe_cluster(m: Meadow, kind: int, cluster: Bits, sites: Bits, out: State) -> None:
     size, harvesters = count(cluster), count(cluster & m.harvesters)
     if size + harvesters > out.cluster_size[kind] + out.cluster_harvesters[kind]:
         out.cluster_size[kind], out.cluster_harvesters[kind] = size, harvesters
@@ -63,7 +63,6 @@ def _describe_cluster(m: Meadow, kind: int, cluster: Bits, sites: Bits, money: i
     gain = max(kind + size - 2 * harvesters - 1, 1)
     for patch in members(cluster & sites):
         ready = int(m.sides[patch] == SIDES)
-        out.site_affordable |= ready & (m.around[patch] <= money)
         out.site_chained[ready] |= some(m.near[patch] & m.harvesters)
         if (
             2 * gain - m.around[patch] > 2 * out.site_gain[ready] - out.site_price[ready]
@@ -73,7 +72,7 @@ def _describe_cluster(m: Meadow, kind: int, cluster: Bits, sites: Bits, money: i
 
 
 @inline
-def describe_shape(m: Meadow, money: int, out: State) -> None:
+def describe_shape(m: Meadow, out: State) -> None:
     closing = nothing(m.patches)  # plain Patches that lack one neighbour
     for patch in members(m.patches & ~m.harvesters & ~m.of_kind[TREE]):
         out.sides[m.sides[patch]] += 1
@@ -88,15 +87,22 @@ def describe_shape(m: Meadow, money: int, out: State) -> None:
             out.corners[count(neighbours)] += 1
             out.best_closing = max(out.best_closing, count(neighbours & closing))
 
-    sites = closing | (m.enclosed & ~m.harvesters & ~m.of_kind[TREE])
+    sites = closing | harvester_sites(m)
     for kind in range(GUMMY, TREE):
         out.harvesters[kind] = count(m.harvesters & m.of_kind[kind])
         rest = m.of_kind[kind]
         while some(rest):
             cluster = cluster_of(m, only(rest, first(rest)), kind)
-            _describe_cluster(m, kind, cluster, sites, money, out)
+            _describe_cluster(m, kind, cluster, sites, out)
             rest &= ~cluster
-    out.site_shortfall = max(out.site_price[1] - money, 0)
+
+
+@inline
+def describe_means(m: Meadow, money: int, out: State) -> None:
+    """Whether a Harvester can be paid for. It reads the features of the shape."""
+    out.site_shortfall, out.site_affordable = max(out.site_price[1] - money, 0), 0
+    for site in members(harvester_sites(m)):
+        out.site_affordable |= m.around[site] <= money
 
 
 @inline

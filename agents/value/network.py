@@ -63,6 +63,7 @@ class Shape(NamedTuple):
             ("context", np.int8),
             ("summed_context", np.int8),
             ("settled", np.bool_),  # False if the move has a follow-up, for which the rollout policy stood in
+            ("reusable", np.bool_),  # for a game's own use: the last afterstate left features that still hold
         )
 
 

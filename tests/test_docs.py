@@ -19,6 +19,7 @@ from meadowgym.cli import meadowgym
 from meadowgym.envs.registry import options_of
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+GAME_OPTIONS = {option.name for game in envs.GAMES for option in options_of(game)}
 EXTRAS = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"][
     "optional-dependencies"
 ]
@@ -70,14 +71,8 @@ def parse(words):
             context = click.Context(command, context, **command.context_settings)
             _, command, words = command.resolve_command(context, words)
         values = command.make_context(command.name, words, context).params
-        if (
-            values.get("game")
-            and {option.name for game in envs.GAMES for option in options_of(game)}.keys() <= values.keys()
-        ):
-            options = {
-                name: values[name]
-                for name in {option.name for game in envs.GAMES for option in options_of(game)}
-            }
+        if values.get("game") and values.keys() >= GAME_OPTIONS:
+            options = {name: values[name] for name in GAME_OPTIONS}
             envs.game(values["game"], **options | {"cards": options["cards"] and "standard"})
 
 
@@ -141,20 +136,20 @@ def test_every_page_can_be_reached_from_the_readme():
 
 
 LIMITS = {
-    "One record, unpacked (a file may hold any number)": "envs.record_files:MAX_RECORD_SIZE",
-    "Lines of one pretty-printed record": "envs.record_files:MAX_RECORD_LINES",
-    "Nesting in any JSON": "envs.formats:MAX_NESTING",
-    "A deck's file": "envs.sheets:MAX_FILE_BYTES",
-    "A workbook, unpacked, without pictures": "envs.sheets:MAX_UNPACKED_BYTES",
-    "Sheets in a workbook": "envs.sheets:MAX_SHEETS",
-    "Rows of a sheet that are looked at": "envs.sheets:MAX_ROWS",
-    "Columns of a sheet that are looked at": "envs.sheets:MAX_COLUMNS",
-    "Weights or a checkpoint, unpacked": "agents.archives:MAX_UNPACKED_BYTES",
-    "Their header": "agents.archives:MAX_HEADER_BYTES",
-    "Their arrays": "agents.archives:MAX_ARRAYS",
-    "Games in a batch or an evaluation": "envs.checks:MAX_GAMES",
-    "Threads": "envs.threads:MAX_THREADS",
-    "Simulations a move": "agents.mcts:MAX_SIMULATIONS",
+    "One record, unpacked (a file may hold any number)": "envs.records.files:MAX_RECORD_SIZE",
+    "Lines of one pretty-printed record": "envs.records.files:MAX_RECORD_LINES",
+    "Nesting in any JSON": "envs.util.formats:MAX_NESTING",
+    "A deck's file": "envs.util.sheets:MAX_FILE_BYTES",
+    "A workbook, unpacked, without pictures": "envs.util.sheets:MAX_UNPACKED_BYTES",
+    "Sheets in a workbook": "envs.util.sheets:MAX_SHEETS",
+    "Rows of a sheet that are looked at": "envs.util.sheets:MAX_ROWS",
+    "Columns of a sheet that are looked at": "envs.util.sheets:MAX_COLUMNS",
+    "Weights or a checkpoint, unpacked": "agents.weights.archives:MAX_UNPACKED_BYTES",
+    "Their header": "agents.weights.archives:MAX_HEADER_BYTES",
+    "Their arrays": "agents.weights.archives:MAX_ARRAYS",
+    "Games in a batch or an evaluation": "envs.util.checks:MAX_GAMES",
+    "Threads": "envs.engine.threads:MAX_THREADS",
+    "Simulations a move": "agents.compiled:MAX_SIMULATIONS",
     "Positions that the solver weighs a move": "agents.dandelions.solver:MAX_POSITIONS",
     "`max_rounds`": "envs.dreadful_meadows.observation:MAX_ROUNDS",
     "Spaces in a Dandelions track": "envs.dandelions.observation:MAX_SPACES",

@@ -52,7 +52,16 @@ from ..value import afterstates
 from ..value.features import as_record
 from ..value.network import Activations
 from .cards import describe_hand, describe_pile
-from .inputs import DESIGNS, SHAPE_START, HAND_START, RIVALS_START, ANY_DECK_START, POSITION_START, count_step
+from .inputs import (
+    ANY_DECK_START,
+    DESIGNS,
+    FEATURES,
+    HAND_START,
+    POSITION_START,
+    RIVALS_START,
+    SHAPE_START,
+    count_step,
+)
 from .rivals import describe_lead, describe_rivals
 from .rollout_policy import best_candy, best_card, best_payment, cheapest
 from .shape import capped, describe_growth, describe_means, describe_shape

@@ -1,5 +1,6 @@
 """`value`: plays the move after which the value network expects most. It does not search."""
 
+from ...envs.compiler.interrupts import heed_interrupts
 from ...envs.compiler.jit import kernel
 from ...envs.engine import core
 from ...envs.engine.core import RUNNING, Array
@@ -19,6 +20,7 @@ def weigh_rows(
     temperature: float,
 ) -> None:
     for i in range(len(states)):
+        heed_interrupts(i, 4096)
         s = states[i]
         if s.status != RUNNING:
             continue

@@ -74,9 +74,9 @@ class NetworkAgent(CompiledAgent):
     def _network(self, game: Game) -> Array:
         key = game.env_id, str(game.options)
         if key not in self._networks:
-            weights = self._weights_for(game)
+            newest, weights = VALUE_FEATURES.of(game).DESIGNS[-1], self._weights_for(game)
             weights.check(KIND, game)
-            if design_of(game, weights) != VALUE_FEATURES.of(game).DESIGNS[-1]:
+            if design_of(game, weights) != newest:
                 refuse_new_rules(weights, game)
             warn_if_untrained(weights, game)
             self._networks = {key: to_network(game, weights)}  # only the last, as each takes megabytes

@@ -107,11 +107,8 @@ def test_weights_for_another_game_are_refused_by_name():
 
 @pytest.mark.parametrize("name", ["dandelions", "sour_solo"])
 def test_the_features_fit_the_network(name):
-    features = VALUE_FEATURES.of(envs.game(name)).FEATURES
-    assert (
-        sum(np.prod(feature.shape, dtype=int) for feature in features)
-        <= afterstates.ACTIVATIONS["features"].shape[0]
-    )
+    for design in VALUE_FEATURES.of(name).DESIGNS:
+        assert design.inputs <= design.shape.inputs
 
 
 @pytest.mark.parametrize("spec", ["mcts:simulations=0", "champion:simulations=99999999999"])

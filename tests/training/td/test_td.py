@@ -5,40 +5,48 @@ import pytest
 from support import DATA
 
 from meadowgym import agents, envs, training
-from meadowgym.agents.value.network import CONTEXTS, INPUTS
+from meadowgym.agents.parts import VALUE_FEATURES
+from meadowgym.agents.value.network import aligned_zeros
 from meadowgym.agents.weights.choice import shipped_weights
+from meadowgym.agents.weights.coverage import untrained_options
 from meadowgym.agents.weights.files import load_weights
 from meadowgym.benchmarks import evaluate
+from meadowgym.training.settings import changed
 from meadowgym.training.td import TdTrainer
-from meadowgym.training.td.gradient import gradient_of
+from meadowgym.training.td.gradient import add_gradient
 from meadowgym.training.td.optimiser import new_network
-from meadowgym.training.td.selfplay import SAMPLE
+from meadowgym.training.td.selfplay import sample_record
 from meadowgym.training.trainer import Setup
 
 
-def squared_error(network, sample):
-    hidden = np.maximum(sample["features"] @ network["w1"][sample["context"]] + network["b1"], 0)
+def squared_errors(network, samples):
+    sums = np.einsum("si,sih->sh", samples["features"], network["w1"][samples["context"]]) + network["b1"]
+    hidden, gates = np.split(sums, [len(network["w2"])], axis=1)
+    hidden = np.maximum(hidden, 0) * (1 + gates if gates.size else 1)
     outputs = np.maximum(hidden @ network["w2"] + network["b2"], 0) @ network["w3"] + network["b3"]
-    return (outputs - sample["targets"]) ** 2
+    return ((outputs - samples["targets"]) ** 2).mean(axis=0)
 
 
-def test_the_compiled_gradient_matches_finite_differences():
-    random = np.random.default_rng(0)
-    samples = np.zeros(1, SAMPLE)
-    samples["features"] = random.integers(-2, 3, INPUTS) * (random.random(INPUTS) < 0.2)
-    samples["targets"], samples["context"] = random.normal(size=4), CONTEXTS - 1
-    compiled = new_network(np.ones(INPUTS, np.float32), seed=0)
+@pytest.mark.parametrize("name", ["dandelions", "sour_solo"])
+def test_the_compiled_gradient_matches_finite_differences(name):
+    design, random = VALUE_FEATURES.of(name).DESIGNS[-1], np.random.default_rng(0)
+    samples = np.zeros(100, sample_record(design.shape.inputs))
+    shape = samples["features"].shape
+    samples["features"] = random.integers(-2, 3, shape) * (random.random(shape) < 0.2)
+    samples["targets"], samples["context"] = random.normal(size=(100, 4)), np.arange(100) // 80
+    compiled, gradients = new_network(design, seed=0), aligned_zeros(design.shape.network)
+    compiled["w1"] += random.normal(0, 0.02, compiled["w1"].shape)
     network = {name: compiled[name][0].astype(float) for name in compiled.dtype.names}
 
-    gradients, error = gradient_of(compiled, samples, np.zeros(1, np.int64), 4)
-    assert error == pytest.approx(squared_error(network, samples[0])[0], rel=1e-4)
-    for name, weights in network.items():
-        gradient = gradients[name][0]
-        direction, step = random.normal(size=weights.shape), 1e-6
+    error = add_gradient(compiled, gradients, samples, np.arange(100), 4)
+    assert error == pytest.approx(squared_errors(network, samples)[0], rel=1e-4)
+    for layer, weights in network.items():
+        direction, step = random.normal(size=weights.shape), 1e-8
         ends = [
-            squared_error(network | {name: weights + d * direction}, samples[0]).sum() for d in (step, -step)
+            squared_errors(network | {layer: weights + d * direction}, samples).sum() for d in (step, -step)
         ]
-        assert (gradient * direction).sum() == pytest.approx((ends[0] - ends[1]) / (4 * step), rel=1e-3)
+        slope = (gradients[layer][0] * direction).sum()
+        assert slope == pytest.approx((ends[0] - ends[1]) / (4 * step), rel=1e-3)
 
 
 def trainer(name, threads=1, **options):
@@ -102,3 +110,24 @@ def test_it_can_start_from_the_shipped_weights(tmp_path):
         load_weights(run.folder).training["init"]
         == shipped_weights("value", envs.game("dandelions")).training
     )
+
+
+def test_a_fixed_opponent_holds_the_other_seats():
+    game = envs.game("dandelions")
+    settings = changed(TdTrainer.default_settings(game), {"opponent": "value"})
+    novice = TdTrainer(Setup(game, 0, "cpu", 1), settings)
+    moves = novice.advance(0.0).steps
+    assert moves == 2 * novice._tallies["samples"].sum()
+    assert set(novice._samples["seat"][0, :22]) == {0, 1}  # the learner's seat rotates
+    with pytest.raises(ValueError, match="sour_solo has one seat"):
+        TdTrainer(Setup(envs.game("sour_solo"), 0, "cpu", 1), settings)
+
+
+def test_a_share_of_the_games_has_house_rules():
+    game = envs.game("sour_solo")
+    varied = TdTrainer(
+        Setup(game, 0, "cpu", 1), changed(TdTrainer.default_settings(game), {"house_rules": 0.5})
+    )
+    assert set(varied._templates["sour_set"]) == {2, 3, 4, 5, 6}
+    assert 0.5 <= (varied._templates == game.template).mean() < 0.6
+    assert untrained_options(varied.weights(), envs.game(game, sour="plain", cards="dear")) == ["cards"]

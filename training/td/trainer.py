@@ -54,15 +54,22 @@ class TdSettings:
     batch: int = setting(2048, "Positions in an update.", 1, 65536)
     epochs: int = setting(1, "Passes over each round's positions.", 1, 100)
     house_rules: float = setting(0.0, "The share of games with house rules drawn at random.", high=1)
+    default_options: float = setting(0.0, "The share of games with the default deck and rules.", high=1)
     opponent: str = setting(_SELF, "Or a fixed rival in the other seats: value, v0, or value weights.")
 
 
-def _templates(setup: Setup, share: float) -> Array:
-    """The rules to draw from: the run's own, and for this share of the games, house rules."""
+def _templates(setup: Setup, settings: TdSettings) -> Array:
+    """The rules to draw each game's from: house rules and the defaults in their shares, and the run's own."""
     game, random = setup.game, np.random.default_rng(setup.seed)
-    varied = math.ceil(share * _RULE_SETS)
-    houses = [envs.game(game, **TRAINING_RANGE.of(game).house_rules(game, random)) for _ in range(varied)]
-    games = [*houses, *[game] * (_RULE_SETS - varied)]
+    if settings.house_rules + settings.default_options > 1:
+        raise ValueError("house_rules and default_options are shares of the games, and add up to over 1")
+    varied, usual = (
+        math.ceil(part * _RULE_SETS) for part in (settings.house_rules, settings.default_options)
+    )
+    seats = {name: value for name, value in game.options.items() if name == "players"}
+    games = [envs.game(game, **TRAINING_RANGE.of(game).house_rules(game, random)) for _ in range(varied)]
+    games += [envs.game(game.name, **seats)] * usual
+    games += [game] * (_RULE_SETS - len(games))
     return np.concatenate([each.template for each in games], dtype=game.template.dtype)
 
 
@@ -86,7 +93,7 @@ class TdTrainer(Trainer):
         if setup.init is not None:
             self._network = loading.to_network(setup.game, setup.init)
             wake_new_units(self._network, fresh)
-        self._templates = _templates(setup, settings.house_rules)
+        self._templates = _templates(setup, settings)
         self._opponent = _opponent(setup.game, settings.opponent)
         self._player = aligned_zeros(design.shape.network)  # the running mean, without the last steps' noise
         self._player[:] = self._network

@@ -14,7 +14,11 @@ from meadowgym.cli import meadowgym
 
 
 def deck(*sizes, trees=0):
-    return [[vp, size - trees, 0, 0, 0, trees] for vp, size in zip((3, 6, 9), sizes, strict=True) for _ in range(12)]
+    return [
+        [vp, size - trees, 0, 0, 0, trees]
+        for vp, size in zip((3, 6, 9), sizes, strict=True)
+        for _ in range(12)
+    ]
 
 
 def act(spec, name, **options):

@@ -11,6 +11,7 @@ from .engine.game import Game, IllegalMoveError
 from .engine.states import States
 from .engine.view import View
 from .factories import batch
+from .live.game import LiveGame
 from .records.files import read_records, write_records
 from .records.format import make_record, replay
 from .registry import game
@@ -21,6 +22,7 @@ __all__ = [
     "Deal",
     "Game",
     "IllegalMoveError",
+    "LiveGame",
     "States",
     "StepResult",
     "View",

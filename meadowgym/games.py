@@ -29,6 +29,7 @@ def declare(
     rules: str,
     options: str | None = None,
     events: str | None = None,
+    dealer: str | None = None,
     narration: str | None = None,
     picture: str | None = None,
     invariants: str | None = None,
@@ -38,7 +39,7 @@ def declare(
         raise ValueError(f"the game {name} is declared twice")
     TITLES[name] = title
     supply(name, rules=rules, options=options, events=events, invariants=invariants)
-    supply(name, narration=narration, picture=picture)
+    supply(name, dealer=dealer, narration=narration, picture=picture)
     adapters, arguments = "meadowgym.envs.adapters", {"game": name}
     pettingzoo.register("aec", env_id(name), entry_point=f"{adapters}.aec:MeadowAECEnv", kwargs=arguments)
     gymnasium.register(
@@ -55,6 +56,7 @@ def declare(
 _DANDELIONS, _MEADOWS = "meadowgym.envs.dandelions", "meadowgym.envs.dreadful_meadows"
 _MEADOWS_PARTS = {
     "events": f"{_MEADOWS}.events",
+    "dealer": f"{_MEADOWS}.dealer",
     "narration": f"{_MEADOWS}.narration",
     "picture": f"{_MEADOWS}.picture",
     "invariants": f"{_MEADOWS}.invariants",
@@ -66,6 +68,7 @@ declare(
     rules=f"{_DANDELIONS}.game:Dandelions",
     options=f"{_DANDELIONS}:OPTIONS",
     events=f"{_DANDELIONS}.events",
+    dealer=f"{_DANDELIONS}.dealer",
     narration=f"{_DANDELIONS}.narration",
     picture=f"{_DANDELIONS}.picture",
     invariants=f"{_DANDELIONS}.invariants",

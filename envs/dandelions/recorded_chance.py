@@ -18,6 +18,12 @@ def chance_keys(history: Array) -> dict[str, Any]:
     return {"rolls": list(map(pips_of, history["hands"][moves, seats]))}
 
 
+def give_roll(states: Array, seat: int, roll: list[int]) -> None:
+    """Put these pips in place of what the engine has just rolled for a seat."""
+    states["hands"][0, seat] = np.bincount(roll, minlength=FACES + 1)[1:]
+    rules.hands_changed(states)
+
+
 def _roll(number: int, dice: object) -> list[int]:
     name = f"roll {number}"
     return sorted(whole_number(f"a die in {name}", pips, 1, FACES) for pips in sequence(name, dice, "dice"))
@@ -44,18 +50,17 @@ class Rolls(RecordedChance):
 
     def after_move(self, states: Array) -> None:
         state = states[0]
-        for seat in np.flatnonzero(state["rolls"] != self._given):
-            state["hands"][seat] = self._next_hand(int(state["hands"][seat].sum()))
+        for seat in np.flatnonzero(state["rolls"] != self._given).tolist():
+            give_roll(states, seat, self._next_roll(int(state["hands"][seat].sum())))
             self._given[seat] += 1
-            rules.hands_changed(states)
         if state["status"] != RUNNING and (used := self._given.sum()) < len(self._rolls):
             raise ValueError(f"the game ends after {used} rolls, but rolls has {len(self._rolls)}")
 
-    def _next_hand(self, dice: int) -> Array:
+    def _next_roll(self, dice: int) -> list[int]:
         number = int(self._given.sum()) + 1
         if number > len(self._rolls):
             raise ValueError(f"this Puff needs roll {number}, but rolls has only {len(self._rolls)}")
         roll = self._rolls[number - 1]
         if len(roll) != dice:
             raise ValueError(f"roll {number} must have {dice} dice, not {len(roll)}")
-        return np.bincount(roll, minlength=FACES + 1)[1:]
+        return roll

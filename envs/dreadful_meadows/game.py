@@ -166,7 +166,7 @@ class Meadows(Game):
         return super().labels(state) | {"confectioners": self.confectioners(state)}
 
     def record_keys(self, history: Array) -> dict[str, Any]:
-        keys = {"confectioners": self.confectioners(history[0]), **chance_keys(history[0])}
+        keys = {"confectioners": self.confectioners(history[0]), **chance_keys(history[-1])}
         if self.options["cards"] != "standard":
             keys["cards"] = _deck_in(history[0])
         if self.options["max_rounds"] != DEFAULT_ROUNDS:

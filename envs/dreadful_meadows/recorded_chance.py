@@ -13,13 +13,14 @@ from .state import CARDS, GUMMY, KIND_NAMES, MARKET_SPACES, WORTHS
 _DEAL_FIELDS = ("chance", "tag", "split", "seed", "lane", "episode")
 
 
-def chance_keys(opening: State) -> dict[str, Any]:
-    cards, hand = (opening["pile"] + 1).tolist(), len(WORTHS)
-    dealt = hand * int(opening["players"])
+def chance_keys(state: State) -> dict[str, Any]:
+    """Any state will do, as what was drawn stays in its place. A live game knows most at its last."""
+    cards, hand = (state["pile"] + 1).tolist(), len(WORTHS)
+    dealt = hand * int(state["players"])
     return {
         "hands": [cards[top : top + hand] for top in range(0, dealt, hand)],
         "deck": cards[dealt:],
-        "bag": [KIND_NAMES[kind - GUMMY] for kind in opening["bag"][: opening["bag_end"]]],
+        "bag": [KIND_NAMES[kind - GUMMY] for kind in state["bag"][: state["bag_end"]]],
     }
 
 

@@ -1,0 +1,1 @@
+"""Games whose chance the caller decides: beside a real table, or inside OpenSpiel."""

@@ -1,0 +1,229 @@
+"""A game whose draws and rolls come from outside."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from .. import registry
+from ..engine.deals import Deal
+from ..engine.events import Event
+from ..engine.game import Game, IllegalMoveError
+from ..engine.states import States
+from ..engine.view import View
+from ..records.format import Record, last_position, located, make_record
+from ..util.attributes import fixed
+from ..util.checks import integer_array
+from ..util.formats import json_object
+from .dealer import DEALER, Chance
+
+_ANY_DEAL = Deal("train", 0)
+
+
+class _Step(NamedTuple):
+    """How things stand after an answer or a move. It never changes, so copies of a game share it."""
+
+    entry: str = ""  # that answer or move
+    position: States | None = None  # after the last complete move; None during set-up
+    action: int = 0  # the latest move's
+    answers: tuple[str, ...] = ()  # to the questions of that move, or of set-up
+    chance: Chance | None = None  # the open question
+    events: Sequence[Event] = ()
+    before: States | None = None  # if it completed a move: the position before, with its draws in order
+
+
+class _Unanswered(Exception):
+    """Stops a dealer at the first question that has no answer yet. It holds that, and the events so far."""
+
+
+def _record(game: Game, keys: Record, **extra: Any) -> Record:
+    """An ordinary record, whose chance comes from `keys` and from no deal."""
+    record = make_record(game, _ANY_DEAL, [], **extra) | keys
+    del record["deal"]
+    return record
+
+
+def _opening(game: Game, keys: Record) -> States:
+    """As a replay gives it, so that agents take the same chances in both, but as a position of `game`."""
+    return States(game, [], threads=1)._like(last_position(_record(game, keys))._records)
+
+
+class LiveGame:
+    """One game in which the caller says what each draw and roll gave. It takes a game's options.
+
+    While `chance` holds a question, `reveal` the answer. Otherwise `play` a move.
+    """
+
+    game: Game = fixed()
+
+    def __init__(self, game: str | Game, /, **options: Any) -> None:
+        self.game = registry.game(game, **options)
+        self._extra: Record = {}  # the other keys of the record that it came from
+        self._steps = [self._advanced(_Step())]
+
+    @classmethod
+    def from_record(cls, record: Mapping[str, Any]) -> Self:
+        """Go on from a record's last move. Of its chance, only the draws that were seen are kept."""
+        last = last_position(record)
+        with located(record):
+            if "forfeiter" in last.outcome():
+                raise ValueError(
+                    'a game that was forfeited cannot go on; drop its "result" to take that back'
+                )
+        live, moves = cls(last.game), list(reversed(record["moves"]))
+        draws = {kind: iter(names) for kind, names in DEALER.of(last.game).draws(last.game, record).items()}
+        while (chance := live.chance) or moves:
+            live._enter(next(draws[chance.kind]) if chance else moves.pop())
+        own = {*_record(live.game, {}), *live.game.record_options(record), "deal", "expect", "result"}
+        live._extra = {key: value for key, value in record.items() if key not in own}
+        return live
+
+    @classmethod
+    def _at(cls, position: States) -> Self:
+        """A game that begins at any position. It has no record."""
+        live = cls.__new__(cls)
+        live.game, live._extra, live._steps = position.game, {}, [_Step(position=position)]
+        return live
+
+    def __repr__(self) -> str:
+        return f"<live {self.game!r} after {len(self._steps) - 1} answers and moves>"
+
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self), _steps=self._steps.copy())
+        return twin
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self.__copy__()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Positions are played again, so a pickle is small and outlasts a change to the state."""
+        start = self._steps[0].position
+        return {"game": self.game, "start": start, "history": self.history, "extra": self._extra}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        start = _Step(position=state["start"])
+        self.game, self._extra = state["game"], state["extra"]
+        self._steps = [self._advanced(start) if start.position is None else start]
+        for entry in state["history"]:
+            self._enter(entry)
+
+    @property
+    def chance(self) -> Chance | None:
+        """The open question. It is None when a seat is to move, and at the end."""
+        chance = self._steps[-1].chance
+        return chance and chance._replace(outcomes=chance.outcomes.copy())
+
+    @property
+    def done(self) -> bool:
+        position = self._steps[-1].position
+        return position is not None and bool(position.done[0])
+
+    @property
+    def history(self) -> list[str]:
+        """Every answer and move so far."""
+        return [step.entry for step in self._steps[1:]]
+
+    @property
+    def events(self) -> list[Event]:
+        """What the rules have reported of the latest move, up to the open question."""
+        return list(self._steps[-1].events)
+
+    @property
+    def position(self) -> States | None:
+        """The position after the last complete move, or None during set-up."""
+        position = self._steps[-1].position
+        return None if position is None else position.copy()
+
+    @property
+    def positions(self) -> list[States]:
+        """The opening, then the position after each complete move. Each holds the next move's draws."""
+        positions = [*(step.before for step in self._steps), self._steps[-1].position]
+        return [position.copy() for position in positions if position is not None]
+
+    @property
+    def moves(self) -> list[str]:
+        """The complete moves."""
+        return [step.before.move_text(step.action) for step in self._steps if step.before is not None]
+
+    def _settled(self, refusal: type[ValueError] = ValueError) -> States:
+        """The position, if no question is open."""
+        step = self._steps[-1]
+        if step.chance:
+            raise refusal(f"a question is open, so reveal its answer first: {step.chance.text}")
+        assert step.position is not None
+        return step.position
+
+    def view(self) -> View:
+        """What an agent needs to choose the move."""
+        return View(self._settled())
+
+    def _advanced(self, step: _Step) -> _Step:
+        """Run set-up or the move under way with the answers so far, to its next question or its end."""
+        dealer, answers = DEALER.of(self.game), iter(step.answers)
+
+        def ask(chance: Chance, events: Sequence[Event] = ()) -> str:
+            if (answer := next(answers, None)) is None:
+                raise _Unanswered(chance, events)
+            return answer
+
+        try:
+            if step.position is None:
+                return step._replace(position=_opening(self.game, dealer.set_up(self.game, ask)), chance=None)
+            before = step.position.copy()
+            after, events = dealer.play(before, step.action, ask)
+            return step._replace(position=after, chance=None, events=events, before=before)
+        except _Unanswered as stop:
+            return step._replace(chance=stop.args[0], events=stop.args[1])
+
+    def reveal(self, answer: str | int) -> None:
+        """Answer the open question with one of its `outcomes`. Letter case is free."""
+        step, name = self._steps[-1], str(answer).strip().lower()
+        if step.chance is None:
+            raise ValueError(
+                f"no question is open: {'the game is over' if self.done else 'a seat is to move'}"
+            )
+        if name not in step.chance.outcomes:
+            reason = DEALER.of(self.game).why_not(self.game, step.chance, name)
+            raise ValueError(f"the answer cannot be {name!r:.60}: {reason}")
+        self._steps.append(self._advanced(step._replace(entry=name, answers=(*step.answers, name))))
+
+    def play(self, move: str | int) -> None:
+        """Play a move, given as its text or its action, for the seat to move."""
+        position = self._settled(IllegalMoveError)
+        if isinstance(move, str):
+            action = position.parse_move(move)
+        else:
+            action = int(integer_array("an action", np.ravel(move), 1)[0])
+        step = self._advanced(_Step(position=position, action=action))
+        self._steps.append(step._replace(entry=position.move_text(action)))
+
+    def _enter(self, entry: str) -> None:
+        (self.reveal if self._steps[-1].chance else self.play)(entry)
+
+    def undo(self) -> None:
+        """Take back the last answer or move."""
+        if len(self._steps) == 1:
+            raise ValueError("there is nothing to take back")
+        self._steps.pop()
+
+    def _padding(self, record: Record) -> int:
+        """How many of the record's draws were not asked for by set-up or a complete move."""
+        complete = max(n for n, step in enumerate(self._steps) if step.chance is None)
+        seen = Counter(step.chance.kind for step in self._steps[:complete] if step.chance)
+        draws = DEALER.of(self.game).draws(self.game, record)
+        return sum(len(names) - seen[kind] for kind, names in draws.items())
+
+    def record(self, **extra: Any) -> Record:
+        """The record up to the last complete move. Keywords become keys of it, such as `agents`."""
+        if not (positions := self.positions):
+            raise ValueError("a game has no record until its set-up is complete")
+        last, history = positions[-1], np.concatenate([position._records for position in positions])
+        keys = self.game.record_keys(history) | {"moves": self.moves}
+        record = _record(self.game, keys, **self._extra | extra)
+        assistance = (
+            {} if record.get("assistance") is None else json_object("assistance", record["assistance"])
+        )
+        record["assistance"] = assistance | {"padded": self._padding(record)}
+        return record | ({"result": last.outcome()} if last.done[0] else {})

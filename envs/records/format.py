@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .. import registry
-from ..engine.core import RUNNING, Array, State
+from ..engine.core import RUNNING, Array
 from ..engine.deals import Deal, deal_numbers
 from ..engine.game import Game, RecordedChance
 from ..engine.states import States
@@ -18,6 +18,8 @@ from ..util.formats import at, compact_json, format_number, json_object
 from .history import play_through
 
 FORMAT = 1
+_STRETCH = 256  # moves whose states are held at once
+_LOWEST_SCORE = np.iinfo(np.int16).min
 Record = dict[str, Any]
 
 
@@ -32,20 +34,31 @@ def located(record: Mapping[str, Any]) -> AbstractContextManager[None]:
     return at(record.place if isinstance(record, StoredRecord) else "")
 
 
-def _history(game: Game, start: State, actions: Iterable[int]) -> tuple[Array, list[str]]:
-    """`start` and the state after each action, and the text of each move."""
+def _kept(game: Game, history: Array, more: Array) -> Array:
+    """The states that `record_keys` needs, once `more` have followed `history`."""
+    return history if game.deal_fixes_all else np.concatenate([history, more], dtype=history.dtype)
+
+
+def _play_on(states: States, history: Array, actions: Iterable[int]) -> tuple[Array, list[str]]:
+    """Play `actions` in the one game of `states`. Return its longer history, and the text of each move."""
     listed = actions if isinstance(actions, np.ndarray) else list(actions)
-    checked = integer_array("actions", listed, len(listed))
-    history = np.empty(len(checked) + 1, game.template.dtype)
-    history[0] = start
-    if (played := play_through(history, checked)) < len(checked):
-        raise game.illegal_action(history[played], int(listed[played]), f" at move {played + 1}")
-    return history, list(map(game.move_text, history, checked.tolist()))
+    checked, game = integer_array("actions", listed, len(listed)), states.game
+    stretch = np.empty(min(len(checked), _STRETCH) + 1, history.dtype)
+    moves: list[str] = []
+    for first in range(0, len(checked), _STRETCH):
+        some = checked[first : first + _STRETCH]
+        stretch[0] = states._state(0)
+        if (played := play_through(stretch, some)) < len(some):
+            place = first + played
+            raise game.illegal_action(stretch[played], int(listed[place]), f" at move {place + 1}")
+        moves += map(game.move_text, stretch, some.tolist())
+        states._records[0] = stretch[played]
+        history = _kept(game, history, stretch[1 : played + 1])
+    return history, moves
 
 
-def _result(opening: States, history: Array, forfeit: bool) -> Record:
+def _result(last: States, forfeit: bool = False) -> Record:
     """The key `result`, if the game is over."""
-    last = opening._like(history[-1:])
     if forfeit:
         last.forfeit()
     return {"result": last.outcome()} if last.done[0] else {}
@@ -58,29 +71,29 @@ def make_record(
 
     Other keywords become keys of the record, such as `agents`, a name for each seat.
     """
-    opening = States(game, [deal], threads=1)
-    history, moves = _history(game, opening._state(0), actions)
+    states = States(game, [deal], threads=1)
+    history, moves = _play_on(states, states._records.copy(), actions)
     keys = {"format": FORMAT, "game": game.name, **game.record_keys(history), "moves": moves}
     # The record's own keys already fix some options, and a deck is too long to store twice.
     fixed = game.record_options(keys)
     options = {name: value for name, value in game.options.items() if name not in fixed}
-    record = keys | {"env": game.env_id, "options": options, "deal": opening.deals[0]._asdict()}
+    record = keys | {"env": game.env_id, "options": options, "deal": states.deals[0]._asdict()}
     if taken := extra.keys() & {*record, *fixed, "result"}:
         raise ValueError(f"a record keeps these keys for itself: {listing(sorted(taken))}")
     _check_agents(game, extra.get("agents"))
-    return record | extra | _result(opening, history, forfeit)
+    return record | extra | _result(states, forfeit)
 
 
 def extend_record(record: Mapping[str, Any], actions: Iterable[int]) -> Record:
     """A record with more moves, played on from `last_position(record)`. It needs no `deal`."""
-    positions = list(replay(record))
-    last = positions[-1]
-    history, moves = _history(last.game, last._state(0), actions)
-    earlier = [position._records for position in positions[:-1]]
-    whole = np.concatenate([*earlier, history], dtype=history.dtype)
+    positions = _follow(record)
+    last = next(positions)
+    history = last._records.copy()
+    for last in positions:
+        history = _kept(last.game, history, last._records)
+    history, moves = _play_on(last, history, actions)
     kept = {key: value for key, value in record.items() if key not in ("expect", "result")}
-    keys = last.game.record_keys(whole) | {"moves": [*record["moves"], *moves]}
-    return kept | keys | _result(last, history, forfeit=False)
+    return kept | last.game.record_keys(history) | {"moves": [*record["moves"], *moves]} | _result(last)
 
 
 def _optional_object(record: Mapping[str, Any], key: str) -> dict[str, Any]:
@@ -154,6 +167,11 @@ def _forfeit(states: States, result: Mapping[str, Any]) -> None:
     if seat != state["seat"]:
         raise ValueError(f"result says that seat {seat} forfeited, but seat {state['seat']} is to move")
     states.forfeit()
+    # Where each deal draws its own setup, a forfeit scores below any of them, and so below this one's.
+    scores = result.get("scores")
+    told = scores[seat] if isinstance(scores, list) and seat < len(scores) else None
+    if isinstance(told, int) and _LOWEST_SCORE <= told < states.game.forfeit_score:
+        states._records["scores"][0, seat] = told
 
 
 def _follow(record: Mapping[str, Any]) -> Iterator[States]:

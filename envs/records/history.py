@@ -1,4 +1,4 @@
-"""Every position of one game, from a single compiled call."""
+"""A run of one game's positions, from a single compiled call."""
 
 from ..compiler.jit import kernel
 from ..engine import core

@@ -7,8 +7,8 @@ import numpy as np
 
 from ..engine.core import NOBODY, Array
 from ..engine.states import States
-from ..util.files import PathLike, check_writable_file
-from .files import append_records
+from ..util.files import PathLike
+from .files import append_records, prepare_to_append
 from .format import Record, make_record
 
 _FIRST_ROOM = 64  # moves a game; it doubles when a game needs more
@@ -18,8 +18,7 @@ class Recorder:
     """It must be told every move of every seat. It needs no word of a restart."""
 
     def __init__(self, path: PathLike, games: int) -> None:
-        check_writable_file(path)  # before any game is played
-        append_records(path, [])
+        prepare_to_append(path)
         self._path = Path(path).absolute()
         self._actions = np.zeros((games, _FIRST_ROOM), np.int16)
 

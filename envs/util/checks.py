@@ -1,8 +1,10 @@
 """Checks on what callers pass in. Each error names the cause and the valid values."""
 
+import contextlib
 import functools
 import os
 from collections.abc import Collection, Iterable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -10,6 +12,7 @@ from numpy.typing import NDArray
 
 MAX_SEED = 2**63 - 1
 MAX_GAMES = 2**22  # in one batch
+_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
 def listing(values: Iterable[object]) -> str:
@@ -24,11 +27,14 @@ def whole_number(name: str, value: object, low: int, high: int) -> int:
 
 @functools.cache
 def machine_memory() -> int | None:
-    """In bytes, where the system says."""
-    try:
-        return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-    except (AttributeError, ValueError):
-        return None
+    """In bytes, where the system says. A container may be allowed less than its machine has."""
+    limits = []
+    with contextlib.suppress(AttributeError, ValueError):
+        limits.append(os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES"))
+    for file in _CONTAINER_LIMITS:
+        with contextlib.suppress(OSError, ValueError):  # "max" means none
+            limits.append(int(Path(file).read_bytes()))
+    return min(limits, default=None)
 
 
 def games_that_fit(games: int, bytes_each: int) -> int:

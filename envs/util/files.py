@@ -2,18 +2,21 @@
 
 import contextlib
 import errno
+import glob
 import os
 import secrets
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator
+import time
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_ABANDONED = 24 * 3600  # seconds: a draft that has lain this long was left by a killed writer
 _STEM_IN_DRAFTS = 40  # so that a draft's name is never too long where the file's is not
 
 
@@ -44,6 +47,16 @@ def _refuse_unwritable(path: Path) -> None:
         raise _failure(errno.EACCES, path)
 
 
+def _new_draft(target: Path, named: Path) -> Path:
+    """A draft's path beside `target`. The abandoned drafts of the same file are removed."""
+    start = f".{named.stem[:_STEM_IN_DRAFTS]}-"
+    for old in target.parent.glob(glob.escape(start) + "[0-9a-f]" * 8 + glob.escape(named.suffix)):
+        with contextlib.suppress(OSError):
+            if time.time() - old.stat().st_mtime > _ABANDONED:
+                old.unlink()
+    return target.with_name(start + secrets.token_hex(4) + named.suffix)
+
+
 @contextlib.contextmanager
 def replacing(path: PathLike) -> Iterator[Path]:
     """Yield a draft to write, with the same suffix. It takes `path`'s place only once it is whole."""
@@ -54,7 +67,7 @@ def replacing(path: PathLike) -> Iterator[Path]:
             yield path
         return
     target = Path(os.path.realpath(path))  # a link stays a link
-    draft = target.with_name(f".{path.stem[:_STEM_IN_DRAFTS]}-{secrets.token_hex(4)}{path.suffix}")
+    draft = _new_draft(target, path)
     try:
         with _naming(path, draft):
             yield draft
@@ -66,6 +79,12 @@ def replacing(path: PathLike) -> Iterator[Path]:
     finally:
         with contextlib.suppress(OSError):
             draft.unlink()
+
+
+def write_file(path: PathLike, data: str | bytes) -> None:
+    """Replace a file. Libraries write to memory first, as many fail untidily when the disk is full."""
+    with replacing(path) as draft:
+        draft.write_bytes(data.encode() if isinstance(data, str) else data)
 
 
 def _lock(file: BinaryIO) -> None:
@@ -115,6 +134,14 @@ def check_writable_file(path: PathLike) -> None:
     _refuse_unwritable(path)
     if not _is_stream(path):
         check_writable(path.parent)
+
+
+def refuse_overwriting(outputs: Iterable[PathLike], inputs: Iterable[PathLike]) -> None:
+    """Refuse to write over a file that the same job reads, under any of its names."""
+    read = [Path(path) for path in inputs if Path(path).is_file()]
+    for output in map(Path, outputs):
+        if output.is_file() and any(map(output.samefile, read)):
+            raise ValueError(f"{output} is an input, so it cannot be an output too: choose another name")
 
 
 def csv_text(value: object) -> object:

@@ -1,9 +1,9 @@
 """Read the cells of a spreadsheet, as text, however it was saved: CSV of any dialect, or xlsx."""
 
-import codecs
 import csv
 import io
 import itertools
+import math
 import re
 import warnings
 import zipfile
@@ -11,6 +11,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
+
+import charset_normalizer
 
 from .files import PathLike
 from .formats import MIB
@@ -22,12 +24,14 @@ MAX_ROWS, MAX_COLUMNS = 2000, 100  # that are looked at
 
 _ZIP_MAGIC, _XLS_MAGIC = b"PK", b"\xd0\xcf\x11\xe0"
 _RESAVE = "save it as .xlsx or .csv"
-_MARKS = [  # UTF-32's marks begin with UTF-16's, so they come first
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-]
+# Only digits and English headers matter, so Windows-1252 serves for any 8-bit text. A wider choice, or the
+# usual test for prose, takes a table's rare signs for Korean, which swallows the separators after them.
+_GUESSING: dict[str, Any] = {
+    "cp_isolation": ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "latin_1"],
+    "threshold": math.inf,
+    "steps": 1,
+    "chunk_size": 64,
+}
 _USUAL_SEPARATORS = ",;\t|"
 _OTHER_SEPARATORS = 4  # how many of the text's commonest signs are tried as well
 _SAMPLE = 2**14  # characters
@@ -60,22 +64,6 @@ def _rows(table: Iterable[list[str]]) -> list[Row]:
     return [row for row in rows if any(row.cells)]
 
 
-def _decoded(data: bytes) -> str:
-    """Only digits and English headers matter, so any single-byte encoding may be read as Windows-1252."""
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return data.decode(encoding, "replace")
-    start = data[:_SAMPLE]
-    if start.count(0) > len(start) // 4:  # UTF-16 without its mark
-        return data.decode(
-            "utf-16-be" if start[::2].count(0) > start[1::2].count(0) else "utf-16-le", "replace"
-        )
-    try:
-        return data.decode("utf-8")
-    except UnicodeDecodeError:
-        return data.removeprefix(codecs.BOM_UTF8).decode("cp1252", "replace")
-
-
 def _split(text: str, separator: str) -> Sheet:
     reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
     try:
@@ -85,7 +73,8 @@ def _split(text: str, separator: str) -> Sheet:
 
 
 def _text_sheet(data: bytes, fit: Callable[[Sheet], int]) -> Sheet:
-    text = _decoded(data).replace("\ufeff", "").rstrip("\x1a\0")  # old programs end a file with these
+    text = str(charset_normalizer.from_bytes(data, **_GUESSING).best())
+    text = text.replace("\ufeff", "").rstrip("\x1a\0")  # old programs end a file with these
     if "\0" in text:
         raise ValueError(f"this is neither text nor a workbook: {_RESAVE}")
     signs = Counter(re.findall(r"""[^\w\s"']""", text[:_SAMPLE])).most_common(_OTHER_SEPARATORS)

@@ -10,9 +10,9 @@ from collections.abc import Iterator
 from statistics import fmean
 
 from ...agents.weights.files import save_weights
+from ...envs.util.clock import Stopwatch
 from ..trainer import Trainer
 from . import ladder
-from .clock import stopwatch
 from .curves import plot_curves
 from .folder import Config, RunFolder, Tally
 from .logs import Bar, Events, write_table
@@ -111,7 +111,7 @@ class Loop:
         return int(self.progress * marks) > int(before * marks)
 
     def _learn(self) -> None:
-        with stopwatch() as spent:
+        with Stopwatch() as spent:
             done = self._trainer.advance(self.progress)
         self._tally.seconds += spent.seconds
         self._tally.cpu_seconds += spent.cpu_seconds

@@ -1,8 +1,12 @@
 """Decks as people type them into a spreadsheet: a header, then a row a card."""
 
+import contextlib
 import csv
+import io
 import re
 import unicodedata
+import zipfile
+from collections import Counter
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -31,6 +35,7 @@ _NAMES = {
 }
 _LEAST_NAMES = 3  # that make a row the header
 _HEADER_WITHIN = 100  # rows that are not empty
+_SLIPS = 0.25  # a width that a larger share of the rows has is a habit, and no slip
 _LONGEST_CELL = 60  # that can be a header or a number
 _UNITS = dict.fromkeys(_NAMES, r"x|\u00d7|cand(y|ies)|pieces?|pcs?|cop(y|ies)") | {
     "vp": r"vps?|(victory )?points?|pts?"
@@ -96,6 +101,10 @@ def _number(name: str, cell: str) -> int | None:
     return int(match["whole"]) if match else None
 
 
+def _numbers_in(cells: list[str]) -> set[int]:
+    return {column for column, cell in enumerate(cells) if cell.isdigit()}
+
+
 class _Table:
     """A sheet whose header has been found."""
 
@@ -153,19 +162,38 @@ class _Table:
 
     def _check_widths(self) -> None:
         """In a text file, a separator too many or too few would move numbers into the wrong columns."""
-        width, last = len(self._header.cells), max(self._columns.values())
+        width, spaced = len(self._header.cells), self._separator == " "
         last_number = max(column for name, column in self._columns.items() if name in COLUMNS)
         short = [row for row in self._rows if len(row.cells) <= last_number]
-        # Programs that leave out blanks at the end of a line do so in more than one.
-        if len(short) == 1 or (short and self._separator == " "):
-            raise self._fault(short[0], len(short[0].cells), "the row ends before this column")
-        if last == width - 1 or self._separator == " ":
-            for row in self._rows:
-                if any(row.cells[width:]):
-                    cause = (
-                        f"the row has more cells than the header; put quotes around any {self._separator!r}"
-                    )
-                    raise self._fault(row, width, cause)
+        # Some programs leave out the blanks at the end of a line. They do so in every line.
+        trimmed = len(short) != 1 and all(row.cells[-1] not in ("", "0") for row in self._rows)
+        widths = Counter(len(row.cells) for row in self._rows)
+        for row in self._rows:
+            cells = len(row.cells)
+            stands_out = cells != width and widths[cells] <= _SLIPS * len(self._rows)
+            slipped = stands_out and self._reads_two_ways(row)
+            if (slipped and cells < width and not trimmed) or (row in short and (len(short) == 1 or spaced)):
+                raise self._fault(row, cells, "the row ends before this column")
+            overflows = any(row.cells[width:]) and (spaced or width - 1 in self._columns.values())
+            if overflows or (slipped and cells > width):
+                cause = f"the row has more cells than the header; remove or quote a {self._separator!r}"
+                raise self._fault(row, width, cause)
+
+    def _reads_two_ways(self, row: Row) -> bool:
+        """Whether a row of an odd width would be another card with a cell added or taken out."""
+        cells = row.cells
+        if len(cells) < len(self._header.cells):
+            mended = [[*cells[:place], "", *cells[place:]] for place in range(len(cells))]
+        else:
+            spare = [place for place, cell in enumerate(cells) if cells[-1] or not cell]
+            mended = [cells[:place] + cells[place + 1 :] for place in spare]
+        numeric = set(self._columns.values()).union(*(_numbers_in(other.cells) for other in self._rows))
+        cards = set()
+        for reading in (cells, *mended):
+            with contextlib.suppress(ValueError):
+                if _numbers_in(reading) <= numeric:
+                    cards.add(tuple(self._card(Row(row.number, reading))))
+        return len(cards) > 1
 
     def _check_no_tree(self) -> None:
         """Where there seems to be no Tree column, a misspelt one must not pass for an extra column."""
@@ -240,16 +268,15 @@ def write_deck(path: PathLike, cards: Rows) -> None:
     table: list[Any] = [[f"Card (format {FORMAT})", "Name", *HEADERS]]
     table += [[number, None, *(count or None for count in card)] for number, card in enumerate(cards, 1)]
     suffix = Path(path).suffix.lower()
+    text = io.StringIO()
+    csv.writer(text, delimiter="\t" if suffix == ".tsv" else ",").writerows(table)
     with replacing(path) as draft:
-        if suffix == ".xlsx":
-            _write_workbook(draft, table)
-        else:
-            with draft.open("w", encoding="utf-8", newline="") as file:
-                csv.writer(file, delimiter="\t" if suffix == ".tsv" else ",").writerows(table)
+        draft.write_bytes(_workbook(table) if suffix == ".xlsx" else text.getvalue().encode())
 
 
-def _write_workbook(path: Path, table: list[Any]) -> None:
+def _workbook(table: list[Any]) -> bytes:
     import openpyxl
+    from openpyxl.writer.excel import ExcelWriter
 
     book = openpyxl.Workbook()
     sheet = book.active
@@ -258,4 +285,7 @@ def _write_workbook(path: Path, table: list[Any]) -> None:
         sheet.append(row)
     for column in range(len(table[0])):
         sheet.column_dimensions[column_letters(column)].width = max(map(len, table[0])) + 2
-    book.save(path)
+    # `book.save` would leave its archive open if the scratch file of a sheet met a full disk.
+    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        ExcelWriter(book, archive).write_data()
+    return file.getvalue()

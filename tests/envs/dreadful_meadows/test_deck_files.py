@@ -203,9 +203,44 @@ def test_the_samples_of_format_1_open_whole(name):
 
 
 def test_a_wrong_name_lists_the_decks_and_stored_options_name_no_file():
-    with pytest.raises(ValueError, match="one of standard, cheap, dear, blank, or a file, not 'standart'"):
+    with pytest.raises(
+        ValueError, match="one of standard, cheap, dear, blank, random, or a file, not 'standart'"
+    ):
         load_deck("standart")
     refuse_files("sour_solo", {"cards": "dear"})
     refuse_files("sour_solo", {"cards": DECK})
     with pytest.raises(ValueError, match="or rows, not"):
         refuse_files("sour_solo", {"cards": str(DATA / "formats" / "deck-1.csv")})
+
+
+def typed(name, slips):
+    lines = ["VP,Gummy,Phantom,Treacle,Pumpkin,Tree" + (name and ",Name")]
+    lines += [f"{vp},1,2,,1,{name}" for vp in (3, 6, 9) for _ in range(12)]
+    return "\n".join(slips.get(row, line) for row, line in enumerate(lines, 1))
+
+
+@pytest.mark.parametrize(
+    ("name", "slips"),
+    [
+        ("", {5: "3,1,2,,,1,"}),
+        ("", {5: "3,1,2,1,", 9: "3,1,2,1,"}),
+        (",Fudge", {5: "3,1,2,,,1,,Fudge"}),
+        (",", {5: "3,1,2,1,,"}),
+    ],
+)
+def test_a_separator_too_many_or_too_few_is_refused_by_its_row(name, slips, read):
+    with pytest.raises(ValueError, match=r"row 5, .*the row (ends before|has more cells)"):
+        read(typed(name, slips))
+
+
+@pytest.mark.parametrize("line", ["3,1,2,,1,,Fudge, hot", "3,1,2,0,1,0", "3,1,2,0,1,0,Fudge,"])
+def test_an_odd_line_that_can_mean_only_one_card_is_read(line, read):
+    assert read(typed(",Fudge", {5: line})) == read(typed("", {}))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16-le"])
+def test_rare_signs_in_a_small_table_are_not_taken_for_another_script(encoding, read):
+    signs = cells(
+        lambda count, column: f"{count}\xa0VP" if column == 0 else f"{count}\xd7" if count else "\u2013"
+    )
+    assert read(text(signs).encode(encoding)) == DECK

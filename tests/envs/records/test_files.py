@@ -78,6 +78,7 @@ DAMAGE = {
     "nested past the stack": (lambda line: "[" * 10**5 + "]" * 10**5, "line 2: .* nested more than 32"),
     "long number": (lambda line: "9" * 5000, "line 2: a number has 5,000 digits"),
     "long line": (lambda line: " " * 2**24 + line, "line 2: a record may take at most 16 MiB"),
+    "long array": (lambda line: "[" + " " * 2**24, "line 2: a JSON array is read whole, .* a record a line"),
     "illegal move": (
         lambda line: line.replace('"moves": [', '"moves": ["9", '),
         "line 2: move 1: the move '9' is not legal",
@@ -92,7 +93,7 @@ def test_damage_gives_the_file_the_line_and_the_cause_after_the_good_records(dam
     records = parse_records("\n".join([first, spoil(second), third]).encode(), "g.jsonl")
     assert last_position(next(records)).done[0]
     with pytest.raises(ValueError, match=f"^g.jsonl, {message}"):
-        last_position(next(records))
+        list(map(last_position, records))
 
 
 def test_an_illegal_move_keeps_its_class_and_callers_can_name_the_place_too():
@@ -180,3 +181,21 @@ def test_a_forfeit_straight_after_a_restart_has_none_of_the_last_games_moves(tmp
     records = list(read_records(tmp_path / "games.jsonl"))
     assert [(len(record["moves"]), record["deal"]["episode"]) for record in records] == [(5, 0), (0, 1)]
     assert [last_position(record).outcome()["forfeiter"] for record in records] == [1, 0]
+
+
+def test_records_that_follow_a_cut_at_any_place_are_read_before_it_is_reported():
+    first, second, _ = lines(three()).splitlines()
+    whole = json.dumps(three()[2] | {"mine": [True, None, -1.5e-9, "\u00eb"]})
+    for cut in (*range(1, 20), *range(len(whole) - 60, len(whole))):
+        read = []
+        with pytest.raises(ValueError, match=r"line 2, column \d+: the record is cut off"):
+            read.extend(parse_records(f"{first}\n{whole[:cut]}\n{second}".encode()))
+        assert read == three()[:2]
+
+
+def test_nothing_is_added_to_gzip_data_that_is_cut_off(tmp_path):
+    path = tmp_path / "games.jsonl.gz"
+    path.write_bytes(cut := FORMS["gzip"](three())[:-20])
+    with pytest.raises(ValueError, match=r"games\.jsonl\.gz.*cut off"):
+        envs.batch("dandelions", 1, record=path)
+    assert path.read_bytes() == cut

@@ -1,6 +1,7 @@
 """Making records, replaying them, and refusing bad ones."""
 
 import json
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -82,10 +83,14 @@ def test_the_agents_chance_tells_nothing_of_the_hidden_order():
     assert tag(dice | {"rolls": [*dice["rolls"], [6] * 10]}) == tag(dice)
 
 
-@pytest.mark.parametrize("name", envs.GAMES)
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [(name, {}) for name in envs.GAMES]
+    + [(name, {"cards": "random"}) for name in ("dreadful_meadows", "sour_solo")],
+)
 @pytest.mark.parametrize("moves", [0, 5])
-def test_a_forfeit_replays(name, moves):
-    game = envs.game(name)
+def test_a_forfeit_replays(name, options, moves):
+    game = envs.game(name, **options)
     actions, states = random_game(game, DEAL, moves)
     states.forfeit()
     record = envs.make_record(game, DEAL, actions, forfeit=True)
@@ -163,3 +168,23 @@ def test_a_record_never_makes_us_open_a_file(tmp_path, monkeypatch):
     for change in ({"cards": str(path)}, {"options": {"cards": str(path)}}):
         with pytest.raises(ValueError, match="cards"):
             last_position(sample_record("sour_solo", moves=0) | change)
+
+
+def test_a_long_games_record_is_made_without_holding_every_position():
+    game = envs.game("dreadful_meadows", confectioners=["luna"] * 2, cards="blank", max_rounds=500)
+    deal, actions = envs.Deal("train", 0), []
+    states = envs.States(game, [deal])
+    while not states.done[0]:  # nobody brings the end nearer
+        moves = states.legal_moves()
+        actions += [moves[m] for m in ("end", "bonus gummy", "retrieve 1,0", "sprite 1,0") if m in moves][:1]
+        states.step(actions[-1:])
+    begun = envs.make_record(game, deal, actions[:300])
+    tracemalloc.start()
+    record = envs.make_record(game, deal, actions)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < len(actions) * game.template.nbytes / 2
+    assert record["result"] == states.outcome()
+    assert extend_record(begun, actions[300:]) == record
+    with pytest.raises(envs.IllegalMoveError, match="at move 601"):
+        envs.make_record(game, deal, [*actions[:600], -1])

@@ -8,7 +8,14 @@ import pytest
 from file_support import disk_full_after
 
 from meadowgym.envs.util import extras
-from meadowgym.envs.util.files import append, check_writable, check_writable_file, csv_text, replacing
+from meadowgym.envs.util.files import (
+    append,
+    check_writable,
+    check_writable_file,
+    csv_text,
+    replacing,
+    write_file,
+)
 
 
 def test_a_file_is_replaced_only_when_its_draft_is_whole(tmp_path):
@@ -82,3 +89,13 @@ def test_a_missing_extra_is_one_line_that_says_how_to_get_it(monkeypatch):
         ImportError, match=r'^this needs the web extra .*pip install "\.\[web\]" in a clone.*$'
     ):
         extras.require("web")
+
+
+def test_a_killed_writers_draft_is_removed_and_a_living_ones_is_not(tmp_path):
+    path = tmp_path / "games[1].jsonl"
+    with replacing(path) as living:
+        living.write_text("slow")
+        (dead := living.with_stem(living.stem[:-8] + "0" * 8)).write_text("half")
+        os.utime(dead, (0, 0))
+        write_file(path, "quick")
+    assert (list(tmp_path.iterdir()), path.read_text()) == ([path], "slow")

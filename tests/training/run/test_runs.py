@@ -19,8 +19,9 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 from meadowgym import agents, cli, training
 from meadowgym.agents.weights.files import Weights, load_weights
+from meadowgym.envs.util import clock
 from meadowgym.training import trainer
-from meadowgym.training.run import clock, ladder, loop
+from meadowgym.training.run import ladder, loop
 from meadowgym.training.run.folder import RunFolder
 from meadowgym.training.settings import setting
 

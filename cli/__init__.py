@@ -6,19 +6,18 @@ if __name__ != "meadowgym.cli":
 import difflib
 import importlib
 import os
+import pkgutil
 import sys
 
 import click
 
 from .. import __version__
 from ..envs.util.extras import MissingExtraError
+from . import commands
 
 __all__ = ["main"]
 
-_COMMANDS = (
-    *("train", "eval", "arena", "leaderboard", "hint", "review", "replay"),
-    *("play", "deck", "bench", "study", "soak"),
-)
+_COMMANDS = sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
 DEBUG_VARIABLE = "MEADOWGYM_DEBUG"
 
 

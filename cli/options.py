@@ -1,7 +1,9 @@
 """The arguments that several commands share."""
 
 import functools
-from collections.abc import Callable
+import inspect
+from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import Any
 
 import click
@@ -9,6 +11,7 @@ import click
 from .. import envs
 from ..envs.registry import Option, options_of
 from ..envs.util.checks import listing
+from ..envs.util.files import PathLike, check_writable_file, refuse_overwriting
 from ..games import TITLES
 
 
@@ -40,16 +43,40 @@ def _flag(option: Option) -> Callable[[Callable[..., None]], Callable[..., None]
     return click.option(f"--{option.name.replace('_', '-')}", type=kind, metavar=metavar, help=text)
 
 
+def _game_options() -> dict[str, Option]:
+    return {option.name: option for game in TITLES for option in options_of(game)}
+
+
 def with_game(function: Callable[..., None]) -> Callable[..., None]:
     """Give a command the argument GAME and every game option, and pass it the result as `game`."""
-    options = {option.name: option for game in TITLES for option in options_of(game)}
+    options = _game_options()
 
     @functools.wraps(function)
     def command(game: str, **values: Any) -> None:
         given = {name: values.pop(name) for name in options}
         function(game=envs.game(game, **given), **values)
 
+    command.__doc__ = f"{inspect.getdoc(function)}\n\nGAME is one of {listing(TITLES)}."
     decorated: Callable[..., None] = command
     for option in reversed(options.values()):
         decorated = _flag(option)(decorated)
     return click.argument("game", type=click.Choice(list(TITLES)), metavar="GAME")(decorated)
+
+
+def check_outputs(
+    *outputs: PathLike | None, reads: Iterable[PathLike | None] = (), agents: Iterable[str | None] = ()
+) -> None:
+    """Before a command's work: each output can be written, and is none of its inputs.
+
+    Those are the files that it `reads`, the files in the specs of `agents`, and any deck among its options.
+    """
+    from ..benchmarks.tournament.participants import files_of
+
+    paths, typed = [Path(path) for path in outputs if path], click.get_current_context().params
+    if len({path.resolve() for path in paths}) < len(paths):
+        raise ValueError("the outputs must name different files")
+    decks = [typed.get(name) for name, option in _game_options().items() if option.kind == "deck"]
+    inputs = [*reads, *decks, *(file for spec in agents if spec for file in files_of(spec))]
+    refuse_overwriting(paths, (path for path in inputs if isinstance(path, str | Path)))
+    for path in paths:
+        check_writable_file(path)

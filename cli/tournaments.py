@@ -7,30 +7,32 @@ import warnings
 from collections.abc import Callable
 from contextlib import redirect_stdout
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+from ..benchmarks import ForfeitWarning, Results
+from ..benchmarks.statistics.plots import check_plot_path
 from ..envs.engine.deals import SPLITS
-from ..envs.util.files import check_writable_file
+from .options import check_outputs
 
-if TYPE_CHECKING:
-    from ..benchmarks import Results
-
-_PATH = click.Path(path_type=Path)
-_WHERE = (
+PATH = click.Path(path_type=Path)
+PIECES = click.option(
+    "--pieces", type=PATH, metavar="DIR", help="Save games here as they finish, and resume."
+)
+_RUN = (
+    click.option("--seed", default=0, metavar="S", help="Fixes the deals and the agents' own chance."),
     click.option("--threads", type=int, metavar="N", help="Cores to use (all by default)."),
     click.option("--ray", metavar="local|ADDRESS", help="Play on Ray: a private one, or a cluster."),
 )
 _CONTEST = (
-    click.option("--seed", default=0, metavar="S", help="Fixes the deals and the agents' own chance."),
     click.option("--split", type=click.Choice(SPLITS), default="test", help="Where the deals come from."),
     click.option("--json", "as_json", is_flag=True, help="Print JSON in place of the table."),
-    click.option("--csv", type=_PATH, metavar="FILE", help="Write a row an agent."),
-    click.option("--plot", type=_PATH, metavar="FILE", help="Draw the results: .png, .svg or .pdf."),
-    click.option("--record", type=_PATH, metavar="FILE", help="Write every game as a record."),
-    click.option("--pieces", type=_PATH, metavar="DIR", help="Save games here as they finish, and resume."),
-    *_WHERE,
+    click.option("--csv", type=PATH, metavar="FILE", help="Write a row an agent."),
+    click.option("--plot", type=PATH, metavar="FILE", help="Draw the results: .png, .svg or .pdf."),
+    click.option("--record", type=PATH, metavar="FILE", help="Write every game as a record."),
+    PIECES,
+    *_RUN,
 )
 
 
@@ -38,44 +40,32 @@ def _decorated(function: Callable[..., None], options: tuple[Any, ...]) -> Calla
     return functools.reduce(lambda done, option: option(done), reversed(options), function)
 
 
-def with_cores(function: Callable[..., None]) -> Callable[..., None]:
-    return _decorated(function, _WHERE)
+def with_seed_and_cores(function: Callable[..., None]) -> Callable[..., None]:
+    return _decorated(function, _RUN)
 
 
-def _check_outputs(csv: Path | None, plot: Path | None, record: Path | None) -> None:
-    paths = [path for path in (csv, plot, record) if path]
-    if len({path.resolve() for path in paths}) < len(paths):
-        raise ValueError("--csv, --plot and --record must name different files")
-    if plot:
-        from ..benchmarks.statistics.plots import check_plot_path
-
-        check_plot_path(plot)
-    for path in paths:
-        check_writable_file(path)
-
-
-def with_results(function: Callable[..., "Results"]) -> Callable[..., None]:
+def with_results(function: Callable[..., Results]) -> Callable[..., None]:
     """Give a command the options of a contest, and print and save the results that it returns."""
 
     @functools.wraps(function)
     def command(
         as_json: bool, csv: Path | None, plot: Path | None, record: Path | None, **values: Any
     ) -> None:
-        from ..benchmarks import ForfeitWarning
-        from ..benchmarks.tournament import reports
-
-        _check_outputs(csv, plot, record)
+        specs = [values.get("agent"), values.get("opponent"), *values.get("agents", ())]
         # Whatever an agent prints must not spoil the JSON. Forfeits are reported below.
         with redirect_stdout(sys.stderr), warnings.catch_warnings(action="ignore", category=ForfeitWarning):
+            check_outputs(csv, plot, record, agents=specs)
+            if plot:
+                check_plot_path(plot)
             results = function(progress=True, **values)
         click.echo(json.dumps(results.to_dict()) if as_json else str(results))
-        for line in reports.forfeit_lines(results) if as_json else ():
+        for line in results._forfeit_lines() if as_json else ():
             click.echo(line, err=True)
-        for path, save in (
-            (csv, results.save_csv),
-            (record, results.save_records),
-            (plot, results.save_plot),
-        ):
+        for path, save in {
+            csv: results.save_csv,
+            record: results.save_records,
+            plot: results.save_plot,
+        }.items():
             if path:
                 save(path)
 

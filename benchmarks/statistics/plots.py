@@ -1,23 +1,23 @@
 """Draw estimates with their intervals. This needs the `plots` extra."""
 
-from collections.abc import Sequence
+import io
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import numpy as np
 
 from ...envs.util.checks import one_of
 from ...envs.util.extras import require
-from ...envs.util.files import PathLike, check_writable_file, replacing
-from ..tournament.reports import heading, label, ranked
+from ...envs.util.files import PathLike, check_writable_file, write_file
 from .intervals import Estimate
 from .tables import printable
-
-if TYPE_CHECKING:
-    from ..tournament.results import Results
 
 SUFFIXES = (".png", ".svg", ".pdf")
 INK, MUTED = "#2a6f97", "#6b6b6b"
 _DPI = 130
 _LONGEST_LABEL = 48
+_LEAST_LABELLED = 2.5  # a smaller part of a bar has no room for its figure
 
 
 def check_plot_path(path: PathLike) -> None:
@@ -35,8 +35,8 @@ def new_figure(width: float, height: float) -> Any:
 
 
 def save_figure(figure: Any, path: PathLike) -> None:
-    with replacing(path) as draft:
-        figure.savefig(draft, format=Path(path).suffix.lower()[1:])
+    figure.savefig(file := io.BytesIO(), format=Path(path).suffix.lower()[1:])
+    write_file(path, file.getvalue())
 
 
 def literal(text: str) -> str:
@@ -61,20 +61,36 @@ def dots(axes: Any, names: Sequence[str], estimates: Sequence[Estimate], scale: 
     tidy(axes, "x")
 
 
-def save_results(results: "Results", path: PathLike) -> None:
+def stacked_bars(parts: Mapping[str, Mapping[str, float]], label: str, suffix: str = "") -> Any:
+    """A figure with a bar for each name, made of its labelled parts. Those below 0 reach to the left."""
+    figure = new_figure(9.5, 3.2)
+    axes = figure.subplots()
+    ends = np.zeros(len(parts))
+    for kind in dict.fromkeys(kind for own in parts.values() for kind in own):
+        sizes = np.array([own.get(kind, 0.0) for own in parts.values()])
+        bars = axes.barh(list(parts), sizes, left=np.where(sizes < 0, 0, ends), label=kind)
+        texts = [f"{size:.0f}{suffix}" if abs(size) > _LEAST_LABELLED else "" for size in sizes]
+        axes.bar_label(bars, texts, label_type="center", color="white")
+        ends += np.maximum(sizes, 0)
+    axes.set_xlabel(label)
+    axes.invert_yaxis()
+    tidy(axes, "x")
+    figure.legend(loc="outside right center", frameon=False)
+    return figure
+
+
+def save_panels(
+    path: PathLike, title: str, names: Sequence[str], panels: Mapping[str, Sequence[Estimate]]
+) -> None:
+    """Draw `dots` side by side. A panel whose label ends in (%) holds shares. An empty one is left out."""
     check_plot_path(path)
-    standings = ranked(results)
-    panels = {
-        "Rating (Elo scale)": ([results.ratings[each.name] for each in standings if results.ratings], 1),
-        "Win share (%)": ([each.win_share for each in standings], 100),
-        "Mean score": ([each.score for each in standings], 1),
-    }
-    panels = {title: panel for title, panel in panels.items() if panel[0]}
-    figure = new_figure(10, 1.5 + 0.4 * len(standings))
-    for axes, (title, panel) in zip(
-        figure.subplots(1, len(panels), sharey=True), panels.items(), strict=True
+    figure = new_figure(10, 1.5 + 0.4 * len(names))
+    labels = [label for label in panels if panels[label]]
+    for axes, label in zip(
+        figure.subplots(1, len(labels), sharey=True, squeeze=False)[0], labels, strict=True
     ):
-        dots(axes, [label(each) for each in standings], *panel)
-        axes.set_xlabel(title)
-    figure.suptitle(heading(results).replace("Brackets hold", "Lines are"), fontsize=9, color=MUTED)
+        dots(axes, names, panels[label], 100 if label.endswith("(%)") else 1)
+        axes.set_xlabel(label)
+    title = title.replace("Brackets hold", "Lines are")
+    figure.suptitle(title, fontsize=9, color=MUTED, parse_math=False, wrap=True)
     save_figure(figure, path)

@@ -59,3 +59,12 @@ def write_csv(path: PathLike, rows: Iterable[Mapping[str, Any]]) -> None:
             if number == 0:
                 writer.writerow(row)
             writer.writerow(row.values())
+
+
+def json_values(value: Any) -> Any:
+    """Estimates become objects. JSON has no infinity, so the ends of a single deal's interval are null."""
+    if isinstance(value, Estimate):
+        return {end: number if math.isfinite(number) else None for end, number in value._asdict().items()}
+    if isinstance(value, dict):
+        return {key: json_values(item) for key, item in value.items()}
+    return list(map(json_values, value)) if isinstance(value, list) else value

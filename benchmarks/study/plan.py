@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-FAST, SLOW = 500, 25  # deals in a piece
+FAST, SLOW = 500, 25  # deals in a shard
 SEARCHERS = ("mcts", "champion", "clairvoyant")
 
 # Rounds at size 1, where the whole study takes about half an hour on two cores.

@@ -13,7 +13,7 @@ from ...envs.dreadful_meadows.decks.loading import DeckSpec
 from ...envs.records.files import write_records
 from ...envs.util.checks import seed_number
 from ...envs.util.extras import require
-from ...envs.util.files import PathLike, check_writable, replacing
+from ...envs.util.files import PathLike, check_writable, write_file
 from ..statistics.plots import save_figure
 from ..statistics.tables import write_csv
 from ..tournament.runner import Runner, checked_size
@@ -23,7 +23,7 @@ from .report import Section, page
 from .sampler import SPLIT, Sampler, deck_name
 
 FORMAT = 1  # of study.json and of the CSV files
-PIECES = "pieces"
+SHARDS = "pieces"
 _TITLE = "How hard is Sour Solo?"
 
 
@@ -46,9 +46,9 @@ def claim_folder(out: PathLike) -> Path:
     """Make the study's folder. One that holds other things is refused, as their names could clash."""
     folder = Path(out)
     check_writable(folder)
-    if not (folder / PIECES).is_dir() and any(not path.name.startswith(".") for path in folder.iterdir()):
+    if not (folder / SHARDS).is_dir() and any(not path.name.startswith(".") for path in folder.iterdir()):
         raise ValueError(f"{folder} holds files but no study: choose a new or empty folder")
-    check_writable(folder / PIECES)
+    check_writable(folder / SHARDS)
     return folder
 
 
@@ -95,11 +95,6 @@ def _preface(sampler: Sampler) -> list[str]:
     ]
 
 
-def _write_text(path: Path, text: str) -> None:
-    with replacing(path) as draft:
-        draft.write_text(text, encoding="utf-8")
-
-
 def write_study(folder: Path, sampler: Sampler, sections: Sequence[Section], command: str) -> Study:
     pictures = folder / "figures"
     pictures.mkdir(exist_ok=True)
@@ -124,8 +119,8 @@ def write_study(folder: Path, sampler: Sampler, sections: Sequence[Section], com
         "thinking_seconds": round(sampler.seconds, 1),
         "findings": study.findings,
     }
-    _write_text(folder / "study.json", json.dumps(summary, indent=1) + "\n")
-    _write_text(study.report, page(_TITLE, _preface(sampler), command, sections, pictures))
+    write_file(folder / "study.json", json.dumps(summary, indent=1) + "\n")
+    write_file(study.report, page(_TITLE, _preface(sampler), command, sections, pictures))
     return study
 
 
@@ -157,7 +152,15 @@ def run_study(
     require("plots")
     plan, seed, game = plan_for(size, quick), seed_number(seed), envs.game("sour_solo", cards=cards)
     folder = claim_folder(out)
-    runner = Runner(threads, ray, folder / PIECES, progress)
+    if (
+        isinstance(cards, str | os.PathLike)
+        and Path(cards).is_file()
+        and Path(cards).resolve().parent.samefile(folder)
+    ):
+        raise ValueError(
+            f"{os.fspath(cards)} lies among the study's outputs, which could replace it: move it"
+        )
+    runner = Runner(threads, ray, folder / SHARDS, progress)
     sampler = Sampler(game, plan, seed, None if weights is None else os.fspath(weights), runner)
     with runner.connected():
         sections = answers(sampler)

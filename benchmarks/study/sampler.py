@@ -13,8 +13,8 @@ from ...envs.util.checks import MAX_SEED
 from ..statistics.intervals import ALPHA, Estimate, around, share_of
 from ..tournament.matches import AGENT, Match, Played
 from ..tournament.participants import Participant, enter
-from ..tournament.results import Part, Standing, standing
 from ..tournament.runner import Runner
+from ..tournament.standings import Part, Standing, standing
 from .plan import FAST, SEARCHERS, SLOW, Plan
 
 SPLIT = "test"
@@ -117,12 +117,12 @@ class Sampler:
         """Rounds of Sour Solo. `options` change the study's game."""
         game = envs.game(self.game, **options)
         lanes = balanced_lanes(game, self.seed, rounds)
-        piece = SLOW if agent in SEARCHERS else FAST
-        return Match(game, self.participant(agent, game, simulations), None, SPLIT, self.seed, lanes, piece)
+        shard = SLOW if agent in SEARCHERS else FAST
+        return Match(game, self.participant(agent, game, simulations), None, SPLIT, self.seed, lanes, shard)
 
     def reseeded(self, match: Match, step: int) -> Match:
         """The same deals, with other chance for the agent."""
-        return replace(match, agent=replace(match.agent, seed=(self.seed + step) % (MAX_SEED + 1)))
+        return replace(match, agent=match.agent.reseeded((self.seed + step) % (MAX_SEED + 1)))
 
     def play(self, title: str, matches: Sequence[Match]) -> list[Sample]:
         samples = list(map(Sample, matches, self._runner.run(matches, title)))

@@ -1,4 +1,4 @@
-"""Play pieces on Ray: on a cluster, or on a private Ray that talks to nothing but loopback."""
+"""Play shards on Ray: on a cluster, or on a private Ray that talks to nothing but loopback."""
 
 import contextlib
 import logging
@@ -22,8 +22,8 @@ from ...envs.compiler.cache import cache_folder
 from .matches import Match, Played, play
 
 LOCAL = "local"
-_RETRIES = 3  # for a piece whose worker dies
-_STORE_BYTES = 128 * 2**20  # pieces are small, and Ray would otherwise reserve a third of the memory
+_RETRIES = 3  # for a shard whose worker dies
+_STORE_BYTES = 128 * 2**20  # shards are small, and Ray would otherwise reserve a third of the memory
 _CONNECT_SECONDS = 10
 _HOME_VARIABLES = ("HOME", "USERPROFILE")
 
@@ -108,23 +108,21 @@ def connected(address: str, cores: int) -> Iterator[None]:
             ray.shutdown()
 
 
-def _play_on_worker(piece: Match, folder: str, home: Mapping[str, str]) -> Played:
+def _play_on_worker(shard: Match, folder: str, home: Mapping[str, str]) -> Played:
     with contextlib.suppress(OSError):  # another machine need not have it, unless a spec names a file there
         os.chdir(folder)
     # Ray hands over read-only arrays, for which every kernel would be compiled again.
-    game = envs.game(piece.game.name, **piece.game.options)
+    game = envs.game(shard.game.name, **shard.game.options)
     with _environment(home):
-        for participant in piece.participants:
-            participant.check_files(game)
-        return play(replace(piece, game=game))
+        return play(replace(shard, game=game))
 
 
-def on_ray(pieces: Sequence[Match], address: str, cores: int) -> Generator[tuple[int, Played], None, None]:
-    """Each piece's number and games, as they finish. Ray plays a piece again if its worker dies."""
+def on_ray(shards: Sequence[Match], address: str, cores: int) -> Generator[tuple[int, Played], None, None]:
+    """Each shard's number and games, as they finish. Ray plays a shard again if its worker dies."""
     home = {name: os.environ[name] for name in _HOME_VARIABLES if name in os.environ and address == LOCAL}
     with connected(address, cores):
         task: Any = ray.remote(num_cpus=1, max_retries=_RETRIES)(_play_on_worker)
-        numbers = {task.remote(piece, str(Path.cwd()), home): number for number, piece in enumerate(pieces)}
+        numbers = {task.remote(shard, str(Path.cwd()), home): number for number, shard in enumerate(shards)}
         try:
             while numbers:
                 (ready,), _ = ray.wait(list(numbers))
@@ -132,7 +130,7 @@ def on_ray(pieces: Sequence[Match], address: str, cores: int) -> Generator[tuple
         except ray.exceptions.RayTaskError as error:
             raise ValueError(f"on a Ray worker: {type(error.cause).__name__}: {error.cause}") from error
         except ray.exceptions.RayError as error:
-            raise OSError(f"Ray could not finish a piece in {1 + _RETRIES} tries: {error}") from error
+            raise OSError(f"Ray could not finish a shard in {1 + _RETRIES} tries: {error}") from error
         finally:
             for waiting in numbers:
                 ray.cancel(waiting, force=True)

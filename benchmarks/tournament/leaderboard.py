@@ -8,8 +8,9 @@ from ... import __version__, envs
 from ..statistics.tables import duration, markdown
 from .matches import AGENT, Match, Played
 from .participants import Participant, enter, enter_all
-from .results import Part, Results, standing
+from .results import Results
 from .runner import Runner, checked_size
+from .standings import Part, standing
 
 AGENTS = ("random", "greedy", "mcts", "ppo", "easy", "medium", "hard", "value", "champion")
 _YARDSTICK = "greedy"

@@ -1,8 +1,6 @@
 """A match is a fixed list of deals, played with an agent in each seat in turn."""
 
-import threading
 from collections.abc import Sequence
-from concurrent.futures import CancelledError
 from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any
@@ -10,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from ...agents import Agent
-from ...envs import Deal, Game, IllegalMoveError, States, View
+from ...envs import Deal, Game, IllegalMoveError, States, View, make_record
+from ...envs.compiler.interrupts import raise_if_stopped
 from ...envs.engine.core import NOBODY, Array
 from ...envs.util.checks import integer_array
+from ...envs.util.clock import Stopwatch
 from ..statistics.tables import printable
-from .clock import Clock
 from .participants import Participant
 
 AGENT, OPPONENT = range(2)  # the sides of a match
@@ -29,7 +28,7 @@ class Match:
     split: str
     seed: int
     lanes: Sequence[int]
-    piece_deals: int | None = None  # by default, this follows from the number of deals
+    shard_deals: int | None = None  # by default, this follows from the number of deals
 
     @property
     def participants(self) -> list[Participant]:
@@ -63,13 +62,13 @@ class Played:
     lengths: Array  # in moves
     actions: Array  # those of every game, end to end
     reasons: Array  # one for each forfeit, in the order of the games
-    seconds: Array  # (pieces, sides): CPU time spent choosing moves
-    decisions: Array  # (pieces, sides)
+    seconds: Array  # (shards, sides): CPU time spent choosing moves
+    decisions: Array  # (shards, sides)
 
     @classmethod
-    def joined(cls, pieces: Sequence["Played"]) -> "Played":
+    def joined(cls, shards: Sequence["Played"]) -> "Played":
         return cls(
-            *(np.concatenate([getattr(piece, field.name) for piece in pieces]) for field in fields(cls))
+            *(np.concatenate([getattr(shard, field.name) for shard in shards]) for field in fields(cls))
         )
 
     @cached_property
@@ -77,17 +76,23 @@ class Played:
         """Where each game begins in `actions`."""
         return np.asarray(np.cumsum(self.lengths).reshape(self.lengths.shape) - self.lengths)
 
+    def actions_of(self, game: int) -> Array:
+        return self.actions[self.starts.flat[game] :][: self.lengths.flat[game]]
+
 
 class _Side:
     """An agent in play. Whatever it does wrong costs it that game and no other."""
 
     def __init__(self, agent: Agent) -> None:
-        self.agent, self.clock, self.decisions = agent, Clock(agent), 0
+        self.agent, self.decisions = agent, 0
+        # The thread's own clock ignores the shards that run beside it, but would miss an agent's threads.
+        threads = getattr(agent, "threads", 1)
+        self.clock = Stopwatch(own_thread=not isinstance(threads, int) or threads <= 1)
 
     def _ask(self, states: States, rows: Array) -> Array:
         view = View(states, rows, clairvoyant=self.agent.clairvoyant)
         self.decisions += len(rows)
-        with self.clock.running():
+        with self.clock:
             answer = self.agent.act(view)
         return integer_array("actions", answer, len(rows))
 
@@ -115,15 +120,12 @@ class _Side:
         actions[rows] = chosen
 
 
-def _finish(
-    states: States, sides: list[_Side], seating: Array, stop: threading.Event | None
-) -> tuple[Array, dict[int, str]]:
+def _finish(states: States, sides: list[_Side], seating: Array) -> tuple[Array, dict[int, str]]:
     """Play every game to its end. Return the actions, a row a game, and the reason for each forfeit."""
     columns: list[Array] = []
     faults: dict[int, str] = {}
     while not (done := states.done).all():
-        if stop is not None and stop.is_set():
-            raise CancelledError
+        raise_if_stopped()
         movers = np.where(done, NOBODY, seating[states.seats])
         columns.append(np.zeros(len(states), np.int16))
         fresh: dict[int, str] = {}
@@ -148,13 +150,13 @@ def _one_line(reason: str) -> str:
     return printable(reason if len(reason) <= _LONGEST_REASON else reason[:_LONGEST_REASON] + "...")
 
 
-def play(match: Match, stop: threading.Event | None = None) -> Played:
-    """Play a match on this thread. Setting `stop` abandons it."""
+def play(match: Match) -> Played:
+    """Play a match on this thread."""
     sides = [_Side(participant.agent(match.game)) for participant in match.participants]
     openings = States(match.game, match.deals, threads=1)
     # One seating at a time, so that no view holds the same deal twice.
     finals = [openings.copy() for _ in match.seatings]
-    logs = [_finish(states, sides, seats, stop) for states, seats in zip(finals, match.seatings, strict=True)]
+    logs = [_finish(states, sides, seats) for states, seats in zip(finals, match.seatings, strict=True)]
 
     def by_deal(arrays: Any) -> Array:
         return np.stack(list(arrays), axis=1)
@@ -171,7 +173,7 @@ def play(match: Match, stop: threading.Event | None = None) -> Played:
         lengths=lengths,
         actions=actions[np.arange(longest) < lengths[..., None]],
         reasons=np.array([_one_line(faults[game]) for game in sorted(faults)], str),
-        seconds=np.array([[side.clock.seconds for side in sides]]),
+        seconds=np.array([[side.clock.cpu_seconds for side in sides]]),
         decisions=np.array([[side.decisions for side in sides]]),
     )
 
@@ -185,3 +187,14 @@ def final_states(match: Match, played: Played, deals: slice) -> States:
         states.step(played.actions[starts[rows] + move], rows)
     states.forfeit(played.forfeiters[deals, 0] != NOBODY)
     return states
+
+
+def record_of(match: Match, played: Played, game: int) -> dict[str, Any]:
+    deal, seating = divmod(game, len(match.seatings))
+    seated = [match.participants[side] for side in match.seatings[seating]]
+    extra: dict[str, Any] = {"agents": [participant.name for participant in seated]}
+    if any(participant.clairvoyant for participant in seated):
+        extra["clairvoyant"] = True
+    forfeit = bool(played.forfeiters[deal, seating] != NOBODY)
+    dealt = Deal(match.split, match.seed, match.lanes[deal])
+    return make_record(match.game, dealt, played.actions_of(game), forfeit=forfeit, **extra)

@@ -1,18 +1,20 @@
 """An agent as an arena knows it: a name, a seed, and how to make it again."""
 
+import copy
 import hashlib
 import os
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from ... import envs
 from ...agents import Agent, load
 from ...agents.custom import CustomAgent, find_module
 from ...agents.loading import AgentSpec, parse, spec_text
-from ...agents.weights.choice import SHIPPED
 from ...agents.weights.files import FILE_NAME
 from ...envs.util.checks import MAX_SEED
+from ...envs.util.formats import compact_json
 
 _OUR_AGENTS = Agent.__module__.rpartition(".")[0] + "."
 
@@ -20,64 +22,70 @@ _OUR_AGENTS = Agent.__module__.rpartition(".")[0] + "."
 @dataclass(frozen=True)
 class Participant:
     name: str
-    source: str | Agent  # a spec, which is loaded anew for each piece, or the caller's own object
+    spec: str | None  # None for the caller's own object
     seed: int
     clairvoyant: bool
-    digest: str  # of the weights or the Python file that a spec rests on
+    digest: str  # of the weights that it plays with, and of the files of a user's class
+    # A built-in agent is loaded once. A user's class may hold state, so each shard makes its own.
+    loaded: Agent | None = field(compare=False)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | ({"loaded": None} if self.spec else {})  # another process loads its own
 
     def agent(self, game: envs.Game) -> Agent:
-        """The agent for one piece, ready to be timed."""
-        agent = load(self.source, self.seed, threads=1)
-        _rehearse(agent, game)
+        """The agent for one shard, ready to be timed. It has the weights and code that were entered."""
+        if self.loaded is not None:
+            return self.loaded
+        agent = _ready(self.spec, game, self.seed)
+        if _digest(self.spec, agent, game) != self.digest:
+            raise ValueError(f"the files of {self.name} are not those that the run began with")
         return agent
 
-    def check_files(self, game: envs.Game) -> None:
-        """Refuse to play with other weights or code than were entered, as another machine might have."""
-        if isinstance(self.source, str) and _digest(self.source, game) != self.digest:
-            raise ValueError(f"the files of {self.name} here are not those that the run began with")
+    def reseeded(self, seed: int) -> "Participant":
+        if (agent := copy.copy(self.loaded)) is not None:
+            agent.seed = seed
+        return replace(self, seed=seed, loaded=agent)
 
 
-def _rehearse(agent: Agent, game: envs.Game) -> None:
-    """Have a built-in agent make one move, which reads its weights and refuses those for another game."""
+def _ready(spec: AgentSpec, game: envs.Game, seed: int) -> Agent:
+    """A built-in agent makes one move here, which reads its weights and refuses those for another game."""
+    agent = load(spec, seed, threads=1)
     if type(agent).__module__.startswith(_OUR_AGENTS) and not isinstance(agent, CustomAgent):
         opening = envs.States(game, [envs.Deal("train", 0)], threads=1)
         agent.act(envs.View(opening, clairvoyant=agent.clairvoyant))
+    return agent
 
 
-def _files(text: str, game: envs.Game) -> Iterable[Path]:
+def files_of(text: str) -> list[Path]:
+    """The files that a spec names: weights, a class's module, or a model among its options."""
     spec = parse(text)
+    named = [*spec.options.values(), spec.place if spec.kind == "weights" else None]
     if spec.kind == "class":
-        source = getattr(find_module(spec.place), "__file__", None)
-        named = [source, *spec.options.values()]  # an option may name a model's file
-        return [Path(path) for path in named if isinstance(path, str) and os.path.isfile(path)]  # noqa: PTH113
-    weights = spec.place if spec.kind == "weights" else spec.options.get("weights")
-    if weights:
-        return [Path(weights) / FILE_NAME if Path(weights).is_dir() else Path(weights)]
-    if spec.place in ("random", "greedy", "mcts", "solver"):
-        return []
-    stem = f"{'ppo' if spec.place == 'ppo' else 'value'}-{game.name}"
-    usable = stem, f"{stem}-{game.players}", f"{stem}-{game.options.get('cards')}"
-    return [path for path in sorted(SHIPPED.glob("*.npz")) if path.stem in usable]
+        named.insert(0, getattr(find_module(spec.place), "__file__", None))
+    paths = [path for name in named if isinstance(name, str) for path in (Path(name), Path(name, FILE_NAME))]
+    return list(filter(os.path.isfile, paths))  # which, unlike Path's test, takes any text
 
 
-def _digest(text: str, game: envs.Game) -> str:
-    contents = b"".join(path.read_bytes() for path in _files(text, game))
-    return hashlib.sha256(contents).hexdigest()[:16] if contents else ""
+def _digest(spec: str | None, agent: Agent, game: envs.Game) -> str:
+    parts = [path.read_bytes() for path in files_of(spec)] if spec and parse(spec).kind == "class" else []
+    if (weights := agent._weights_for(game)) is not None:
+        parts += [compact_json(weights.network).encode()]
+        parts += [weights.arrays[name].tobytes() for name in sorted(weights.arrays)]
+    return hashlib.sha256(b"".join(parts)).hexdigest()[:16] if parts else ""
 
 
 def enter(spec: AgentSpec, game: envs.Game, seed: int, name: str | None = None) -> Participant:
     """Load an agent and check that it can play this game, so that a wrong spec fails before any work."""
-    agent = load(spec, seed, threads=1)
-    source = spec_text(spec) if isinstance(spec, str | os.PathLike) else agent
-    participant = Participant(
+    agent = _ready(spec, game, seed)
+    text = spec_text(spec) if isinstance(spec, str | os.PathLike) else None
+    return Participant(
         name=name or agent.name,
-        source=source,
-        seed=seed if isinstance(source, str) else getattr(agent, "seed", seed),
+        spec=text,
+        seed=seed if text else getattr(agent, "seed", seed),
         clairvoyant=bool(agent.clairvoyant),
-        digest=_digest(source, game) if isinstance(source, str) else "",
+        digest=_digest(text, agent, game),
+        loaded=None if text and parse(text).kind == "class" else agent,
     )
-    _rehearse(agent, game)
-    return participant
 
 
 def enter_all(specs: Sequence[AgentSpec], game: envs.Game, seed: int) -> list[Participant]:

@@ -1,222 +1,53 @@
-"""What an evaluation or an arena found. Deals are the unit of every interval."""
+"""The results of an evaluation or an arena: as text, JSON values, CSV, a plot and records."""
 
-import itertools
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, NamedTuple
+import json
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
 
-import numpy as np
-
-from ... import __version__
-from ...envs import Deal, make_record
-from ...envs.engine.core import NOBODY, Array
 from ...envs.records.files import write_records
 from ...envs.util.checks import whole_number
 from ...envs.util.files import PathLike
-from ..statistics.intervals import Estimate, mean_of, share_gap_of, share_of
-from ..statistics.ratings import Duel, ratings
-from . import reports
-from .matches import AGENT, Match, Played
-from .participants import Participant
+from ..statistics.intervals import Estimate
+from ..statistics.plots import save_panels
+from ..statistics.tables import aligned, duration, json_values, printable, write_csv
+from .matches import record_of
+from .standings import Difference, Figures, Forfeit, Standing
+
+__all__ = ["Difference", "Evaluation", "Forfeit", "Results", "Standing"]  # where pickles look for them
+
+FORMAT = 1  # of the JSON and the CSV
+_LONGEST_OPTION = 60
+_COUNTS = ("seconds_per_move", "games", "deals", "truncations", "forfeits", "clairvoyant")
+_UNRATED = Estimate(math.nan, math.nan, math.nan)
 
 
-@dataclass(frozen=True)
-class Standing:
-    """One agent's figures, for each seat that it held."""
-
-    name: str
-    seed: int
-    clairvoyant: bool
-    games: int
-    deals: int
-    win_share: Estimate
-    score: Estimate
-    awards: dict[str, Estimate]  # how often it earned at least each award, in a game that has them
-    seconds_per_move: float  # CPU time, without compilation
-    truncations: int
-    forfeits: int
+def _label(standing: Standing) -> str:
+    return f"{standing.name} (sees the future)" if standing.clairvoyant else standing.name
 
 
-@dataclass(frozen=True)
-class Difference:
-    """How far `agent` is ahead of `other`, deal by deal, in the games that compare the two."""
-
-    agent: str
-    other: str
-    deals: int
-    win_share: Estimate
-    score: Estimate
+def _option(name: str, value: Any) -> str:
+    text = ",".join(map(str, value)) if isinstance(value, list) else str(value)
+    return f"{name}={text if len(text) <= _LONGEST_OPTION else 'custom'}"
 
 
-@dataclass(frozen=True)
-class Forfeit:
-    game: int  # its number, for `Results.record`
-    agent: str
-    reason: str
-
-
-class Part(NamedTuple):
-    """One side of one match."""
-
-    match: Match
-    played: Played
-    side: int
-
-    @property
-    def seats(self) -> Array:
-        """(seatings, players), bool: the seats that this side held."""
-        return np.asarray(self.match.seatings == self.side)
-
-    def by_deal(self, values: Array) -> Array:
-        """This side's mean on each deal, from an array of (deals, seatings, players)."""
-        return np.asarray(values[:, self.seats].mean(axis=1))
-
-    @property
-    def scores(self) -> Array:
-        return self.by_deal(self.played.scores)
-
-    @property
-    def shares(self) -> Array:
-        return self.by_deal(self.played.shares)
-
-    def reached(self, points: int) -> Array:
-        completed = ~self.played.truncated & (self.played.forfeiters == NOBODY)
-        return self.by_deal((self.played.scores >= points) & completed[..., None])
-
-    @property
-    def forfeits(self) -> int:
-        forfeited = self.played.forfeiters[..., None] == np.arange(self.match.game.players)
-        return int(forfeited[:, self.seats].sum())
-
-
-def _shared(arrays: Sequence[Array]) -> Array:
-    """The arrays as rows, over the deals that all of them have."""
-    deals = min(map(len, arrays))
-    return np.array([array[:deals] for array in arrays])
-
-
-def _pooled(arrays: Sequence[Array]) -> Array:
-    return np.asarray(_shared(arrays).mean(axis=0))
-
-
-def standing(parts: Sequence[Part]) -> Standing:
-    """An agent's figures over these parts, which are all its own."""
-    participant = parts[0].match.participants[parts[0].side]
-    scores = _pooled([part.scores for part in parts])
-    awards = {
-        award: share_of(_pooled([part.reached(points) for part in parts]))
-        for award, points in parts[0].match.game.awards.items()
-    }
-    seconds = sum(part.played.seconds[:, part.side].sum() for part in parts)
-    decisions = sum(part.played.decisions[:, part.side].sum() for part in parts)
-    return Standing(
-        name=participant.name,
-        seed=participant.seed,
-        clairvoyant=participant.clairvoyant,
-        games=sum(part.match.games for part in parts),
-        deals=len(scores),
-        win_share=share_of(_pooled([part.shares for part in parts])),
-        score=mean_of(scores),
-        awards=awards,
-        seconds_per_move=float(seconds / max(decisions, 1)),
-        truncations=sum(int(part.played.truncated.sum()) for part in parts),
-        forfeits=sum(part.forfeits for part in parts),
+def heading(stamp: dict[str, Any]) -> str:
+    options = " ".join(_option(name, value) for name, value in stamp["options"].items() if value is not None)
+    return (
+        f"{stamp['env']} {options}\n"
+        f"{stamp['games']:,} games on {stamp['deals']:,} {stamp['split']} deals, seed {stamp['seed']}, "
+        f"MeadowGym {stamp['meadowgym']}. Brackets hold 95% intervals."
     )
 
 
-class Results:
+class Results(Figures):
     """The games of an evaluation or an arena, and the figures drawn from them. Printing gives a table."""
 
-    def __init__(
-        self, participants: Sequence[Participant], matches: Sequence[Match], played: Sequence[Played]
-    ) -> None:
-        self.game = matches[0].game
-        self.games = sum(match.games for match in matches)
-        self._participants = {participant.name: participant for participant in participants}
-        self._matches = list(zip(matches, played, strict=True))
-
-    def _parts(self, name: str, against: str | None = None) -> list[Part]:
-        """An agent's side of each match, or of those that compare it with another agent."""
-        return [
-            Part(match, played, side)
-            for match, played in self._matches
-            for side, participant in enumerate(match.participants)
-            if participant.name == name
-            and (against is None or match.opponent is None or match.participants[1 - side].name == against)
-        ]
-
     @property
-    def stamp(self) -> dict[str, Any]:
-        """What somebody else needs to get the same figures."""
-        match = self._matches[0][0]
-        return {
-            "meadowgym": __version__,
-            "env": self.game.env_id,
-            "options": self.game.options,
-            "split": match.split,
-            "seed": match.seed,
-            "deals": max(len(match.lanes) for match, _ in self._matches),
-            "games": self.games,
-            "clairvoyant": any(participant.clairvoyant for participant in self._participants.values()),
-        }
-
-    @cached_property
-    def standings(self) -> dict[str, Standing]:
-        """Each agent's figures by its name, in the order given."""
-        return {name: standing(self._parts(name)) for name in self._participants}
-
-    @cached_property
-    def differences(self) -> list[Difference]:
-        """One for each pair of agents."""
-        return self._differences(itertools.combinations(self._participants, 2))
-
-    def _differences(self, pairs: Iterable[tuple[str, str]]) -> list[Difference]:
-        differences = []
-        for name, other in pairs:
-            sides = self._parts(name, other), self._parts(other, name)
-            if sides[0]:
-                shares = np.subtract(*_shared([_pooled([part.shares for part in parts]) for parts in sides]))
-                scores = np.subtract(*_shared([_pooled([part.scores for part in parts]) for parts in sides]))
-                differences.append(
-                    Difference(name, other, len(scores), share_gap_of(shares), mean_of(scores))
-                )
-        return differences
-
-    def _duels(self) -> Iterator[Duel]:
-        names = list(self._participants)
-        if self.game.players == 1:  # the higher score on a deal wins it
-            scores = [self._parts(name)[0].scores for name in names]
-            for one, other in itertools.combinations(range(len(names)), 2):
-                lead = np.subtract(*_shared([scores[one], scores[other]]))
-                yield Duel(one, other, 1, (np.sign(lead) + 1) / 2)
-            return
-        for match, played in self._matches:
-            one, other = (names.index(participant.name) for participant in match.participants)
-            yield Duel(one, other, self.game.players - 1, Part(match, played, AGENT).shares)
-
-    def _ratings(self, anchor: str | None) -> dict[str, Estimate]:
-        names = list(self._participants)
-        if len(names) == 1:
-            return {}
-        fitted = ratings(list(self._duels()), len(names), None if anchor is None else names.index(anchor))
-        return dict(zip(names, fitted, strict=True))
-
-    @cached_property
-    def ratings(self) -> dict[str, Estimate]:
-        """Bradley-Terry ratings on the Elo scale, which average 0. A lone agent has none."""
-        return self._ratings(None)
-
-    @cached_property
-    def forfeits(self) -> list[Forfeit]:
-        forfeits, first = [], 0
-        for match, played in self._matches:
-            seatings, seats = match.seatings, played.forfeiters.ravel()
-            for game, reason in zip(np.flatnonzero(seats != NOBODY).tolist(), played.reasons, strict=True):
-                side = seatings[game % len(seatings), seats[game]]
-                forfeits.append(Forfeit(first + game, match.participants[side].name, str(reason)))
-            first += match.games
-        return forfeits
+    def _ranked(self) -> list[Standing]:
+        """The standings, best first."""
+        return sorted(self.standings.values(), key=lambda each: -self.ratings.get(each.name, _UNRATED).mean)
 
     def record(self, game: int) -> dict[str, Any]:
         """The record of one game, numbered from 0: by match, then deal, then the first agent's seat."""
@@ -227,27 +58,104 @@ class Results:
             game -= match.games
         raise AssertionError("every game belongs to a match")
 
+    def _distinct_records(self) -> Iterator[dict[str, Any]]:
+        """An agent that meets itself, and has no chance of its own, plays one game in every seating."""
+        seen = set()
+        for match, played in self._matches:
+            sides = {participant.spec or id(participant.loaded) for participant in match.participants}
+            for game in range(match.games):
+                if match.opponent and len(sides) == 1:
+                    key = *sides, game // len(match.seatings), played.actions_of(game).tobytes()
+                    if key in seen:
+                        continue
+                    seen.add(key)
+                yield record_of(match, played, game)
+
     def save_records(self, path: PathLike) -> None:
-        """Write every game as a record, a line each."""
-        games = ((match, played, game) for match, played in self._matches for game in range(match.games))
-        write_records(path, itertools.starmap(record_of, games))
+        """Write every game as a record, a line each. One that self-play repeats is kept once."""
+        write_records(path, self._distinct_records())
 
     def to_dict(self) -> dict[str, Any]:
         """All the figures as plain values, ready for JSON."""
-        return reports.plain(self)
+        lists = {
+            "agents": [
+                vars(each) | {"rating": self.ratings.get(name)} for name, each in self.standings.items()
+            ],
+            "differences": list(map(vars, self.differences)),
+            "forfeits": list(map(vars, self.forfeits)),
+        }
+        return {"format": FORMAT, **self.stamp, **json_values(lists)}
 
     def save_csv(self, path: PathLike) -> None:
         """Write a row an agent."""
-        reports.save_csv(self, path)
+        stamp = {name: self.stamp[name] for name in ("meadowgym", "env", "split", "seed")}
+        rows = [
+            {
+                "agent": each.name,
+                "rating": self.ratings.get(each.name, _UNRATED),
+                "win_share": each.win_share,
+                "score": each.score,
+                **each.awards,
+                **{name: getattr(each, name) for name in _COUNTS},
+                "agent_seed": each.seed,
+                "format": FORMAT,
+                **stamp,
+                "options": json.dumps(self.game.options),
+            }
+            for each in self._ranked
+        ]
+        write_csv(path, rows)
 
     def save_plot(self, path: PathLike) -> None:
         """Draw the figures with their intervals, as PNG, SVG or PDF. This needs the `plots` extra."""
-        from ..statistics.plots import save_results
+        ranked = self._ranked
+        panels = {
+            "Rating (Elo scale)": [self.ratings[each.name] for each in ranked if self.ratings],
+            "Win share (%)": [each.win_share for each in ranked],
+            "Mean score": [each.score for each in ranked],
+        }
+        save_panels(path, heading(self.stamp), list(map(_label, ranked)), panels)
 
-        save_results(self, path)
+    def _forfeit_lines(self) -> list[str]:
+        by_agent = defaultdict(list)
+        for forfeit in self.forfeits:
+            by_agent[forfeit.agent].append(forfeit)
+        return [
+            f"{printable(name)} forfeited {len(lost):,} of {self.standings[name].games:,} games, "
+            f"first in game {lost[0].game}: {lost[0].reason}"
+            for name, lost in by_agent.items()
+        ]
+
+    def _tables(self) -> list[list[dict[str, str]]]:
+        main = [
+            {
+                "agent": _label(each),
+                **({"rating": f"{self.ratings[each.name]:z.0f}"} if self.ratings else {}),
+                "win share": f"{each.win_share:.1%}",
+                "score": f"{each.score:z.1f}",
+                "a move": duration(each.seconds_per_move),
+                "truncated": f"{each.truncations:,}",
+                "forfeits": f"{each.forfeits:,}",
+            }
+            for each in self._ranked
+        ]
+        awards = [
+            {"at least": _label(each)} | {award: f"{rate:.1%}" for award, rate in each.awards.items()}
+            for each in self._ranked
+            if each.awards
+        ]
+        differences = [
+            {
+                "paired difference": f"{each.agent} - {each.other}",
+                "win share": f"{each.win_share:+z.1%}",
+                "score": f"{each.score:+z.1f}",
+            }
+            for each in self.differences
+        ]
+        return [rows for rows in (main, awards, differences) if rows]
 
     def __str__(self) -> str:
-        return reports.text(self)
+        return "\n\n".join([heading(self.stamp), *map(aligned, self._tables()), *self._forfeit_lines()])
 
     __repr__ = __str__
 
@@ -266,16 +174,3 @@ class Evaluation(Results):
     @property
     def score(self) -> Estimate:
         return self.standing.score
-
-
-def record_of(match: Match, played: Played, game: int, **extra: Any) -> dict[str, Any]:
-    deal, seating = divmod(game, len(match.seatings))
-    start = played.starts[deal, seating]
-    actions = played.actions[start : start + played.lengths[deal, seating]].tolist()
-    seated = [match.participants[side] for side in match.seatings[seating]]
-    extra["agents"] = [participant.name for participant in seated]
-    if any(participant.clairvoyant for participant in seated):
-        extra["clairvoyant"] = True
-    forfeit = bool(played.forfeiters[deal, seating] != NOBODY)
-    dealt = Deal(match.split, match.seed, match.lanes[deal])
-    return make_record(match.game, dealt, actions, forfeit=forfeit, **extra)

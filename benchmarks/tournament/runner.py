@@ -1,12 +1,13 @@
-"""Play the pieces of matches on this machine's cores or on Ray, saving each as it finishes."""
+"""Play the shards of matches on this machine's cores or on Ray, saving each as it finishes."""
 
 import contextlib
 import itertools
 import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from queue import SimpleQueue
 from typing import TypeAlias
 
+from ...envs.compiler.interrupts import stopped_by
 from ...envs.engine.threads import thread_count
 from ...envs.util.extras import require
 from ...envs.util.files import PathLike
@@ -14,7 +15,7 @@ from .matches import Match, Played, play
 from .shards import Store, cut, is_portable
 
 MAX_SIZE = 20
-Finished: TypeAlias = Generator[tuple[int, Played], None, None]  # each piece's number and games, in any order
+Finished: TypeAlias = Generator[tuple[int, Played], None, None]  # each shard's number and games, in any order
 
 
 def checked_size(size: object) -> float:
@@ -24,20 +25,31 @@ def checked_size(size: object) -> float:
     return float(size)
 
 
-def _in_turn(pieces: Sequence[Match]) -> Finished:
-    yield from enumerate(map(play, pieces))
-
-
-def _on_threads(pieces: Sequence[Match], threads: int) -> Finished:
+def _on_threads(shards: Sequence[Match], threads: int) -> Finished:
+    """The threads are daemons, so that Ctrl-C need not wait for an agent that hangs or thinks for long."""
     stop = threading.Event()
-    pool = ThreadPoolExecutor(threads, thread_name_prefix="meadowgym-arena")
+    waiting: SimpleQueue[tuple[int, Match] | None] = SimpleQueue()
+    answers: SimpleQueue[tuple[int, Played] | BaseException] = SimpleQueue()
+
+    def work() -> None:
+        try:
+            with stopped_by(stop):
+                for number, shard in iter(waiting.get, None):
+                    answers.put((number, play(shard)))
+        except BaseException as error:
+            answers.put(error)
+
+    for job in (*enumerate(shards), *[None] * threads):
+        waiting.put(job)
     try:
-        numbers = {pool.submit(play, piece, stop): number for number, piece in enumerate(pieces)}
-        for future in as_completed(numbers):
-            yield numbers[future], future.result()
+        for _ in range(min(threads, len(shards))):
+            threading.Thread(target=work, name="meadowgym-arena", daemon=True).start()
+        for _ in shards:
+            if isinstance(answer := answers.get(), BaseException):
+                raise answer
+            yield answer
     finally:
         stop.set()
-        pool.shutdown(cancel_futures=True)
 
 
 @contextlib.contextmanager
@@ -62,13 +74,13 @@ class Runner:
         self,
         threads: int | None = None,
         ray: str | None = None,
-        pieces: PathLike | None = None,
+        shards: PathLike | None = None,
         progress: bool = False,
     ) -> None:
         self.threads, self._ray, self._progress = thread_count(threads), ray, progress
         if ray is not None:
             require("ray")
-        self._store = None if pieces is None else Store(pieces)
+        self._store = None if shards is None else Store(shards)
 
     def connected(self) -> contextlib.AbstractContextManager[None]:
         """Keep one connection to Ray, if it is used, for several runs."""
@@ -78,34 +90,34 @@ class Runner:
 
         return connected(self._ray, self.threads)
 
-    def _play(self, pieces: Sequence[Match]) -> Finished:
-        if self._ray is not None and pieces:
+    def _play(self, shards: Sequence[Match]) -> Finished:
+        if self._ray is not None and shards:
             from .cluster import on_ray
 
-            return on_ray(pieces, self._ray, self.threads)
+            return on_ray(shards, self._ray, self.threads)
         # A caller's own object may hold state, so only one thread uses it.
-        if self.threads == 1 or not all(map(is_portable, pieces)):
-            return _in_turn(pieces)
-        return _on_threads(pieces, self.threads)
+        if self.threads == 1 or not all(map(is_portable, shards)):
+            return ((number, play(shard)) for number, shard in enumerate(shards))
+        return _on_threads(shards, self.threads)
 
     def run(self, matches: Sequence[Match], title: str = "Games") -> list[Played]:
         if (self._store or self._ray is not None) and not all(map(is_portable, matches)):
             raise ValueError("to save pieces or use Ray, give each agent as a spec, such as file.py:Class")
         cuts = [cut(match) for match in matches]
-        pieces = list(itertools.chain.from_iterable(cuts))
-        saved = (self._store.get(piece) if self._store else None for piece in pieces)
+        shards = list(itertools.chain.from_iterable(cuts))
+        saved = (self._store.get(shard) if self._store else None for shard in shards)
         results = {number: played for number, played in enumerate(saved) if played is not None}
-        missing = [number for number in range(len(pieces)) if number not in results]
-        games, done = sum(match.games for match in matches), sum(pieces[number].games for number in results)
+        missing = [number for number in range(len(shards)) if number not in results]
+        games, done = sum(match.games for match in matches), sum(shards[number].games for number in results)
         with (
             _progress_bar(games, done, self._progress, title) as advance,
-            contextlib.closing(self._play([pieces[number] for number in missing])) as finished,
+            contextlib.closing(self._play([shards[number] for number in missing])) as finished,
         ):
             for position, played in finished:
                 number = missing[position]
                 results[number] = played
                 if self._store:
-                    self._store.put(pieces[number], played)
-                advance(pieces[number].games)
+                    self._store.put(shards[number], played)
+                advance(shards[number].games)
         numbers = itertools.count()
         return [Played.joined([results.pop(next(numbers)) for _ in parts]) for parts in cuts]

@@ -1,6 +1,6 @@
-"""Cut matches into pieces, and keep finished pieces on disk.
+"""Cut matches into shards, and keep finished shards on disk.
 
-A piece is a match over a few deals. Its file is named by all that its games depend on, so a folder can
+A shard is a match over a few deals. Its file is named by all that its games depend on, so a folder can
 serve any number of runs and never hands one the games of another.
 """
 
@@ -17,41 +17,34 @@ from ...envs.util.files import PathLike, check_writable
 from .matches import Match, Played
 
 FORMAT = 1
-_PIECES_A_MATCH = 8  # enough to keep a laptop's cores busy
+_SHARDS_A_MATCH = 8  # enough to keep a laptop's cores busy
 _FEWEST_GAMES, _MOST_DEALS = 16, 512
 
 
 def is_portable(match: Match) -> bool:
     """Whether the agents can be made again from their specs, in any thread or process."""
-    return all(isinstance(participant.source, str) for participant in match.participants)
+    return all(participant.spec is not None for participant in match.participants)
 
 
 def cut(match: Match) -> list[Match]:
-    """The pieces of a match. They depend on the match alone, never on who runs them."""
+    """The shards of a match. They depend on the match alone, never on who runs them."""
     deals = len(match.lanes)
-    size = max(-(-deals // _PIECES_A_MATCH), _FEWEST_GAMES // len(match.seatings))
-    size = min(match.piece_deals or size, _MOST_DEALS) if is_portable(match) else _MOST_DEALS
+    size = max(-(-deals // _SHARDS_A_MATCH), _FEWEST_GAMES // len(match.seatings))
+    size = min(match.shard_deals or size, _MOST_DEALS) if is_portable(match) else _MOST_DEALS
     return [replace(match, lanes=match.lanes[start : start + size]) for start in range(0, deals, size)]
 
 
-def key(piece: Match) -> str:
-    agents = [
-        (participant.source, participant.seed, participant.digest) for participant in piece.participants
-    ]
-    game = piece.game.env_id, piece.game.options
-    facts = [FORMAT, __version__, game, agents, piece.split, piece.seed, list(piece.lanes)]
+def key(shard: Match) -> str:
+    agents = [(participant.spec, participant.seed, participant.digest) for participant in shard.participants]
+    game = shard.game.env_id, shard.game.options
+    facts = [FORMAT, __version__, game, agents, shard.split, shard.seed, list(shard.lanes)]
     return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:32]
 
 
-def write_piece(path: Path, played: Played) -> None:
-    arrays = asdict(played)
-    write_archive(path, {"format": FORMAT, "reasons": arrays.pop("reasons").tolist()}, arrays)
-
-
-def read_piece(path: Path) -> Played | None:
-    """A saved piece, or None if it is missing or damaged and must be played again."""
+def read_shard(path: Path) -> Played | None:
+    """A saved shard, or None if it is missing or damaged and must be played again."""
     try:
-        header, arrays = read_archive(path, "piece", FORMAT)
+        header, arrays = read_archive(path, "shard", FORMAT)
         return Played(reasons=np.array(header["reasons"], str), **arrays)
     except (FileNotFoundError, KeyError, TypeError, ValueError):
         return None
@@ -62,11 +55,10 @@ class Store:
         check_writable(folder)
         self._folder = Path(folder)
 
-    def _path(self, piece: Match) -> Path:
-        return self._folder / f"{key(piece)}.npz"
+    def get(self, shard: Match) -> Played | None:
+        return read_shard(self._folder / f"{key(shard)}.npz")
 
-    def get(self, piece: Match) -> Played | None:
-        return read_piece(self._path(piece))
-
-    def put(self, piece: Match, played: Played) -> None:
-        write_piece(self._path(piece), played)
+    def put(self, shard: Match, played: Played) -> None:
+        arrays = asdict(played)
+        header = {"format": FORMAT, "reasons": arrays.pop("reasons").tolist()}
+        write_archive(self._folder / f"{key(shard)}.npz", header, arrays)

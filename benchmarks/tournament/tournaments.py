@@ -12,7 +12,6 @@ from ...envs.util.checks import MAX_GAMES, one_of, seed_number, sequence, whole_
 from ...envs.util.files import PathLike
 from .matches import Match
 from .participants import enter_all
-from .reports import forfeit_lines
 from .results import Evaluation, Results
 from .runner import Runner
 
@@ -46,7 +45,7 @@ def _contest(
         pairs = (itertools.permutations if both_ways else itertools.combinations)(participants, 2)
         matches = [Match(game, one, other, split, seed, lanes) for one, other in pairs]
     results = kind(participants, matches, runner.run(matches))
-    for line in forfeit_lines(results):
+    for line in results._forfeit_lines():
         warnings.warn(line, ForfeitWarning, stacklevel=3)
     return results
 

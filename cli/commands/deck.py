@@ -9,6 +9,7 @@ import click
 from ...envs.dreadful_meadows.decks.files import Rows, write_deck
 from ...envs.dreadful_meadows.decks.loading import deck_option, load_deck
 from ...envs.dreadful_meadows.state import KIND_NAMES, WORTHS
+from ...envs.util.files import refuse_overwriting
 
 
 @click.group("deck")
@@ -26,6 +27,7 @@ def template(file: Path, cards: str, overwrite: bool) -> None:
         raise ValueError(f"{file}: the name must end in .csv, .tsv or .xlsx")
     if file.exists() and not overwrite:
         raise ValueError(f"{file} exists; give --overwrite to replace it")
+    refuse_overwriting([file], [cards])
     write_deck(file, load_deck(cards))
     click.echo(f"Wrote {file}. Fill in a row a card, then run: meadowgym deck check {file}")
 

@@ -11,7 +11,7 @@ from ...envs.drawing import films
 from ...envs.records.files import read_records
 from ...envs.records.format import Record
 from ...envs.records.format import trace as trace_of
-from ...envs.util.files import check_writable_file
+from ..options import check_outputs
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -62,7 +62,7 @@ def command(
     if gif and gif.suffix.lower() != ".gif":  # so that a slip never overwrites the records
         raise ValueError(f"--gif must name a file that ends in .gif, not {gif}")
     if out := gif or picture:
-        check_writable_file(out)
+        check_outputs(out, reads=[file])
         record = _cut(next(_chosen(file, number or 1))[1], until)
         if gif:
             drawing.save_gif(record, out, width=width, frame_ms=frame_ms, by_turn=by_turn)

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from ... import envs
-from ..tournaments import with_cores
+from ..tournaments import PATH, with_seed_and_cores
 
 _TUNED = "tuned"  # the training run's folder, inside the study's
 _GENTLE = {"learning_rate": 0.002, "building_bonus": 0.0}  # the defaults would undo what the network knows
@@ -27,9 +27,7 @@ def _tune(out: Path, cards: str, minutes: float, seed: int, threads: int | None)
 
 
 @click.command("study")
-@click.option(
-    "--out", required=True, type=click.Path(path_type=Path), metavar="DIR", help="Run again to resume."
-)
+@click.option("--out", required=True, type=PATH, metavar="DIR", help="Run again to resume.")
 @click.option("--quick", is_flag=True, help="A rough study in about a minute.")
 @click.option(
     "--size", type=float, metavar="X", help="Scale the games: 1, the default, is half an hour on two cores."
@@ -38,11 +36,8 @@ def _tune(out: Path, cards: str, minutes: float, seed: int, threads: int | None)
     "--cards", default="standard", metavar="DECK", help="A built-in deck, or a file of your own cards."
 )
 @click.option("--tune", type=float, metavar="MINUTES", help="First tune the value agent to the cards.")
-@click.option(
-    "--weights", type=click.Path(path_type=Path), metavar="RUN", help="Use a td run that is tuned already."
-)
-@click.option("--seed", default=0, metavar="S", help="Fixes the deals and the agents' own chance.")
-@with_cores
+@click.option("--weights", type=PATH, metavar="RUN", help="Use a td run that is tuned already.")
+@with_seed_and_cores
 def command(out: Path, tune: float | None, weights: Path | None, **values: Any) -> None:
     """Measure how hard Sour Solo is, and write report.html and tidy CSV."""
     from ...benchmarks.study import run_study

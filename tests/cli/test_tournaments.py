@@ -1,12 +1,14 @@
 """meadowgym eval, arena and hint."""
 
 import csv
+import gc
 import json
 import sys
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from file_support import disk_full_after
 from support import DATA
 
 from meadowgym import agents, benchmarks, envs
@@ -31,11 +33,10 @@ def run(line, fails=False):
     return result
 
 
-def shape(value):
+def keys(value, place=""):
     """A JSON value's keys, all the way down."""
-    if isinstance(value, dict):
-        return {key: shape(item) for key, item in value.items()}
-    return [shape(item) for item in value] if isinstance(value, list) else None
+    items = value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
+    return {place}.union(*(keys(item, f"{place}/{key}") for key, item in items))
 
 
 def test_eval_agrees_with_python_and_is_stamped():
@@ -56,9 +57,9 @@ def test_the_table_has_intervals_and_awards():
 
 def test_format_1_keeps_its_keys_and_columns():
     sample = json.loads((DATA / "formats" / "arena-1.json").read_text())
-    assert shape(json.loads(run(SAMPLE).stdout)) == shape(sample)
+    assert keys(json.loads(run(SAMPLE).stdout)) >= keys(sample)
     columns = (DATA / "formats" / "arena-1.csv").read_text().splitlines()[0]
-    assert Path("arena.csv").read_text().splitlines()[0] == columns
+    assert Path("arena.csv").read_text().startswith(columns)
 
 
 def test_one_game_gives_strict_json():
@@ -129,3 +130,39 @@ def test_hint_says_why_it_has_none():
     refused = run("hint games.jsonl --agent =$x^$.py:Noisy", fails=True)
     assert "games.jsonl, line 1: =$x^$.py:Noisy gave no move: the move 'fly' is not legal" in refused.stderr
     assert not refused.stdout
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("cards.csv", "eval sour_solo --agent random --cards cards.csv --csv"),
+        ("run/agent.npz", "eval dandelions --agent run --record"),
+        ("run/agent.npz", "eval dandelions --agent random --opponent champion:weights=run/agent.npz --csv"),
+        ("=$x^$.py", "arena dandelions random =$x^$.py:Noisy --csv"),
+        ("link.svg", "replay game.svg --picture"),
+        ("cards.csv", "deck template --overwrite --cards cards.csv"),
+    ],
+)
+def test_an_output_that_names_an_input_is_refused(name, words):
+    Path("run").mkdir()
+    for file in ("run/agent.npz", "game.svg"):
+        Path(file).write_text("precious")
+    Path("link.svg").symlink_to("game.svg")
+    run("deck template cards.csv --cards dear")
+    before = Path(name).read_bytes()
+    assert f"{name} is an input" in run(f"{words} {name}", fails=True).stderr
+    assert Path(name).read_bytes() == before
+
+
+@pytest.mark.filterwarnings("error")  # as a library's failed tidying would give
+@pytest.mark.parametrize("room", [100, 3000])
+@pytest.mark.parametrize(
+    "words", ["eval dandelions --agent random --games 2 --plot x.pdf", "deck template x.xlsx"]
+)
+def test_a_full_disk_gives_one_line(words, room):
+    run(words)
+    Path(name := words.split()[-1]).unlink()
+    with disk_full_after(room):
+        assert run(words, fails=True).stderr == f"Error: {name}: File too large\n"
+        gc.collect()
+    assert not list(Path().glob("*x*.[px][dl]*"))

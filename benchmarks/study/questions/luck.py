@@ -10,9 +10,8 @@ from ....envs.dreadful_meadows.state import CONFECTIONERS
 from ....envs.engine.core import Array
 from ....envs.records.format import Record
 from ...statistics.intervals import Estimate, mean_of
-from ...statistics.plots import new_figure
-from ...tournament.matches import Match
-from ...tournament.results import record_of
+from ...statistics.plots import stacked_bars
+from ...tournament.matches import Match, record_of
 from ..plan import CLAIRVOYANT_ROUNDS, FRESH_SEEDS, LUCK_ROUNDS
 from ..rankings import NAMES, SOUR_NAMES
 from ..report import Figure, Section, Table, in_words
@@ -26,26 +25,6 @@ _AGENTS = {"greedy": None, "mcts": 25, "champion": 6}
 _SEEDS = 4
 _EXTREMES = 5  # at each end
 _FEWEST_ROUNDS, _FEWEST_FRESH_SEEDS = 3, 4
-
-
-def _figure(splits: Mapping[str, Mapping[str, Estimate]]) -> Any:
-    figure = new_figure(9.5, 3)
-    axes = figure.subplots()
-    colours: dict[str, str] = {}
-    for name, split in splits.items():
-        left = 0.0
-        for source, share in split.items():
-            label = None if source in colours else source
-            colour = colours.setdefault(source, f"C{len(colours)}")
-            bar = axes.barh(name, 100 * share.mean, left=left, color=colour, label=label)
-            axes.bar_label(
-                bar, [f"{share.mean:.0%}" * (share.mean > 0.03)], label_type="center", color="white"
-            )
-            left += 100 * share.mean
-    axes.set(xlabel="Share of the variance in scores (%)", xlim=(0, 100))
-    axes.invert_yaxis()
-    figure.legend(loc="outside right center", frameon=False)
-    return figure
 
 
 def _extreme_deals(
@@ -104,6 +83,10 @@ def answer(sampler: Sampler, ladder: Mapping[str, Sample]) -> Section:
         return in_words(f"{share:.0%} from the {source}" for source, share in split.items())
 
     source = f"{seer.deck} deck, {rounds * PAIRINGS:,} deals by {_SEEDS} seeds"
+    percents = {
+        name: {kind: 100 * share.mean for kind, share in each.items()} for name, each in splits.items()
+    }
+    bars = stacked_bars(percents, "Share of the variance in scores (%)", "%")
     sight = gain(seer, ladder["champion"])
     return Section(
         question="Luck or skill?",
@@ -117,7 +100,7 @@ def answer(sampler: Sampler, ladder: Mapping[str, Sample]) -> Section:
             f"Seeing the Bag and the pile gains the search of {ladder['champion'].agent} {with_doubt(sight)} "
             f"({seer.source}). Perfect use of that sight would gain at least as much: it is no upper bound.",
         ],
-        figures=[Figure("variance", f"Where the variance comes from: {source}.", _figure(splits))],
+        figures=[Figure("variance", f"Where the variance comes from: {source}.", bars)],
         tables=[Table(f"The extreme deals for {names[-1]}, {seer.deck} deck.", [*map(_deal_cells, deals)])],
         data={
             "variance": [

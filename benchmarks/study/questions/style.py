@@ -2,14 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
 
 import numpy as np
 
 from ....envs import States
 from ....envs.dreadful_meadows.state import JACK
 from ...statistics.intervals import Estimate, mean_of, share_of
-from ...statistics.plots import new_figure, tidy
+from ...statistics.plots import stacked_bars
 from ...tournament.matches import final_states
 from ..rankings import strongest
 from ..report import UNRESOLVED, Figure, Section, Table, in_words
@@ -60,27 +59,6 @@ def _measures(sample: Sample) -> Measures:
     }
 
 
-def _figure(measured: Mapping[str, Measures]) -> Any:
-    figure = new_figure(9.5, 3.2)
-    axes = figure.subplots()
-    left = np.zeros(len(measured))
-    for source, title in _SOURCES.items():
-        points = np.array([measures["points"][source].mean for measures in measured.values()])
-        bars = axes.barh(list(measured), points, left=np.where(points < 0, 0, left), label=title)
-        axes.bar_label(
-            bars,
-            [f"{each:.0f}" * (abs(each) > 2) for each in points.tolist()],
-            label_type="center",
-            color="white",
-        )
-        left += points
-    axes.set_xlabel("Mean points")
-    axes.invert_yaxis()
-    tidy(axes, "x")
-    figure.legend(loc="outside right center", frameon=False)
-    return figure
-
-
 def _jack(sample: Sample) -> str:
     ranking = strongest(sample)
     first = ranking.order[0]
@@ -120,12 +98,18 @@ def _cells(agent: str, measures: Measures) -> dict[str, str]:
 def answer(ladder: Mapping[str, Sample]) -> Section:
     samples: Sequence[Sample] = [ladder[agent] for agent in _AGENTS]
     measured = {sample.agent: _measures(sample) for sample in samples}
+    points = {
+        agent: {title: measures["points"][source].mean for source, title in _SOURCES.items()}
+        for agent, measures in measured.items()
+    }
     best = samples[-1]
     source = f"{best.agent}, {best.deck} deck, {min(best.match.games, _MOST_GAMES):,} games"
     return Section(
         question="How does strong play go?",
         findings=[*_described(measured[best.agent], source), _jack(ladder["value"]), _jack(best)],
-        figures=[Figure("points", f"Points by source, {best.deck} deck.", _figure(measured))],
+        figures=[
+            Figure("points", f"Points by source, {best.deck} deck.", stacked_bars(points, "Mean points"))
+        ],
         tables=[
             Table(
                 f"Length, endings and openings, {best.deck} deck.",

@@ -1,18 +1,22 @@
 """Where and when pieces are played changes no result."""
 
 import os
+import signal
 import socket
 import subprocess
 import sys
+import threading
+from dataclasses import replace
 
 import psutil
 import pytest
 from support import DATA
 
-from meadowgym import agents
+from meadowgym import agents, envs
+from meadowgym.agents.weights.files import save_weights
 from meadowgym.benchmarks import arena, evaluate
 from meadowgym.benchmarks.tournament import runner
-from meadowgym.benchmarks.tournament.shards import read_piece
+from meadowgym.benchmarks.tournament.shards import read_shard
 from meadowgym.envs.records.files import read_records
 
 # Its chance runs on from game to game, so its moves would show any change in how games are grouped.
@@ -44,7 +48,7 @@ def drifter(tmp_path):
 def played(monkeypatch):
     """The pieces that were played in this process."""
     pieces, play = [], runner.play
-    monkeypatch.setattr(runner, "play", lambda piece, *stop: pieces.append(piece) or play(piece, *stop))
+    monkeypatch.setattr(runner, "play", lambda piece: pieces.append(piece) or play(piece))
     return pieces
 
 
@@ -94,7 +98,7 @@ def test_objects_cannot_be_saved_by_name(tmp_path):
 
 
 def test_a_piece_of_format_1_is_still_read():
-    piece = read_piece(DATA / "formats" / "arena-piece-1.npz")
+    piece = read_shard(DATA / "formats" / "arena-piece-1.npz")
     assert piece.scores.shape == (2, 2, 2)
     assert piece.lengths.sum() == len(piece.actions)
 
@@ -150,3 +154,38 @@ def test_a_wrong_ray_address_fails_at_once():
     with socket.socket() as closed, pytest.raises(ConnectionError, match="no Ray answers"):
         closed.bind(("127.0.0.1", 0))
         evaluate("sour_solo", "random", ray=f"127.0.0.1:{closed.getsockname()[1]}")
+
+
+def test_weights_that_change_during_a_run_do_not_play(tmp_path, monkeypatch):
+    weights, mine = agents.load("value")._weights_for(envs.game("dandelions")), tmp_path / "mine.npz"
+    upset = replace(weights, arrays={name: -array for name, array in weights.arrays.items()})
+    save_weights(weights, mine)
+    right = evaluate("dandelions", mine, "random", games=64).score
+    play, where = runner.play, {"games": 64, "threads": 1, "pieces": tmp_path / "pieces"}
+    monkeypatch.setattr(runner, "play", lambda shard: save_weights(upset, mine) or play(shard))
+    assert evaluate("dandelions", mine, "random", **where).score == right
+    assert evaluate("dandelions", mine, "random", **where).score.mean < right.mean
+
+
+def test_code_that_changes_during_a_run_is_refused_by_name(drifter, tmp_path, monkeypatch):
+    play, edit = runner.play, lambda: (tmp_path / "drifter.py").write_text(DRIFTER + "# edited")
+    monkeypatch.setattr(runner, "play", lambda shard: edit() and play(shard))
+    with pytest.raises(ValueError, match=r"drifter\.py:Drifter are not those that the run began with"):
+        contest(drifter, threads=1)
+
+
+def test_ctrl_c_does_not_wait_for_an_agent_that_hangs(monkeypatch):
+    released, hung = threading.Event(), []
+
+    def hang(shard):
+        hung.append(threading.current_thread())
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        released.wait(60)
+
+    monkeypatch.setattr(runner, "play", hang)
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    with pytest.raises(KeyboardInterrupt):
+        evaluate("dandelions", "random", "random", games=2, threads=2)
+    signal.signal(signal.SIGINT, handler)
+    assert [thread.is_alive() and thread.daemon for thread in hung] == [True]
+    released.set()

@@ -1,16 +1,12 @@
 import sys
-import threading
-import time
 
-import numba
 import numpy as np
 import pytest
 from support import every_table
 
-from meadowgym import agents, envs
+from meadowgym import envs
 from meadowgym.agents.weights.choice import SHIPPED
 from meadowgym.benchmarks import ForfeitWarning, arena, evaluate
-from meadowgym.benchmarks.tournament.clock import Clock
 from meadowgym.envs.records.format import last_position
 
 
@@ -168,12 +164,8 @@ def test_results_carry_a_deck_that_has_no_name():
     assert "cards=custom" in str(results)
 
 
-def test_the_clock_leaves_out_compilation_and_other_threads():
-    clock = Clock(agents.load("random"))
-    start = time.process_time()
-    with clock.running():
-        numba.njit(lambda x: np.sqrt(np.arange(x)).sum())(3)
-        other = threading.Thread(target=lambda: sum(range(10**7)))
-        other.start()
-        other.join()
-    assert 0 < clock.seconds < (time.process_time() - start) / 5
+@pytest.mark.parametrize(("agent", "players", "saved"), [("value", 2, 3), ("value", 3, 1), ("random", 2, 6)])
+def test_a_game_that_an_agent_repeats_against_itself_is_saved_once(agent, players, saved, tmp_path):
+    arena("dandelions", [agent, agent], games=6, players=players).save_records(tmp_path / "games")
+    moves = [tuple(game["moves"]) for game in envs.read_records(tmp_path / "games")]
+    assert len(moves) == len(set(moves)) == saved

@@ -1,0 +1,214 @@
+"""What an evaluation or an arena found. Deals are the unit of every interval."""
+
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ... import __version__
+from ...envs.engine.core import NOBODY, Array
+from ..statistics.intervals import Estimate, mean_of, share_gap_of, share_of
+from ..statistics.ratings import Duel, ratings
+from .matches import AGENT, Match, Played
+from .participants import Participant
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One agent's figures, for each seat that it held."""
+
+    name: str
+    seed: int
+    clairvoyant: bool
+    games: int
+    deals: int
+    win_share: Estimate
+    score: Estimate
+    awards: dict[str, Estimate]  # how often it earned at least each award, in a game that has them
+    seconds_per_move: float  # CPU time, without compilation
+    truncations: int
+    forfeits: int
+
+
+@dataclass(frozen=True)
+class Difference:
+    """How far `agent` is ahead of `other`, deal by deal, in the games that compare the two."""
+
+    agent: str
+    other: str
+    deals: int
+    win_share: Estimate
+    score: Estimate
+
+
+@dataclass(frozen=True)
+class Forfeit:
+    game: int  # its number, for `Results.record`
+    agent: str
+    reason: str
+
+
+class Part(NamedTuple):
+    """One side of one match."""
+
+    match: Match
+    played: Played
+    side: int
+
+    @property
+    def seats(self) -> Array:
+        """(seatings, players), bool: the seats that this side held."""
+        return np.asarray(self.match.seatings == self.side)
+
+    def by_deal(self, values: Array) -> Array:
+        """This side's mean on each deal, from an array of (deals, seatings, players)."""
+        return np.asarray(values[:, self.seats].mean(axis=1))
+
+    @property
+    def scores(self) -> Array:
+        return self.by_deal(self.played.scores)
+
+    @property
+    def shares(self) -> Array:
+        return self.by_deal(self.played.shares)
+
+    def reached(self, points: int) -> Array:
+        completed = ~self.played.truncated & (self.played.forfeiters == NOBODY)
+        return self.by_deal((self.played.scores >= points) & completed[..., None])
+
+    @property
+    def forfeits(self) -> int:
+        forfeited = self.played.forfeiters[..., None] == np.arange(self.match.game.players)
+        return int(forfeited[:, self.seats].sum())
+
+
+def _shared(arrays: Sequence[Array]) -> Array:
+    """The arrays as rows, over the deals that all of them have."""
+    deals = min(map(len, arrays))
+    return np.array([array[:deals] for array in arrays])
+
+
+def _pooled(arrays: Sequence[Array]) -> Array:
+    return np.asarray(_shared(arrays).mean(axis=0))
+
+
+def standing(parts: Sequence[Part]) -> Standing:
+    """An agent's figures over these parts, which are all its own."""
+    participant = parts[0].match.participants[parts[0].side]
+    scores = _pooled([part.scores for part in parts])
+    awards = {
+        award: share_of(_pooled([part.reached(points) for part in parts]))
+        for award, points in parts[0].match.game.awards.items()
+    }
+    seconds = sum(part.played.seconds[:, part.side].sum() for part in parts)
+    decisions = sum(part.played.decisions[:, part.side].sum() for part in parts)
+    return Standing(
+        name=participant.name,
+        seed=participant.seed,
+        clairvoyant=participant.clairvoyant,
+        games=sum(part.match.games for part in parts),
+        deals=len(scores),
+        win_share=share_of(_pooled([part.shares for part in parts])),
+        score=mean_of(scores),
+        awards=awards,
+        seconds_per_move=float(seconds / max(decisions, 1)),
+        truncations=sum(int(part.played.truncated.sum()) for part in parts),
+        forfeits=sum(part.forfeits for part in parts),
+    )
+
+
+class Figures:
+    """The games of some matches, and the figures drawn from them."""
+
+    def __init__(
+        self, participants: Sequence[Participant], matches: Sequence[Match], played: Sequence[Played]
+    ) -> None:
+        self.game = matches[0].game
+        self.games = sum(match.games for match in matches)
+        self._participants = {participant.name: participant for participant in participants}
+        self._matches = list(zip(matches, played, strict=True))
+
+    def _parts(self, name: str, against: str | None = None) -> list[Part]:
+        """An agent's side of each match, or of those that compare it with another agent."""
+        return [
+            Part(match, played, side)
+            for match, played in self._matches
+            for side, participant in enumerate(match.participants)
+            if participant.name == name
+            and (against is None or match.opponent is None or match.participants[1 - side].name == against)
+        ]
+
+    @property
+    def stamp(self) -> dict[str, Any]:
+        """What somebody else needs to get the same figures."""
+        match = self._matches[0][0]
+        return {
+            "meadowgym": __version__,
+            "env": self.game.env_id,
+            "options": self.game.options,
+            "split": match.split,
+            "seed": match.seed,
+            "deals": max(len(match.lanes) for match, _ in self._matches),
+            "games": self.games,
+            "clairvoyant": any(participant.clairvoyant for participant in self._participants.values()),
+        }
+
+    @cached_property
+    def standings(self) -> dict[str, Standing]:
+        """Each agent's figures by its name, in the order given."""
+        return {name: standing(self._parts(name)) for name in self._participants}
+
+    @cached_property
+    def differences(self) -> list[Difference]:
+        """One for each pair of agents."""
+        return self._differences(itertools.combinations(self._participants, 2))
+
+    def _differences(self, pairs: Iterable[tuple[str, str]]) -> list[Difference]:
+        differences = []
+        for name, other in pairs:
+            sides = self._parts(name, other), self._parts(other, name)
+            if sides[0]:
+                shares = np.subtract(*_shared([_pooled([part.shares for part in parts]) for parts in sides]))
+                scores = np.subtract(*_shared([_pooled([part.scores for part in parts]) for parts in sides]))
+                differences.append(
+                    Difference(name, other, len(scores), share_gap_of(shares), mean_of(scores))
+                )
+        return differences
+
+    def _duels(self) -> Iterator[Duel]:
+        names = list(self._participants)
+        if self.game.players == 1:  # the higher score on a deal wins it
+            scores = [self._parts(name)[0].scores for name in names]
+            for one, other in itertools.combinations(range(len(names)), 2):
+                lead = np.subtract(*_shared([scores[one], scores[other]]))
+                yield Duel(one, other, 1, (np.sign(lead) + 1) / 2)
+            return
+        for match, played in self._matches:
+            one, other = (names.index(participant.name) for participant in match.participants)
+            yield Duel(one, other, self.game.players - 1, Part(match, played, AGENT).shares)
+
+    def _ratings(self, anchor: str | None) -> dict[str, Estimate]:
+        names = list(self._participants)
+        if len(names) == 1:
+            return {}
+        fitted = ratings(list(self._duels()), len(names), None if anchor is None else names.index(anchor))
+        return dict(zip(names, fitted, strict=True))
+
+    @cached_property
+    def ratings(self) -> dict[str, Estimate]:
+        """Bradley-Terry ratings on the Elo scale, which average 0. A lone agent has none."""
+        return self._ratings(None)
+
+    @cached_property
+    def forfeits(self) -> list[Forfeit]:
+        forfeits, first = [], 0
+        for match, played in self._matches:
+            seatings, seats = match.seatings, played.forfeiters.ravel()
+            for game, reason in zip(np.flatnonzero(seats != NOBODY).tolist(), played.reasons, strict=True):
+                side = seatings[game % len(seatings), seats[game]]
+                forfeits.append(Forfeit(first + game, match.participants[side].name, str(reason)))
+            first += match.games
+        return forfeits

@@ -48,6 +48,12 @@ def apply(s: State, action: int) -> None:
         core.finish(s, TERMINATED)
 
 
+@core.draws.implement(STATE)
+@inline
+def draws(s: State) -> int:
+    return int(s.rolls[0] + s.rolls[1] + s.rolls[2])
+
+
 @inline
 def offer_moves(s: State) -> None:
     """Choose: any die in hand will do. Where each would land, and what it would Gust, is kept for `apply`."""

@@ -25,6 +25,13 @@ def whole_number(name: str, value: object, low: int, high: int) -> int:
     return int(value)
 
 
+def real_number(name: str, value: object, low: float, high: float) -> float:
+    real = isinstance(value, int | float | np.integer | np.floating) and not isinstance(value, bool)
+    if not real or not low <= value <= high:  # type: ignore[operator]
+        raise ValueError(f"{name} must be a number from {low:g} to {high:g}, not {value!r:.60}")
+    return float(value)  # type: ignore[arg-type]
+
+
 @functools.cache
 def machine_memory() -> int | None:
     """In bytes, where the system says. A container may be allowed less than its machine has."""

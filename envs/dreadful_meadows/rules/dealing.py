@@ -45,6 +45,12 @@ def shuffle_unseen(s: State) -> None:
     shuffle(s.pile, s.pile_next, CARDS, derive(s.chance, _PILE_STREAM))
 
 
+@core.draws.implement(*STATES)
+@inline
+def draws(s: State) -> int:
+    return int(s.bag_next + s.pile_next)
+
+
 @inline
 def _draw_confectioners(s: State) -> None:
     free = (1 << CONFECTIONERS) - 1

@@ -1,4 +1,4 @@
-"""Trainers, and the Stable-Baselines3 `VecEnv` that they use. Importing this needs no torch."""
+"""Trainers, and the parts from which to build your own. Importing this needs no torch."""
 
 import importlib
 from typing import TYPE_CHECKING, Any
@@ -8,12 +8,14 @@ if __name__ != "meadowgym.training":
 
 from ..envs.util.extras import require
 from .run.runs import Run, train
+from .selfplay.collector import Collector, Rollout
+from .selfplay.estimates import advantages
 
 if TYPE_CHECKING:
     from .ppo import RowPolicy, export
     from .vec_env import MeadowVecEnv
 
-__all__ = ["MeadowVecEnv", "RowPolicy", "Run", "export", "train"]
+__all__ = ["Collector", "MeadowVecEnv", "Rollout", "RowPolicy", "Run", "advantages", "export", "train"]
 
 _NEED_TORCH = {"MeadowVecEnv": ".vec_env", "RowPolicy": ".ppo", "export": ".ppo"}
 

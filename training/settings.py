@@ -5,7 +5,7 @@ import dataclasses
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
-from ..envs.util.checks import listing, one_of, whole_number
+from ..envs.util.checks import listing, one_of, real_number, whole_number
 
 T = TypeVar("T")
 _LARGEST = 10**9
@@ -22,12 +22,6 @@ def setting(
     """A dataclass field for an int or float from `low` to `high`, a bool, or a str."""
     metadata = {"doc": doc, "low": low, "high": high, "choices": choices, "older_name": older_name}
     return dataclasses.field(default=default, metadata=metadata)
-
-
-def real_number(name: str, value: object, low: float, high: float) -> float:
-    if isinstance(value, bool) or not isinstance(value, int | float) or not low <= value <= high:
-        raise ValueError(f"{name} must be a number from {low:g} to {high:g}, not {value!r:.60}")
-    return float(value)
 
 
 def _checked(field: dataclasses.Field[Any], value: Any) -> Any:

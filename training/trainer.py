@@ -4,15 +4,22 @@ import importlib
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, ClassVar
+
+import numpy as np
 
 from ..agents.base import Agent
+from ..agents.policy.module import ModuleSpec
 from ..agents.weights.files import Weights
 from ..envs.engine.core import Array
 from ..envs.engine.game import Game
 from ..envs.util.checks import one_of
 
-_TRAINERS = {"ppo": (".ppo", "PpoTrainer"), "td": (".td", "TdTrainer")}
+_TRAINERS = {
+    "ppo": (".ppo", "PpoTrainer"),
+    "td": (".td", "TdTrainer"),
+    "selfplay": (".selfplay.trainer", "SelfplayTrainer"),
+}
 ALGORITHMS = tuple(_TRAINERS)
 
 
@@ -25,18 +32,25 @@ class Setup:
     device: str  # "auto", or a torch device; a trainer refuses one that it cannot use
     threads: int
     init: Weights | None = None  # weights to start from; None on resuming, when `restore` follows
+    module: ModuleSpec | None = None  # the user's own network, for a trainer that `takes_module`
+
+    def stream_seed(self, stream: int, update: int) -> int:
+        """A seed for one use of chance in one update, so that no generator's state need be saved."""
+        return int(np.random.SeedSequence([self.seed, stream, update]).generate_state(1)[0])
 
 
 @dataclass(frozen=True)
 class Slice:
     """What one call of `advance` did."""
 
-    steps: int  # the learner's moves, at least 1
+    steps: int  # the learner's moves
     metrics: dict[str, float] = field(default_factory=dict)  # logged as train/NAME
 
 
 class Trainer(ABC):
     """A learning algorithm. All its chance must come from `setup.seed`, so that a run repeats."""
+
+    takes_module: ClassVar[bool] = False
 
     def __init__(self, setup: Setup, settings: Any) -> None:
         self.setup, self.settings = setup, settings

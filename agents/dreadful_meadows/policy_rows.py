@@ -14,16 +14,17 @@ from ...envs.dreadful_meadows import state as parts
 from ...envs.dreadful_meadows.observation import layout
 from ...envs.dreadful_meadows.rules.legal import decode
 from ...envs.dreadful_meadows.state import CARDS, GUMMY, KINDS, MARKET_SPACES, SIDES, STATE_OF, TREE
-from ...envs.engine.core import Array, State
+from ...envs.engine.core import MAX_SEATS, Array, State
 from ...envs.engine.game import Game
 from ...envs.engine.layout import as_record
-from ..policy.inputs import add, numbers
+from ..policy.inputs import add, extended, numbers, width
 
-VERSION = "meadows-1"
 _WILD = TREE - GUMMY  # runs by kind start at Gummy Globs
 _MAX_PRICE = SIDES * TREE
+_WORTHS, _RIVALS = len(parts.WORTHS), MAX_SEATS - 1
+_LONG_CARD = 10  # pieces, at which the first version's features stop counting
 
-CONTEXT = numbers(
+_FIRST_CONTEXT = numbers(
     *("acted", "retrieved", "first_patch", "owed", "patches_waiting"),
     *("bag", "bag_low", "pile", "pile_low", "harvesters_left", "harvesters_low", "last_turn", "rounds_low"),
     *("score", "money", "money_low", "patches", "harvesters", "sites", "near_sites"),
@@ -47,7 +48,7 @@ CONTEXT = numbers(
     growth=KINDS,  # the most that a Sprite on such a Patch would grow
     feeding=KINDS,  # the most points a piece that a card offers
 )
-ROW = numbers(
+_FIRST_ROW = numbers(
     *("value", "wanted", "stock", "owned", "feeding", "finishes"),  # of its kind
     *("price", "change", "overpaid", "settles", "space"),
     *("sides", "candy", "sprites", "harvester", "growth", "dollars", "site_price", "site_points"),
@@ -59,6 +60,26 @@ ROW = numbers(
     near=KINDS,  # neighbours, or what a card lacks
     near_detail=KINDS,  # neighbours that are bare, or a cell's neighbours' sides
 )
+CONTEXT = extended(
+    _FIRST_CONTEXT,
+    *("plain", "sour_plain", "sour_set", "sour_ready", "sour_close", "bought_harvester", "clock"),
+    *("unseen_rate", "unseen_missing", "long_cards", "change", "spare_money", "far_sites", "near_site_price"),
+    last_draws=4,  # from the Bag or the pile
+    unseen=_WORTHS,
+    unseen_size=_WORTHS,
+    demand=KINDS,  # pieces on an unseen card
+    harvested=KINDS,
+    near_sites_of=KINDS,
+    affordable=KINDS,
+    # These are in turn order.
+    leads=_RIVALS,
+    rivals_money=_RIVALS,
+    rivals_patches=_RIVALS,
+    rivals_stakes=_RIVALS,
+)
+ROW = extended(_FIRST_ROW, "demand", "harvested", "near_sites_of", "spoils_site", "beyond")
+VERSION = "meadows-2"
+EARLIER = {"meadows-1": (width(_FIRST_CONTEXT), width(_FIRST_ROW))}  # of the context and of a row
 
 
 def _own_fields(size: parts.Size) -> np.dtype[np.void]:
@@ -113,10 +134,49 @@ def _describe_table(seen: State, out: State) -> None:
                 seen.market[space] - GUMMY,
                 (1 + seen.market[space]) / (1 + seen.market_price[space]),
             )
+            add(out.affordable, seen.market[space] - GUMMY, (seen.market_price[space] <= seen.own_money) / 2)
     for kind in range(KINDS):
         out.in_bag[kind] = 2 * seen.bag[kind] / max(seen.bag_left, 1)
         out.sour_stacks[kind] = seen.sour_stacks[kind] / 3
         out.wanted[kind] = min(seen.wanted[kind], 12) / 4
+
+
+@rule
+def _describe_house(s: State, seen: State, out: State) -> None:
+    out.plain, out.sour_plain = seen.own_confectioner == parts.PLAIN, seen.sour - 1 == parts.PLAIN
+    out.sour_set, out.bought_harvester = (s.sour_set - parts.SOUR_SET) / 2, seen.bought_harvester
+    for kind in range(KINDS):
+        out.sour_ready += seen.sour_stacks[kind] == s.sour_set
+        out.sour_close += (seen.sour_stacks[kind] == s.sour_set - 1) / 2
+    draws = min(seen.bag_left, seen.pile_left)
+    out.clock = draws / 16
+    add(out.last_draws, draws, 1.0)
+
+
+@rule
+def _describe_unseen(seen: State, out: State) -> None:
+    """What tells one deck from another."""
+    points = pieces = 0
+    for index in range(_WORTHS):
+        cards = size = 0
+        worth = parts.WORTHS[index]
+        for card in range(CARDS):
+            counted = seen.card_unseen[card] * (seen.card_vp[card] == worth)
+            cards += counted
+            size += counted * seen.card_left[card]
+        out.unseen[index], out.unseen_size[index] = (
+            2 * cards / max(seen.pile_left, 1),
+            size / max(cards, 1) / 6,
+        )
+        points += cards * worth
+        pieces += size
+    out.unseen_rate = points / max(pieces, 1)
+    for kind in range(KINDS):
+        demand = 0
+        for card in range(CARDS):
+            demand += seen.card_unseen[card] * seen.card_lacks[kind, card]
+        out.demand[kind] = demand / max(seen.pile_left, 1) / 2
+        out.unseen_missing += out.demand[kind] * out.missing[kind]
 
 
 @rule
@@ -131,6 +191,12 @@ def _describe_meadow(seen: State, out: State) -> None:
         out.sprites[kind] += seen.own_patch_sprites[patch]
         out.harvesters += seen.own_patch_harvester[patch] / 2
         out.near_sites += (seen.patch_sides[patch] == SIDES - 1) / 3
+        out.harvested[kind] += seen.own_patch_harvester[patch] / 2
+        if kind != _WILD:
+            out.far_sites += (seen.patch_sides[patch] == SIDES - 2) / 4
+            if seen.patch_sides[patch] == SIDES - 1:
+                out.near_sites_of[kind] += 1 / 2
+                out.near_site_price += seen.harvester_price[patch] / 20
         if seen.own_patch_sprites[patch] == 0 or seen.own_confectioner == parts.LEAF:
             out.growth[kind] = max(out.growth[kind], seen.sprite_candy[patch] / 3)
             out.best_growth = max(out.best_growth, seen.sprite_candy[patch] / 3)
@@ -142,6 +208,8 @@ def _describe_meadow(seen: State, out: State) -> None:
             out.best_site_affordable = max(out.best_site_affordable, points * (price <= money))
             cheapest = min(cheapest, price)
     out.site_shortfall = max(cheapest - money, 0) / 10
+    out.spare_money = max(money - cheapest + 1, 0) / 10  # 0 unless a site is affordable
+    out.change = money % parts.DOLLARS_A_POINT / 4
     for kind in range(KINDS):
         out.missing[kind] = out.owned[kind] == 0
 
@@ -173,7 +241,8 @@ def _describe_cards(seen: State, out: State) -> None:
             vp = seen.card_vp[card]
             out.cards += 1 / 3
             out.card_points += vp / 18
-            out.card_pieces += min(seen.card_left[card], 10) / 12
+            out.card_pieces += min(seen.card_left[card], _LONG_CARD) / 12
+            out.long_cards += max(seen.card_left[card] - _LONG_CARD, 0) / 6
             out.card_promise += _rate(seen, card) / 6
             out.points_in_reach += vp / 6 * (_shortfall(seen, out, card) == 0)
             for kind in range(KINDS):
@@ -183,9 +252,10 @@ def _describe_cards(seen: State, out: State) -> None:
 
 @rule
 def _describe_rivals(s: State, observation: Array, out: State) -> None:
-    offset, rivals = size_of(_observation_at(s, observation, 0)), s.players - 1
+    seen = _observation_at(s, observation, 0)
+    offset, rivals = size_of(seen), s.players - 1
     out.rivals = rivals / 2
-    for _ in range(rivals):
+    for place in range(rivals):
         rival = _rival_at(s, observation, offset)
         offset += size_of(rival)
         lead = 2 * (out.score - (10 * rival.score_tens + rival.score_units) / 50)
@@ -193,13 +263,16 @@ def _describe_rivals(s: State, observation: Array, out: State) -> None:
         out.rival_money += rival.money / (15 * rivals)
         out.rival_patches += rival.patches / (10 * rivals)
         out.rival_supply += rival.supply / (3 * rivals)
-        cards = harvesters = 0
+        cards = harvesters = stakes = 0
         for card in range(CARDS):
             cards += rival.card_open[card]
+            stakes += rival.card_open[card] * seen.card_vp[card]
         for patch in range(len(rival.patch_harvester)):
             harvesters += rival.patch_harvester[patch]
         out.rival_cards += cards / (3 * rivals)
         out.rival_harvesters += harvesters / (2 * rivals)
+        out.leads[place], out.rivals_money[place] = lead, rival.money / 15
+        out.rivals_patches[place], out.rivals_stakes[place] = rival.patches / 10, stakes / 18
 
 
 @rule
@@ -208,6 +281,8 @@ def _describe_kind(context: State, kind: int, out: State) -> None:
         out.kind[kind], out.value = 1, (kind + GUMMY) / 3
         out.wanted, out.stock = context.wanted[kind], context.stock[kind]
         out.owned, out.feeding = context.owned[kind], context.feeding[kind]
+        out.demand, out.harvested = context.demand[kind], context.harvested[kind]
+        out.near_sites_of = context.near_sites_of[kind]
 
 
 @rule
@@ -222,10 +297,10 @@ def _describe_feeding(seen: State, context: State, kind: int, out: State) -> Non
 
 @rule
 def _describe_card(seen: State, context: State, card: int, out: State) -> None:
-    out.vp, out.left, out.rate = (
-        seen.card_vp[card] / 6,
-        min(seen.card_left[card], 10) / 4,
-        _rate(seen, card) / 3,
+    out.vp, out.rate = seen.card_vp[card] / 6, _rate(seen, card) / 3
+    out.left, out.beyond = (
+        min(seen.card_left[card], _LONG_CARD) / 4,
+        max(seen.card_left[card] - _LONG_CARD, 0) / 4,
     )
     out.shortfall = min(_shortfall(seen, context, card), 10) / 3
     out.completes, out.finishes = out.vp * (seen.card_left[card] == 1), out.vp * (out.shortfall == 0)
@@ -296,6 +371,7 @@ def _describe_action(s: State, seen: State, context: State, action: int, out: St
 
     if verb in (parts.FEED, parts.CANDY):
         _describe_feeding(seen, context, kind, out)
+        out.spoils_site = verb == parts.FEED and 0 < context.spare_money <= (kind + GUMMY + 0.5) / 10
     elif verb in (parts.BUY, parts.HARVESTER):
         price = seen.market_price[target] if verb == parts.BUY else seen.harvester_price[target]
         out.price, out.change = price / 4, min(seen.own_money - seen.owed - price, 20) / 6
@@ -307,11 +383,13 @@ def _describe_action(s: State, seen: State, context: State, action: int, out: St
 def describe(
     template: Array, observations: Array, starts: Array, actions: Array, contexts: Array, rows: Array
 ) -> None:
-    """The template lends only its size and player count."""
+    """The template lends only its size, its player count and `sour_set`."""
     for game in range(len(observations)):
         seen, context = _observation_at(template[0], observations[game], 0), contexts[game]
         _describe_table(seen, context)
+        _describe_house(template[0], seen, context)
         _describe_meadow(seen, context)
+        _describe_unseen(seen, context)
         _describe_cards(seen, context)
         _describe_rivals(template[0], observations[game], context)
         for row in range(starts[game], starts[game + 1]):

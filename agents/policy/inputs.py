@@ -1,18 +1,23 @@
 """The inputs of the row policy: a context for each game, and a row for each legal action.
 
-Each game describes them in `agents/<game>/policy_rows.py`, from the observation alone. That module has
-the records `CONTEXT` and `ROW`, `describe` to fill them, `VERSION` to name their meaning, and `scores`.
+A game's `PolicyRows` describes them, from the observation alone. A new version of them only adds features
+at the end, so an earlier version is the first columns of the newest.
 """
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...envs.compiler.jit import inline
+from ...envs.compiler.bits import members
+from ...envs.compiler.jit import inline, kernel
 from ...envs.compiler.memory import record
 from ...envs.engine.core import Array
 from ...envs.engine.game import Game
+from ...envs.util.checks import one_of
 from ..parts import POLICY_ROWS
+from ..weights.coverage import new_rules
+
+_WORD_BYTES = _BYTE_BITS = 8
 
 
 def numbers(*singles: str, **runs: int) -> np.dtype[Any]:
@@ -33,8 +38,12 @@ def width(features: np.dtype[Any]) -> int:
     return features.itemsize // np.dtype(np.float32).itemsize
 
 
-def _matrix(records: Array) -> Array:
-    return records.view(np.float32).reshape(len(records), width(records.dtype))
+def extended(earlier: np.dtype[Any], *singles: str, **runs: int) -> np.dtype[Any]:
+    return record(*earlier.descr, *numbers(*singles, **runs).descr)
+
+
+def _matrix(records: Array, columns: int) -> Array:
+    return np.ascontiguousarray(records.view(np.float32).reshape(-1, width(records.dtype))[:, :columns])
 
 
 class Legal(NamedTuple):
@@ -45,19 +54,54 @@ class Legal(NamedTuple):
     starts: Array  # where each game's begin, and last where all end
 
 
+@kernel
+def _find(words: Array, num_actions: int, legal: Legal) -> None:
+    """Most of a mask is False, so it is read a word at a time."""
+    games, actions, starts = legal
+    found = game = 0
+    for word in range(len(words)):
+        for bit in members(words[word]):
+            place = word * _WORD_BYTES + bit // _BYTE_BITS
+            while place >= (game + 1) * num_actions:
+                game += 1
+                starts[game] = found
+            games[found], actions[found] = game, place - game * num_actions
+            found += 1
+    starts[game + 1 :] = found
+
+
 def legal_list(masks: Array) -> Legal:
-    games, actions = np.divmod(np.flatnonzero(masks), max(masks.shape[1], 1))
-    return Legal(games, actions, games.searchsorted(np.arange(len(masks) + 1)))
+    words = np.zeros(-(-masks.size // _WORD_BYTES), np.int64)
+    flags = words.view(bool)[: masks.size].reshape(masks.shape)
+    np.not_equal(masks, False, out=flags)
+    count = np.count_nonzero(flags)
+    legal = Legal(np.empty(count, np.int64), np.empty(count, np.int64), np.zeros(len(masks) + 1, np.int64))
+    _find(words, masks.shape[1], legal)
+    return legal
 
 
 class Describer:
-    def __init__(self, game: Game) -> None:
+    """By default, the oldest version that knows the game's rules, which a stored `RowPolicy` reads."""
+
+    def __init__(self, game: Game, version: object = None) -> None:
         self._game, self._module = game, POLICY_ROWS.of(game)
-        self.version: str = self._module.VERSION
-        self.context_width, self.row_width = width(self._module.CONTEXT), width(self._module.ROW)
+        newest = {self._module.VERSION: (width(self._module.CONTEXT), width(self._module.ROW))}
+        # A game lists in `EARLIER` any versions that stored weights may still read, the oldest first.
+        self.widths: dict[str, tuple[int, int]] = getattr(self._module, "EARLIER", {}) | newest
+        versions = list(self.widths)
+        if version is None:
+            version = versions[-1 if new_rules(game) else 0]
+        self.version = one_of("its features", version, versions)
+        self.is_newest = self.version == versions[-1]
+        self.earlier_versions = tuple(versions[: versions.index(self.version)])
+        self.context_width, self.row_width = self.widths[self.version]
+
+    @classmethod
+    def newest(cls, game: Game) -> "Describer":
+        return cls(game, POLICY_ROWS.of(game).VERSION)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Describer, (self._game,)  # a module cannot be pickled
+        return Describer, (self._game, self.version)  # a module cannot be pickled
 
     def __call__(self, observations: Array, legal: Legal) -> tuple[Array, Array]:
         """(games, features) and (legal actions, features), as float32."""
@@ -72,7 +116,7 @@ class Describer:
         contexts, rows = np.zeros(count, self._module.CONTEXT), np.zeros(len(legal.games), self._module.ROW)
         observations = np.require(observations, requirements=["C", "W"])
         self._module.describe(game.template, observations, legal.starts, legal.actions, contexts, rows)
-        return _matrix(contexts), _matrix(rows)
+        return _matrix(contexts, self.context_width), _matrix(rows, self.row_width)
 
     def scores(self, observations: Array) -> Array:
         """(games, players): the observer's points, then each rival's."""

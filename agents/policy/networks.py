@@ -1,4 +1,4 @@
-"""The two networks of `ppo`, without torch. Arrays have the names and shapes of torch's `Linear` layers."""
+"""The two built-in policies, without torch. Arrays have the names and shapes of torch's `Linear` layers."""
 
 from collections.abc import Callable
 from typing import Protocol
@@ -6,12 +6,14 @@ from typing import Protocol
 import numpy as np
 
 from ...envs.compiler.jit import kernel
-from ...envs.engine.core import Array
+from ...envs.engine.core import MAX_SEATS, Array
 from ...envs.engine.game import Game
 from ...envs.util.checks import one_of, whole_number
 from ...envs.util.formats import at
+from ..weights.coverage import refuse_new_rules, warn_if_untrained
 from ..weights.files import Weights
 from .inputs import Describer, Legal
+from .module import ModuleNetwork, ModuleSpec
 
 ACTIVATIONS = ("relu", "tanh")
 MAX_LAYERS = 100
@@ -48,25 +50,41 @@ class Network(Protocol):
     def logits(self, observations: Array, legal: Legal) -> Array:
         """One for each legal action, as float32."""
 
+    def judge(self, observations: Array, legal: Legal) -> tuple[Array, Array]:
+        """The logits, and values (games, players), the mover first. Only weights with a payoff have those."""
+
 
 class RowNetwork:
     """Scores every legal action with the same weights, from its row and its game's context."""
 
     def __init__(self, weights: Weights, game: Game) -> None:
-        self._describe = Describer(game)
         with at(weights.source):
-            one_of("its features", weights.network.get("features"), [self._describe.version])
+            self._describe = Describer(game, weights.network.get("features") or "")
+        if not self._describe.is_newest:
+            refuse_new_rules(weights, game)
         self._context = _Layer(weights, "context", self._describe.context_width)
         self._query = _Layer(weights, "query", self._context.width)
         self._row = _Layer(weights, "row", self._describe.row_width, self._query.width)
         self._mix = _Layer(weights, "mix", self._row.width)
         self._logit = _Layer(weights, "logit", self._mix.width, 1)
+        if "payoff" in weights.network:
+            self._critic, self._players = _Layer(weights, "critic", self._context.width), game.players
+            self._value = _Layer(weights, "value", self._critic.width, MAX_SEATS)
+
+    def _look(self, observations: Array, legal: Legal) -> tuple[Array, Array]:
+        contexts, rows = self._describe(observations, legal)
+        context = self._context(contexts)
+        queries = self._query(context, rectify=True)
+        hidden = self._mix(self._row(rows, plus=queries[legal.games]), rectify=True)
+        return self._logit(hidden, rectify=True).ravel(), context
 
     def logits(self, observations: Array, legal: Legal) -> Array:
-        contexts, rows = self._describe(observations, legal)
-        queries = self._query(self._context(contexts), rectify=True)
-        hidden = self._mix(self._row(rows, plus=queries[legal.games]), rectify=True)
-        return self._logit(hidden, rectify=True).ravel()
+        return self._look(observations, legal)[0]
+
+    def judge(self, observations: Array, legal: Legal) -> tuple[Array, Array]:
+        logits, context = self._look(observations, legal)
+        values = self._value(self._critic(context, rectify=True), rectify=True)
+        return logits, np.ascontiguousarray(values[:, : self._players])
 
 
 class FlatNetwork:
@@ -82,21 +100,40 @@ class FlatNetwork:
             self._layers.append(
                 _Layer(weights, f"layer{index}", inputs, game.num_actions if index == count - 1 else None)
             )
+        if "payoff" in weights.network:
+            self._value = _Layer(weights, "value", inputs, game.players)
+
+    def _heads(self, observations: Array, *heads: _Layer) -> list[Array]:
+        """Each head reads what the last layer does."""
+        values, rectify = observations.astype(np.float32), False
+        for layer in self._layers[:-1]:
+            values = layer(values, rectify)
+            values, rectify = (np.tanh(values), False) if self._tanh else (values, True)
+        return [head(values, rectify) for head in heads]
 
     def logits(self, observations: Array, legal: Legal) -> Array:
-        values = self._layers[0](observations.astype(np.float32))
-        for layer in self._layers[1:]:
-            values = layer(np.tanh(values)) if self._tanh else layer(values, rectify=True)
-        logits: Array = values[legal.games, legal.actions]
+        logits: Array = self._heads(observations, self._layers[-1])[0][legal.games, legal.actions]
         return logits
+
+    def judge(self, observations: Array, legal: Legal) -> tuple[Array, Array]:
+        logits, values = self._heads(observations, self._layers[-1], self._value)
+        return logits[legal.games, legal.actions], values
 
 
 _NETWORKS: dict[str, Callable[[Weights, Game], Network]] = {"rows": RowNetwork, "mlp": FlatNetwork}
 POLICIES = tuple(_NETWORKS)
 
 
-def network(weights: Weights, game: Game) -> Network:
+def network(weights: Weights, game: Game, module: ModuleSpec | None = None) -> Network:
     weights.check("ppo", game)
     with at(weights.source):
-        policy = one_of("its policy", weights.network.get("policy"), POLICIES)
-    return _NETWORKS[policy](weights, game)
+        policy = one_of("its policy", weights.network.get("policy"), (*POLICIES, "module"))
+        if policy == "module" and module is None:
+            raise ValueError(
+                "it holds only the arrays of your module, so add :module=FILE.py:Class to its name"
+            )
+        if policy != "module" and module is not None:
+            raise ValueError(f"it holds the built-in policy {policy}, so it takes no module")
+    built = ModuleNetwork(weights, game, module) if policy == "module" else _NETWORKS[policy](weights, game)
+    warn_if_untrained(weights, game)
+    return built

@@ -47,8 +47,12 @@ def _named(game: Game, options: list[str]) -> str:
     return listing(f"{name}={text}" if len(text) <= 40 else f"these {name}" for name, text in shown.items())
 
 
+def new_rules(game: Game) -> list[str]:
+    return TRAINING_RANGE.of(game).new_rules(game) if TRAINING_RANGE.is_in(game.name) else []
+
+
 def refuse_new_rules(weights: Weights, game: Game) -> None:
-    if TRAINING_RANGE.is_in(game.name) and (options := TRAINING_RANGE.of(game).new_rules(game)):
+    if options := new_rules(game):
         raise ValueError(f"{weights.source} has no input for {_named(game, options)}: use newer weights")
 
 

@@ -14,6 +14,7 @@ _MODULES = {
     "OpenSpiel": "pyspiel",
     "PettingZoo classic": "pygame",
     "MaskablePPO": "sb3_contrib",
+    "torch": "torch",
 }
 _PGX_STEPS = 21  # about one game
 _ROLLOUTS = 1000

@@ -80,6 +80,16 @@ def _ppo(effort: Effort) -> list[Figure]:
     ]
 
 
+def _selfplay(effort: Effort) -> list[Figure]:
+    if not peers.installed("torch"):
+        return []
+    from . import selfplay
+
+    peer = selfplay.jax_ppo() if peers.installed("Pgx") else None
+    workloads = [selfplay.like_for_like(), *(selfplay.ours(table, table.title, {}) for table in TABLES)]
+    return contest(peer, workloads, _slow(effort))
+
+
 def _startup(effort: Effort) -> list[Figure]:
     with tempfile.TemporaryDirectory() as folder:
         runs: dict[str, tuple[str, dict[str, str]]] = {}
@@ -123,6 +133,7 @@ SECTIONS = {
     "search": Section("Tree search from the opening", _search, ("OpenSpiel",)),
     "aec": Section("PettingZoo's AEC loop", _aec, ("PettingZoo classic",)),
     "ppo": Section("MaskablePPO, end to end", _ppo, ("MaskablePPO", "PettingZoo classic"), quick=False),
+    "selfplay": Section("Self-play PPO, moves learned from", _selfplay, ("torch", "Pgx"), quick=False),
     "startup": Section("New process to first step, cache warm", _startup, ("Pgx",), quick=False),
     "compile": Section("New process to first step, cache empty", _compile, quick=False),
     "threads": Section("Two threads against one", _threads, quick=False),

@@ -13,8 +13,9 @@ import click
 def command(sections: tuple[str, ...], quick: bool, as_json: bool, plot: str | None) -> None:
     """Measure our speed beside Pgx, OpenSpiel and PettingZoo.
 
-    SECTION is batched, playouts, search, aec, ppo, startup, compile, threads or scaling. By default all
-    run, which takes about six minutes and needs an idle machine. The peers come with the bench extra.
+    SECTION is batched, playouts, search, aec, ppo, selfplay, startup, compile, threads or scaling. By
+    default all run, which takes about seven minutes and needs an idle machine.
+    The peers come with the bench extra.
     """
     from ...benchmarks.statistics.plots import check_plot_path
     from ...benchmarks.throughput import report

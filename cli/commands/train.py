@@ -49,6 +49,7 @@ def _passing(row: dict[str, float] | None) -> str:
 )
 @click.option("--list-settings", is_flag=True, help="Show the trainer's settings for this game, and stop.")
 @click.option("--init", metavar="PATH", help="Start from these weights, a run's agent, or 'shipped'.")
+@click.option("--module", metavar="FILE.py:CLASS", help="Train your own torch.nn.Module.")
 @click.option("--device", metavar="NAME", help="auto (the default), cpu, or another torch device.")
 @click.option("--threads", type=int, help="Every core by default.")
 @click.option("--resume", is_flag=True, help="Go on from the folder's checkpoint.")

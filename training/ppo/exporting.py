@@ -12,7 +12,7 @@ from ... import envs
 from ...agents.weights.files import Weights, save_weights
 from ...envs.engine.game import Game
 from ...envs.util.files import PathLike
-from ...envs.util.formats import at
+from ..neural.networks import check_start, first_tensors
 from .policies import RowPolicy
 
 _ACTIVATIONS: dict[type[nn.Module], str] = {nn.ReLU: "relu", nn.Tanh: "tanh"}
@@ -84,15 +84,9 @@ def weights_of(policy: Any, game: Game) -> Weights:
 
 def start_from(weights: Weights, policy: Any) -> None:
     """Give a policy these weights. Rows of one kind fit any player count, so the game need not be theirs."""
-    with at(weights.source):
-        if weights.kind != "ppo" or weights.network != _network(policy):
-            raise ValueError(
-                f"it holds {weights.kind} weights for {weights.network}, not for {_network(policy)}"
-            )
-    layers = _layers(policy)
-    tensors = {
-        name: torch.tensor(weights.array(name, old.shape)) for name, old in layers.state_dict().items()
-    }
+    describe, layers = policy.describe if isinstance(policy, RowPolicy) else None, _layers(policy)
+    check_start(weights, _network(policy), describe.earlier_versions if describe else ())
+    tensors = first_tensors(weights, layers, describe)
     if (scale := _input_scale(policy)) is not None:
         tensors["layer0.weight"] /= scale.cpu()
     layers.load_state_dict(tensors)

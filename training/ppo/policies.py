@@ -11,12 +11,13 @@ from sb3_contrib.common.maskable.distributions import MaskableDistribution
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from stable_baselines3.common.type_aliases import Schedule
-from torch import Tensor, nn
+from torch import Tensor
 
 from ...agents.policy.inputs import Describer, Legal, legal_list
 from ...envs.engine.core import Array
 from ...envs.engine.game import Game
 from ...envs.util.checks import listing
+from ..neural.networks import RowLayers
 
 _IMPOSSIBLE = -1e8  # as a logit; infinity would make the entropy NaN
 _OF_OTHER_POLICIES = (
@@ -42,7 +43,7 @@ class ScaledObservations(BaseFeaturesExtractor):
         return observations * self.scale
 
 
-class RowPolicy(MaskableActorCriticPolicy):
+class RowPolicy(RowLayers, MaskableActorCriticPolicy):
     """Scores each legal action with shared weights, and spends nothing on the illegal ones.
 
     Use it as `MaskablePPO(RowPolicy, env, policy_kwargs={"game": env.game})`.
@@ -60,18 +61,7 @@ class RowPolicy(MaskableActorCriticPolicy):
         return {name: usual[name] for name in usual if name not in _OF_OTHER_POLICIES} | own
 
     def _build(self, lr_schedule: Schedule) -> None:
-        def layer(inputs: int, outputs: int, gain: float = math.sqrt(2)) -> nn.Linear:
-            linear = nn.Linear(inputs, outputs)
-            self.init_weights(linear, gain)
-            return linear
-
-        self.context = layer(self.describe.context_width, self.width)
-        self.query = layer(self.width, self.row_width, gain=0.5)
-        self.row = layer(self.describe.row_width, self.row_width)
-        self.mix = layer(self.row_width, self.row_width // 2)
-        self.logit = layer(self.row_width // 2, 1, gain=0.01)
-        self.critic = layer(self.width, self.width // 2)
-        self.value = layer(self.width // 2, 1, gain=0.1)
+        self.add_row_layers(self.describe, self.width, self.row_width, values=1)
         options: dict[str, Any] = {"lr": lr_schedule(1), **self.optimizer_kwargs}
         self.optimizer = self.optimizer_class(self.parameters(), **options)
 

@@ -1,6 +1,5 @@
 """MaskablePPO, one rollout and update at a time."""
 
-import dataclasses
 from collections.abc import Mapping
 from statistics import fmean
 from typing import Any
@@ -13,23 +12,21 @@ from stable_baselines3.common.buffers import RolloutBuffer
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.utils import set_random_seed
 
-from ... import agents
-from ...agents.loading import parse
 from ...agents.policy.agent import PolicyAgent
 from ...agents.weights.files import Weights
 from ...envs.engine.core import Array
 from ...envs.engine.game import Game
-from ...envs.engine.states import States
 from ...envs.engine.view import Actor, View
+from ..neural.league import SnapshotLeague
+from ..neural.learner import torch_device
+from ..neural.muon import Muon
+from ..neural.settings import PpoSettings
 from ..trainer import Setup, Slice, Trainer
 from ..tuned import tuned
 from ..vec_env import MeadowVecEnv
 from .exporting import start_from, weights_of
-from .league import League
-from .muon import Muon
 from .policies import RowPolicy, ScaledObservations
 from .rewards import PointsReward
-from .settings import PpoSettings
 
 _DEALS, _TORCH, _SNAPSHOTS = range(3)  # streams of chance
 _LOGGED = (
@@ -51,26 +48,6 @@ class _Rollouts(MaskableRolloutBuffer):
         RolloutBuffer.reset(self)
 
 
-def _device(name: str) -> torch.device:
-    """For networks this small a GPU gains little, so it must be asked for."""
-    try:
-        device = torch.device("cpu" if name == "auto" else name)
-        torch.zeros(1, device=device).cpu()
-    except (RuntimeError, AssertionError, ImportError):
-        raise ValueError(f"torch cannot use the device {name!r:.60} here; try auto or cpu") from None
-    return device
-
-
-def _baseline(spec: str, setup: Setup) -> Actor:
-    if parse(spec).kind == "class":  # or resuming a stranger's run could execute their code
-        raise ValueError(f"baseline must be a built-in agent, a run's folder or weights, not {spec!r:.60}")
-    agent = agents.load(spec, setup.seed, threads=setup.threads)
-    if agent.clairvoyant:
-        raise ValueError(f"baseline must not see the future, as {spec} does")
-    agent.act(View(States.lanes(setup.game, 1, setup.seed)))  # one that cannot play this game fails now
-    return agent
-
-
 class PpoTrainer(Trainer):
     settings: PpoSettings
 
@@ -80,15 +57,13 @@ class PpoTrainer(Trainer):
         self._playing = False  # False until games are dealt, also after `restore`
         self._league = None
         if setup.game.players > 1:
-            self._league = League(_baseline(settings.baseline, setup), settings.baseline_share)
+            self._league = SnapshotLeague(setup, settings, settings.baseline_share, self.weights, self._rival)
         self._env = MeadowVecEnv(
             setup.game, settings.envs, opponent=self._league, illegal="raise", threads=setup.threads
         )
         self.model = self._new_model()
         if setup.init:
             start_from(setup.init, self.model.policy)
-        self._snapshots = [self.weights()] * settings.snapshots  # the oldest first
-        self._rivals: list[Actor] = []
 
     @classmethod
     def default_settings(cls, game: Game) -> PpoSettings:
@@ -99,7 +74,7 @@ class PpoTrainer(Trainer):
         return settings.idle(game)
 
     def _seed(self, stream: int) -> int:
-        return int(np.random.SeedSequence([self.setup.seed, stream, self._updates]).generate_state(1)[0])
+        return self.setup.stream_seed(stream, self._updates)
 
     def _new_model(self) -> MaskablePPO:
         game, settings = self.setup.game, self.settings
@@ -125,20 +100,10 @@ class PpoTrainer(Trainer):
             stats_window_size=settings.envs * settings.rollout,
             policy_kwargs=options | {"optimizer_class": Muon},
             seed=self._seed(_TORCH),
-            device=_device(self.setup.device),
+            device=torch_device(self.setup.device),
         )
         model.set_logger(Logger(None, []))
         return model
-
-    def _renew_league(self, league: League) -> None:
-        if self._updates % self.settings.snapshot_every == 0:
-            self._snapshots = [*self._snapshots[1:], self.weights()]
-            self._rivals = [*self._rivals[1:], self._rival(self._snapshots[-1])]
-        elif self._playing:
-            return
-        if not self._playing:
-            self._rivals = [self._rival(snapshot) for snapshot in self._snapshots]
-        league.renew(self._rivals, View(self._env.states()).tags)
 
     def _rival(self, snapshot: Weights) -> Actor:
         return PolicyAgent(self._seed(_SNAPSHOTS), snapshot, sample=True)
@@ -146,7 +111,7 @@ class PpoTrainer(Trainer):
     def advance(self, progress: float) -> Slice:
         model, settings = self.model, self.settings
         if self._league:
-            self._renew_league(self._league)
+            self._league.refresh(self._updates, lambda: View(self._env.states()).tags)
         if not self._playing:
             self._env.seed(self._seed(_DEALS))
         set_random_seed(self._seed(_TORCH))  # SB3 draws from the global generators
@@ -175,25 +140,19 @@ class PpoTrainer(Trainer):
         return PolicyAgent(weights=self.weights())
 
     def _tensors(self) -> dict[str, torch.Tensor]:
-        """The live parameters, and what the optimiser keeps for each."""
-        policy, tensors = self.model.policy, {}
-        assert isinstance(policy.optimizer, Muon)
-        for name, parameter in policy.named_parameters():
-            tensors[f"policy/{name}"] = parameter.data
-            tensors |= {f"{part}/{name}": kept for part, kept in policy.optimizer.kept(parameter).items()}
-        return tensors
+        optimiser = self.model.policy.optimizer
+        assert isinstance(optimiser, Muon)
+        return optimiser.tensors(self.model.policy)
 
     def state(self) -> dict[str, Array]:
         state = {name: tensor.cpu().numpy().copy() for name, tensor in self._tensors().items()}
-        for name in self._snapshots[0].arrays if self._league else ():
-            state[f"snapshots/{name}"] = np.stack([snapshot.arrays[name] for snapshot in self._snapshots])
-        return state | {"updates": np.array(self._updates, np.uint32)}
+        snapshots = self._league.state() if self._league else {}
+        return state | snapshots | {"updates": np.array(self._updates, np.uint32)}
 
     def restore(self, state: Mapping[str, Array]) -> None:
         """Games that were under way are dropped, and new ones are dealt."""
         for name, tensor in self._tensors().items():
             tensor.copy_(torch.as_tensor(state[name]))
-        for index, old in enumerate(self._snapshots if self._league else ()):
-            arrays = {name: state[f"snapshots/{name}"][index] for name in old.arrays}
-            self._snapshots[index] = dataclasses.replace(old, arrays=arrays)
+        if self._league:
+            self._league.restore(state)
         self._updates, self._playing = int(state["updates"]), False

@@ -8,8 +8,8 @@ from typing import Any
 from ... import envs
 from ...envs.engine.game import Game
 from ...envs.engine.threads import thread_count
-from ...envs.util.checks import MAX_SEED, listing, seed_number, whole_number
-from ..settings import changed, real_number, renamed
+from ...envs.util.checks import MAX_SEED, listing, real_number, seed_number, whole_number
+from ..settings import changed, renamed
 from ..trainer import trainer_class
 from .folder import Config
 
@@ -21,6 +21,7 @@ DEFAULTS: dict[str, Any] = {
     "init": None,
     "device": "auto",
     "threads": None,
+    "module": None,
 }
 DEFAULT_MINUTES = 5.0
 _MAX_MINUTES = 1e6
@@ -41,7 +42,10 @@ def new_config(game: Game, asked: dict[str, Any]) -> Config:
         steps = whole_number("steps", steps, 1, MAX_SEED)
     else:
         raise ValueError("give the run's length in minutes or in steps, not in both")
-    settings = changed(trainer_class(asked["algo"]).default_settings(game), asked.get("settings", {}))
+    trainer = trainer_class(asked["algo"])
+    if asked["module"] is not None and not trainer.takes_module:
+        raise ValueError(f"{asked['algo']} cannot train your own module: use --algo selfplay")
+    settings = changed(trainer.default_settings(game), asked.get("settings", {}))
     return Config(
         game=game.name,
         env=game.env_id,
@@ -54,6 +58,7 @@ def new_config(game: Game, asked: dict[str, Any]) -> Config:
         init=asked["init"],
         device=str(asked["device"]),
         threads=thread_count(asked["threads"]),
+        module=asked["module"],
     )
 
 
@@ -63,6 +68,8 @@ def resumed_config(saved: Config, name: str, options: dict[str, Any], asked: dic
         raise ValueError(f"this run plays {saved.game}, so it cannot resume on {name}")
     if asked.get("algo", saved.algo) != saved.algo:
         raise ValueError(f"this run has algo={saved.algo!r}, which cannot change on resuming")
+    if "module" in asked and saved.module is None:
+        raise ValueError("this run has a built-in policy, so it cannot resume with a module")
     kept = dataclasses.asdict(saved)
     if "minutes" in asked or "steps" in asked:
         kept |= {"minutes": None, "steps": None}
@@ -83,7 +90,10 @@ def resumed_config(saved: Config, name: str, options: dict[str, Any], asked: dic
 def warn_of_idle_settings(config: Config, game: Game) -> None:
     """They are not refused, as one dict of settings may serve several games."""
     trainer = trainer_class(config.algo)
-    for name, reason in trainer.idle_settings(game, settings_of(config, game)).items():
+    idle = trainer.idle_settings(game, settings_of(config, game))
+    if config.module is not None:
+        idle |= dict.fromkeys(("policy", "width", "row_width"), "the network is your own module")
+    for name, reason in idle.items():
         if config.settings[name] != getattr(trainer.default_settings(game), name):
             warnings.warn(f"the setting {name} has no effect, since {reason}", stacklevel=3)
 
@@ -101,6 +111,7 @@ def command_line(config: Config) -> str:
     usual = trainer_class(config.algo).default_settings(envs.game(config.game, **config.options))
     flags = {name: value for name, value in config.options.items() if value != usual_options[name]}
     flags |= {name: getattr(config, name) for name in ("algo", "minutes", "steps", "seed", "threads", "init")}
+    flags["module"] = config.module
     flags["device"] = None if config.device == DEFAULTS["device"] else config.device
     words = ["meadowgym", "train", config.game]
     for name, value in flags.items():

@@ -15,10 +15,9 @@ from ...agents.weights.archives import read_archive, write_archive
 from ...agents.weights.files import FILE_NAME
 from ...envs.engine.core import Array
 from ...envs.registry import refuse_files
-from ...envs.util.checks import MAX_SEED, whole_number
+from ...envs.util.checks import MAX_SEED, real_number, whole_number
 from ...envs.util.files import PathLike, check_writable, replacing
 from ...envs.util.formats import at, format_number, json_object, parse_json
-from ..settings import real_number
 from ..trainer import Trainer
 
 FORMAT = 1
@@ -40,6 +39,7 @@ class Config:
     init: str | None
     device: str
     threads: int
+    module: str | None = None  # only to show: it is never imported from here
 
 
 @dataclass

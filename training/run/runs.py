@@ -9,15 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from ... import envs
-from ...agents.weights.choice import shipped_weights
+from ...agents.policy.module import ModuleSpec
+from ...agents.weights.choice import FIRST_RELEASE, shipped_weights
 from ...agents.weights.files import Weights, load_weights
 from ...envs.engine.core import MAX_SEATS
 from ...envs.engine.game import Game
-from ...envs.util.checks import whole_number
+from ...envs.util.checks import real_number, whole_number
 from ...envs.util.extras import require
 from ...envs.util.files import PathLike
 from ...envs.util.formats import at
-from ..settings import real_number
 from ..trainer import Setup, Trainer, trainer_class
 from . import ladder
 from .configs import command_line, new_config, resumed_config, settings_of, warn_of_idle_settings
@@ -28,7 +28,7 @@ from .loop import Loop, Pace, progress, save
 DEFAULT_PACE = Pace(evaluations=10, eval_games=300, checkpoint_seconds=30.0, progress_bar=True)
 _FEWEST_EVAL_GAMES = 2 * MAX_SEATS  # an interval needs two deals
 _SHIPPED = "shipped"
-_KINDS = {"ppo": "ppo", "td": "value"}  # of each trainer's weights
+_KINDS = {"ppo": "ppo", "td": "value", "selfplay": "ppo"}  # of each trainer's weights
 
 
 @dataclass(frozen=True)
@@ -44,21 +44,31 @@ class Run:
 
 def _first_weights(init: str, algo: str, game: Game) -> Weights:
     if init == _SHIPPED and not Path(init).exists():
-        return shipped_weights(_KINDS[algo], game)
+        # `ppo` keeps its first network, which the later weights have outgrown.
+        return shipped_weights(_KINDS[algo], game, FIRST_RELEASE if algo == "ppo" else None)
     return load_weights(init)
 
 
-def _trainer(config: Config, resuming: bool) -> Trainer:
+def _module_name(module: ModuleSpec) -> str:
+    if isinstance(module, str):
+        return module
+    return f"FILE.py:{getattr(module, '__name__', type(module).__name__)}"
+
+
+def _trainer(config: Config, module: ModuleSpec | None, resuming: bool) -> Trainer:
+    if config.module is not None and module is None:
+        raise ValueError(
+            f"this run stores only the arrays of your module, so give --module {config.module!s:.200} again"
+        )
     game = envs.game(config.game, **config.options)
     init = None if resuming or config.init is None else _first_weights(config.init, config.algo, game)
-    setup = Setup(game, config.seed, config.device, config.threads, init)
+    setup = Setup(game, config.seed, config.device, config.threads, init, module)
     return trainer_class(config.algo)(setup, settings_of(config, game))
 
 
-def _start(config: Config, folder: RunFolder) -> tuple[Trainer, Tally]:
-    trainer = _trainer(
-        config, resuming=False
-    )  # it may refuse its settings, so no file is touched before this
+def _start(config: Config, folder: RunFolder, module: ModuleSpec | None) -> tuple[Trainer, Tally]:
+    # A trainer may refuse its settings, so no file is touched before there is one.
+    trainer = _trainer(config, module, resuming=False)
     tally = Tally(
         init=trainer.setup.init.training if trainer.setup.init else {}, command=command_line(config)
     )
@@ -68,10 +78,12 @@ def _start(config: Config, folder: RunFolder) -> tuple[Trainer, Tally]:
     return trainer, tally
 
 
-def _resume(saved: Config, config: Config, folder: RunFolder) -> tuple[Trainer, Tally]:
+def _resume(
+    saved: Config, config: Config, folder: RunFolder, module: ModuleSpec | None
+) -> tuple[Trainer, Tally]:
     if folder.files() == [folder.config]:  # it was killed before its first checkpoint
-        return _start(config, folder)
-    trainer = _trainer(config, resuming=True)
+        return _start(config, folder, module)
+    trainer = _trainer(config, module, resuming=True)
     tally, state = folder.read_checkpoint(trainer)
     trainer.restore(state)
     tally.command = tally.command or command_line(saved)
@@ -95,6 +107,7 @@ def train(
     seed: int | None = None,
     settings: Mapping[str, Any] | None = None,
     init: PathLike | None = None,
+    module: ModuleSpec | None = None,
     device: str | None = None,
     threads: int | None = None,
     resume: bool = False,
@@ -107,10 +120,11 @@ def train(
 ) -> Run:
     """Train an agent into the folder `out`, for `minutes` (5) or for `steps`.
 
-    `algo` is "ppo" (the default) or "td", and `settings` changes its settings by name. `init` names
-    weights, a run's folder or "shipped" to start from. The defaults are seed 0, device "auto" and every
-    core. Other keywords are the game's options. With `resume`, what is not given comes from the saved
-    run, and only the length, `device` and `threads` may differ from it.
+    `algo` is "ppo" (the default), "selfplay" or "td", and `settings` changes its settings by name. `init`
+    names weights, a run's folder or "shipped" to start from. `module` is your own `torch.nn.Module`, its
+    class or "file.py:Class". The defaults are seed 0, device "auto" and every core. Other keywords are the
+    game's options. With `resume`, what is not given comes from the saved run, except `module`, and only
+    the length, `device` and `threads` may differ from it.
     """
     require("train")
     if resume and overwrite:
@@ -125,6 +139,7 @@ def train(
         warnings.warn("eval_games has no effect, since evaluations is 0", stacklevel=2)
     given: dict[str, Any] = {"algo": algo, "minutes": minutes, "steps": steps, "seed": seed, "device": device}
     given |= {"threads": threads, "settings": dict(settings or {}), "init": init and os.fspath(init)}
+    given["module"] = None if module is None else _module_name(module)
     asked = {name: value for name, value in given.items() if value is not None}
     options = {name: value for name, value in options.items() if value is not None}
     if isinstance(game, Game):
@@ -142,7 +157,7 @@ def train(
     with folder.claimed():
         if not resume and not overwrite:
             folder.refuse_existing()
-        trainer, tally = _resume(saved, config, folder) if resume else _start(config, folder)
+        trainer, tally = _resume(saved, config, folder, module) if resume else _start(config, folder, module)
         Loop(trainer, config, folder, tally, pace).run()
     passed = ladder.passing(tally.history, trainer.setup.game.players)
     return Run(folder.path, tally.steps, tally.seconds / 60, tally.history, passed)

@@ -14,9 +14,9 @@ from support import DATA, ROOT, every_table
 from meadowgym import agents, benchmarks, envs, training
 from meadowgym.agents.weights.files import load_weights
 from meadowgym.training import MeadowVecEnv, RowPolicy, demo
+from meadowgym.training.neural.league import League
+from meadowgym.training.neural.muon import orthogonal
 from meadowgym.training.ppo import PpoTrainer
-from meadowgym.training.ppo.league import League
-from meadowgym.training.ppo.muon import orthogonal
 from meadowgym.training.ppo.rewards import PointsReward
 from meadowgym.training.run.configs import new_config, warn_of_idle_settings
 from meadowgym.training.settings import changed, described

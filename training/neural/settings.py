@@ -1,4 +1,4 @@
-"""The settings of `ppo`."""
+"""The settings of `ppo`, on which other trainers build."""
 
 from dataclasses import dataclass
 
@@ -8,12 +8,27 @@ from ..settings import setting
 
 
 @dataclass(frozen=True)
-class PpoSettings:
+class PolicySettings:
     policy: str = setting(
         "rows", "rows scores each legal action with shared weights; mlp is plain.", choices=POLICIES
     )
     width: int = setting(128, "Units that read the context, or in each of the MLP's two layers.", 2, 4096)
     row_width: int = setting(64, "Units that read each action's row.", 2, 4096)
+
+
+@dataclass(frozen=True)
+class NetworkSettings(PolicySettings):
+    """For a `Learner`."""
+
+    precision: str = setting(
+        "auto",
+        "Of the products in training. auto is bfloat16 for our policies, where the processor has it.",
+        choices=("auto", "float32", "bfloat16"),
+    )
+
+
+@dataclass(frozen=True)
+class PpoSettings(PolicySettings):
     envs: int = setting(512, "Games that are played at once.", 2, 65_536)
     rollout: int = setting(16, "Moves in each game between updates.", 1, 4096)
     batch: int = setting(2048, "Moves in a minibatch; it must divide envs * rollout.", 2)

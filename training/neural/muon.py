@@ -8,7 +8,7 @@ import math
 from collections.abc import Iterable
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 _QUINTIC, _ITERATIONS = (3.4445, -4.7750, 2.0315), 5  # Muon's usual polynomial
 _MOMENTUM, _SQUARES_DECAY, _EPSILON = 0.9, 0.99, 1e-7
@@ -28,13 +28,14 @@ def orthogonal(matrix: Tensor) -> Tensor:
 
 
 def _is_matrix(parameter: Tensor) -> bool:
-    return parameter.ndim == 2 and min(parameter.shape) > 1
+    return parameter.ndim > 1 and min(parameter.flatten(1).shape) > 1
 
 
 def _direction(gradient: Tensor, state: dict[str, Tensor]) -> Tensor:
     mean = state["mean"].lerp_(gradient, 1 - _MOMENTUM)
     if _is_matrix(gradient):
-        return orthogonal(gradient.lerp(mean, _MOMENTUM)) * (_ADAM_SIZE * math.sqrt(max(gradient.shape)))
+        matrix = gradient.lerp(mean, _MOMENTUM).flatten(1)  # a convolution has more axes
+        return (orthogonal(matrix) * (_ADAM_SIZE * math.sqrt(max(matrix.shape)))).reshape_as(gradient)
     square = state["square"].lerp_(gradient.square(), 1 - _SQUARES_DECAY)
     bias = 1 - _SQUARES_DECAY ** state["step"].add_(1)
     return mean / (square / bias).sqrt_().add_(_EPSILON)
@@ -53,7 +54,15 @@ class Muon(torch.optim.Optimizer):
                 state |= {"square": torch.zeros_like(parameter), "step": parameter.new_zeros(())}
         return state
 
+    def tensors(self, network: nn.Module) -> dict[str, Tensor]:
+        """A checkpoint's share: the network's live tensors, and what is kept for each parameter."""
+        tensors = {f"policy/{name}": tensor for name, tensor in network.state_dict().items()}
+        for name, parameter in network.named_parameters():
+            tensors |= {f"{part}/{name}": kept for part, kept in self.kept(parameter).items()}
+        return tensors
+
     def step(self, closure: None = None) -> None:  # type: ignore[override]
         for group in self.param_groups:
             for parameter in group["params"]:
-                parameter.data.sub_(_direction(parameter.grad, self.kept(parameter)), alpha=group["lr"])
+                if parameter.grad is not None:
+                    parameter.data.sub_(_direction(parameter.grad, self.kept(parameter)), alpha=group["lr"])

@@ -1,0 +1,43 @@
+"""The reward that a policy's values predict."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ...envs.engine.core import Array
+from ...envs.engine.game import REWARDS, Game
+from ...envs.util.checks import one_of, real_number
+from ...envs.util.formats import json_object
+
+_LARGEST = 1e6
+
+
+class Payoff(NamedTuple):
+    """A move pays a seat `scale` times the game's reward, and `lead` for each point that it gains on its
+    rivals' mean score. A value is the sum of these that is still to come.
+    """
+
+    reward: str  # the game's option in training: "win" or "score"
+    scale: float = 1.0
+    lead: float = 0.0
+
+    @classmethod
+    def shaped(cls, game: Game, point_reward: float) -> "Payoff":
+        """One win at the end says little about a hundred moves, so points are paid too."""
+        if game.options["reward"] == "score":
+            return cls("score", scale=point_reward)
+        return cls("win", lead=point_reward)
+
+    @classmethod
+    def read(cls, header: Any) -> "Payoff":
+        fields = json_object("its payoff", header)
+        scale, lead = (real_number(f"its {n}", fields.get(n), 0, _LARGEST) for n in ("scale", "lead"))
+        return cls(one_of("its reward", fields.get("reward"), REWARDS), scale, lead)
+
+    def paid(self, rewards: Array, points: Array) -> Array:
+        """From the game's rewards and the changes in score, each with the seats on its last axis."""
+        players = rewards.shape[-1]
+        own = np.eye(players, dtype=np.float32)
+        gains = own - (1 - own) / np.float32(max(players - 1, 1))  # alone, the lead is the score
+        paid: Array = self.scale * rewards + points.astype(np.float32) @ (self.lead * gains)
+        return paid

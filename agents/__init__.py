@@ -7,5 +7,6 @@ from . import dandelions, dreadful_meadows  # noqa: F401 (each declares what age
 from .base import Agent
 from .custom import Turn
 from .loading import load
+from .search.tree.search import tree_search
 
-__all__ = ["Agent", "Turn", "load"]
+__all__ = ["Agent", "Turn", "load", "tree_search"]

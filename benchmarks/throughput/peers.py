@@ -11,6 +11,7 @@ from .timing import Workload, timed
 PGX_BATCH_SIZES = (1024, 4096, 16_384, 65_536)
 _MODULES = {
     "Pgx": "pgx",
+    "mctx": "mctx",
     "OpenSpiel": "pyspiel",
     "PettingZoo classic": "pygame",
     "MaskablePPO": "sb3_contrib",

@@ -18,7 +18,7 @@ from .timing import FULL, QUICK
 Report: TypeAlias = dict[str, Any]  # plain values, as `--json` prints them
 
 FORMAT = 1
-_LIBRARIES = ("numba", "numpy", "pettingzoo", "pgx", "jax", "open_spiel", "sb3_contrib", "torch")
+_LIBRARIES = ("numba", "numpy", "pettingzoo", "pgx", "mctx", "jax", "open_spiel", "sb3_contrib", "torch")
 _DETAILS = {
     "batch": "batch",
     "threads": "threads",

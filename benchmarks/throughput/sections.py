@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ...envs.engine.threads import available_cores
-from . import ours, peers, processes, scaling
+from . import network_search, ours, peers, processes, scaling
 from .ours import DANDELIONS, SOUR_SOLO, TABLES, Table
 from .timing import Effort, Figure, Workload, against, at_best_size, contest
 
@@ -55,6 +55,13 @@ def _playouts(effort: Effort) -> list[Figure]:
 def _search(effort: Effort) -> list[Figure]:
     peer = peers.open_spiel_search() if peers.installed("OpenSpiel") else None
     return contest(peer, [ours.search(DANDELIONS)], effort)
+
+
+def _network_search(effort: Effort) -> list[Figure]:
+    if not peers.installed("torch"):
+        return []
+    peer = network_search.mctx_connect_four() if peers.installed("Pgx") and peers.installed("mctx") else None
+    return contest(peer, [network_search.ours(DANDELIONS)], _slow(effort))
 
 
 def _aec(effort: Effort) -> list[Figure]:
@@ -131,6 +138,9 @@ SECTIONS = {
     "batched": Section("Batched steps, on every core", _batched, ("Pgx",)),
     "playouts": Section("Random playouts, without observations", _playouts, ("OpenSpiel",)),
     "search": Section("Tree search from the opening", _search, ("OpenSpiel",)),
+    "network_search": Section(
+        "Gumbel search with a network", _network_search, ("torch", "Pgx", "mctx"), quick=False
+    ),
     "aec": Section("PettingZoo's AEC loop", _aec, ("PettingZoo classic",)),
     "ppo": Section("MaskablePPO, end to end", _ppo, ("MaskablePPO", "PettingZoo classic"), quick=False),
     "selfplay": Section("Self-play PPO, moves learned from", _selfplay, ("torch", "Pgx"), quick=False),

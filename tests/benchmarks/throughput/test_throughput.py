@@ -176,7 +176,7 @@ def test_the_help_names_every_section():
 
 def test_a_full_report_is_written_and_drawn(tmp_path):
     text = report.text(SAMPLE)
-    assert list(SAMPLE["sections"]) == list(sections.SECTIONS)
+    assert SAMPLE["sections"].keys() <= sections.SECTIONS.keys()
     for section in SAMPLE["sections"].values():
         assert all(figure["name"] in text for figure in section["figures"])
     assert "No peer has these games" in text

@@ -1,0 +1,1 @@
+"""Batched tree search with any network: `agents.tree_search`."""

@@ -7,6 +7,8 @@ from ..games import supply
 
 __all__: list[str] = []
 
+_MEADOWS = f"{__name__}.guides.dreadful_meadows"
+
 supply("dandelions", table_guide=f"{__name__}.guides.dandelions")
-supply("dreadful_meadows", table_guide=f"{__name__}.guides.dreadful_meadows")
-supply("sour_solo", table_guide=f"{__name__}.guides.dreadful_meadows")
+supply("dreadful_meadows", table_guide=_MEADOWS, deck_guide=f"{_MEADOWS}.decks")
+supply("sour_solo", table_guide=_MEADOWS, deck_guide=f"{_MEADOWS}.decks")

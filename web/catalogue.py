@@ -7,54 +7,51 @@ from pathlib import Path
 from typing import Any
 
 from .. import agents, envs
-from ..envs.registry import Option, options_of
+from ..envs.registry import options_of
 from ..envs.util.checks import one_of
-from ..games import TITLES
+from .decks import Decks
 
 PERSON = "person"
 SHIPPED = ("easy", "medium", "hard", "champion", "value", "mcts", "ppo", "greedy", "random")
 DEFAULT_ADVISER = "champion"
 
 
-def _deck_options(*games: str) -> list[tuple[str, Option]]:
-    return [(game, option) for game in games for option in options_of(game) if option.kind == "deck"]
-
-
 class Catalogue:
-    """What is shipped, and what the command line named. The latter is loaded at once, to fail early."""
+    """What is shipped, what the command line named, and what is kept in `folder`.
+
+    What the command line named is loaded at once, to fail early.
+    """
 
     def __init__(
-        self, specs: Iterable[str] = (), decks: Iterable[str] = (), adviser: str = DEFAULT_ADVISER
+        self,
+        folder: Path,
+        specs: Iterable[str] = (),
+        decks: Iterable[str] = (),
+        adviser: str = DEFAULT_ADVISER,
     ) -> None:
         specs = list(specs)
         if PERSON in specs:
             raise ValueError(f"an agent cannot be called {PERSON}: write ./{PERSON}")
+        self.folder, self.decks = folder, Decks(decks, folder / "decks.json")
         self.agent_names = list(dict.fromkeys([*specs, *SHIPPED]))
         self.adviser = adviser
         self._agents = {spec: agents.load(spec) for spec in (*specs, adviser) if spec not in SHIPPED}
         if adviser in self._agents and self._agents[adviser].clairvoyant:
             raise ValueError(f"{adviser} sees the future, so its hints would give the hidden order away")
-        game, option = _deck_options(*TITLES)[0]
-        self._decks: dict[str, Any] = {name: name for name in option.choices}
-        for deck in decks:
-            name = deck if Path(deck).name in self._decks else Path(deck).name
-            self._decks[name] = envs.game(game, **{option.name: deck}).options[option.name]
         self._thinking = threading.Lock()  # agents keep scratch space, so they think one at a time
-
-    @property
-    def deck_names(self) -> list[str]:
-        return list(self._decks)
 
     def game(self, name: str, options: Mapping[str, Any]) -> envs.Game:
         decks = {
-            option.name: self._decks[one_of(option.name, options[option.name], self._decks)]
-            for _, option in _deck_options(name)
-            if options.get(option.name) is not None
+            option.name: self.decks.find(option.name, options[option.name])
+            for option in options_of(name)
+            if option.kind == "deck" and options.get(option.name) is not None
         }
         return envs.game(name, **{**options, **decks})
 
-    def player(self, name: object) -> str:
-        return one_of("a player", name, [PERSON, *self.agent_names])
+    def seating(self, game: envs.Game, names: list[str]) -> list[str]:
+        if len(names) != game.players:
+            raise ValueError(f"seats must name {game.players} players, not {len(names)}")
+        return [one_of("a player", name, [PERSON, *self.agent_names]) for name in names]
 
     @contextlib.contextmanager
     def consulting(self, name: str) -> Iterator[agents.Agent]:

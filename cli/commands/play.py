@@ -1,17 +1,54 @@
 """`meadowgym play`: the browser table."""
 
 import contextlib
+import io
+import tempfile
 import threading
 import webbrowser
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 import click
+import platformdirs
+from click.core import ParameterSource
 
 from ...envs.util.extras import require
+from ...envs.util.files import check_writable
+
+FOLDER_VARIABLE = "MEADOWGYM_TABLE_DIR"
 
 
 def _open_in_browser(url: str) -> None:
     # On a thread, since some browsers do not return until they are closed.
     threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+
+
+@contextlib.contextmanager
+def _writable(given: Path | None) -> Iterator[Path]:
+    """The folder that was asked for, or else the user's own. Without that, the table still opens."""
+    folder = given or platformdirs.user_data_path("meadowgym", appauthor=False) / "table"
+    with contextlib.ExitStack() as stack:
+        try:
+            folder.mkdir(0o700, parents=True, exist_ok=True)
+            check_writable(folder)
+        except OSError as error:
+            if given:
+                raise
+            click.echo(f"{folder}: {error.strerror}. Games will be lost at the end; try --folder.", err=True)
+            folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        yield folder
+
+
+def _invite(addresses: Sequence[str]) -> None:
+    import segno
+
+    code = io.StringIO()
+    segno.make_qr(addresses[0]).terminal(code, compact=True)
+    click.echo(f"On a phone on the same network, scan this or open {addresses[0]}")
+    # Bright on black, since the code is drawn for a dark terminal.
+    click.echo("\n".join(click.style(line, "bright_white", "black") for line in code.getvalue().splitlines()))
+    for address in addresses[1:]:
+        click.echo(f"If that does not open, try {address}")
 
 
 @click.command()
@@ -20,23 +57,44 @@ def _open_in_browser(url: str) -> None:
 )
 @click.option("--cards", "decks", multiple=True, metavar="FILE", help="Also offer this Concoction deck.")
 @click.option("--adviser", default="champion", metavar="SPEC", help="The agent that gives hints and reviews.")
+@click.option("--lan", is_flag=True, help="Serve the local network too, to those who scan the QR code.")
+@click.option(
+    "--folder",
+    type=click.Path(path_type=Path),
+    envvar=FOLDER_VARIABLE,
+    metavar="DIR",
+    help="Keep games and decks here, not in your data folder.",
+)
 @click.option("--host", default="127.0.0.1", help="The address to listen on.")
 @click.option("--port", default=8642, type=click.IntRange(0, 65535), help="0 picks a free one.")
 @click.option("--no-browser", is_flag=True, help="Do not open a browser.")
 def command(
-    specs: tuple[str, ...], decks: tuple[str, ...], adviser: str, host: str, port: int, no_browser: bool
+    specs: tuple[str, ...],
+    decks: tuple[str, ...],
+    adviser: str,
+    lan: bool,
+    folder: Path | None,
+    host: str,
+    port: int,
+    no_browser: bool,
 ) -> None:
-    """Play the games in a browser, against people or agents."""
+    """Play the games in a browser, against people or agents, or beside the real box."""
     require("web")
     from ...web.catalogue import Catalogue
-    from ...web.guards import LOOPBACK
     from ...web.server import Server
 
-    server = Server(Catalogue(specs, decks, adviser), host, port)
-    click.echo(f"The table is at {server.url} (Ctrl+C stops it, and its unsaved games).")
-    if host not in LOOPBACK:
-        click.echo(f"There is no login: anyone who can reach {host} can play here.", err=True)
-    if not no_browser:
-        _open_in_browser(server.url)
-    with contextlib.suppress(KeyboardInterrupt):
-        server.run()
+    if lan and click.get_current_context().get_parameter_source("host") == ParameterSource.DEFAULT:
+        host = "0.0.0.0"
+    with _writable(folder) as folder:
+        server = Server(Catalogue(folder, specs, decks, adviser), host, port, locked=lan)
+        click.echo(f"The table is at {server.url} (Ctrl+C stops it; its games are kept in {folder}).")
+        if server.invitations:
+            _invite(server.invitations)
+        elif lan:
+            click.echo("No address on a network was found. Connect to one, or give --host.", err=True)
+        if server.is_open_to_all:
+            click.echo(f"There is no login: anyone who can reach {host} can play here. See --lan.", err=True)
+        if not no_browser:
+            _open_in_browser(server.own_url)
+        with contextlib.suppress(KeyboardInterrupt):
+            server.run()

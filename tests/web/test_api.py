@@ -1,129 +1,17 @@
-import gzip
 import json
 
 import pytest
-from click.testing import CliRunner
-from fastapi.testclient import TestClient
-from support import ROOT, conformance_games
+from support import conformance_games
+from table_support import DANDELIONS, DECK, SOLO, Table, client_of, refused
 
 from meadowgym import agents, envs, games
-from meadowgym.cli import meadowgym
 from meadowgym.envs.records.format import last_position
-from meadowgym.web import guards, matches
-from meadowgym.web.app import create_app
-from meadowgym.web.catalogue import Catalogue
-from meadowgym.web.server import Server
-
-HOME = "http://127.0.0.1:8642"
-DECK = ROOT / "envs" / "dreadful_meadows" / "decks" / "recipes" / "cheap.csv"
-DANDELIONS = {"game": "dandelions", "seats": ["person", "random"], "seed": 4}
-SOLO = {"game": "sour_solo", "seats": ["person"], "seed": 4}
-
-
-def client_of(catalogue, **settings):
-    return TestClient(create_app(catalogue, **settings), base_url=HOME)
-
-
-@pytest.fixture
-def client():
-    with client_of(Catalogue(adviser="greedy")) as client:
-        yield client
-
-
-class Table:
-    """Plays a game as the page does."""
-
-    def __init__(self, client, new=None, upload=None):
-        self.client = client
-        reply = client.post("/api/games", json=new) if new else send_file(client, upload)
-        assert reply.status_code == 200, reply.text
-        self.view = reply.json()
-
-    def send(self, verb, **body):
-        body = {"revision": self.view["revision"]} | body
-        reply = self.client.post(f"/api/games/{self.view['id']}/{verb}", json=body)
-        if "panels" in reply.json():
-            self.view = reply.json()
-        return reply
-
-    def look(self, **query):
-        return self.client.get(f"/api/games/{self.view['id']}", params=query).json()
-
-    def step(self):
-        if self.view["agentToMove"]:
-            return self.send("advance")
-        return self.send("move", move=self.view["prompt"]["choices"][0]["move"])
-
-    def finish(self):
-        while not self.view["result"]:
-            assert self.step().status_code == 200
-
-    def record(self):
-        return json.loads(self.send("record", peek=True).json()["text"])
-
-
-def send_file(client, content, **query):
-    data = json.dumps(content).encode() if isinstance(content, dict) else content
-    headers = {"Content-Type": "application/octet-stream"}
-    return client.post("/api/records", content=data, params=query, headers=headers)
-
-
-def refused(reply, status, words):
-    assert (reply.status_code, words in reply.json()["error"]) == (status, True), reply.text
-
-
-@pytest.mark.parametrize(
-    ("headers", "status"),
-    [
-        ({}, 200),
-        ({"Host": "localhost:9000", "Origin": "http://localhost:9000"}, 200),
-        ({"Host": "[::1]:8642", "Sec-Fetch-Site": "same-origin"}, 200),
-        ({"Host": "other.example:8642"}, 403),
-        ({"Host": "localhost.example"}, 403),
-        ({"Host": "192.0.2.1:8642"}, 403),
-        ({"Host": "[bad"}, 403),
-        ({"Origin": "http://other.example"}, 403),
-        ({"Origin": "http://127.0.0.1:9000"}, 403),
-        ({"Origin": "null"}, 403),
-        ({"Sec-Fetch-Site": "cross-site"}, 403),
-        ({"Content-Type": "text/plain"}, 415),
-    ],
-)
-def test_only_our_own_page_at_our_own_address_is_answered(client, headers, status):
-    assert client.post("/api/games", json=DANDELIONS, headers=headers).status_code == status
-
-
-def test_a_server_for_the_network_takes_numeric_addresses_but_no_other_names():
-    client = client_of(Catalogue(), host="0.0.0.0")
-    assert client.get("/", headers={"Host": "192.0.2.1:8642"}).status_code == 200
-    assert client.get("/", headers={"Host": "other.example:8642"}).status_code == 403
-
-
-def test_the_page_may_load_only_our_files_and_only_they_are_served(client):
-    assert client.get("/").headers["Content-Security-Policy"].startswith("default-src 'self';")
-    assert client.get("/main.js").headers["Content-Type"].startswith("text/javascript")
-    for path in ("/%2e%2e/app.py", "/docs", "/openapi.json", "/api/games/none"):
-        assert client.get(path).status_code == 404
-
-
-def test_a_request_cannot_name_a_file_or_code(client, tmp_path):
-    code, sign = tmp_path / "mine.py", tmp_path / "ran"
-    code.write_text(f"open({str(sign)!r}, 'w').close()")
-    for agent in (f"{code}:Mine", "mcts:simulations=5", f"value:weights={tmp_path}", "clairvoyant"):
-        reply = client.post("/api/games", json=DANDELIONS | {"seats": ["person", agent]})
-        refused(reply, 400, "a player must be one of person, easy")
-    record = conformance_games("sour_solo")[0] | {"moves": []}
-    assert Table(client, upload=record | {"agents": [f"{code}:Mine"]}).view["prompt"]  # a person's seat
-    assert not sign.exists()
-    refused(client.post("/api/games", json=SOLO | {"options": {"cards": str(DECK)}}), 400, "one of standard")
-    refused(send_file(client, record | {"cards": str(DECK)}), 400, "cards must be a list")
-    refused(send_file(client, record | {"options": {"cards": str(DECK)}}), 400, "cards")
 
 
 def test_agents_and_decks_from_the_command_line_are_offered(tmp_path):
     code = tmp_path / "first.py"
     code.write_text("class First:\n    def act(self, view):\n        return view.masks.argmax(axis=1)\n")
-    client = client_of(Catalogue([spec := f"{code}:First"], [str(DECK)]))
+    client = client_of(tmp_path, [spec := f"{code}:First"], [str(DECK)])
     setup = client.get("/api/setup").json()
     assert (setup["agents"][0], setup["decks"][-1]) == (spec, "cheap.csv")
     table = Table(client, SOLO | {"seats": [spec], "options": {"cards": "cheap.csv"}})
@@ -172,31 +60,6 @@ def test_an_agent_that_cannot_play_is_refused_at_the_start(client, monkeypatch):
     monkeypatch.setattr(agents, "load", no_weights)
     reply = client.post("/api/games", json=DANDELIONS | {"seats": ["person", "ppo"]})
     refused(reply, 400, "the agent ppo cannot play this game: no weights")
-
-
-def test_uploads_are_limited_and_checked(client, monkeypatch):
-    record = conformance_games("dandelions")[0]
-    refused(send_file(client, b" " * (guards.MAX_UPLOAD + 1)), 413, "at most 2 MiB")
-    refused(send_file(client, iter([b" " * guards.MAX_UPLOAD, b" "])), 413, "at most")  # of no stated length
-    refused(send_file(client, b""), 400, "no records")
-    refused(send_file(client, b"\x89PNG"), 400, "not valid JSON")
-    refused(send_file(client, record | {"moves": ["9"]}), 400, "move 1")
-    refused(send_file(client, record, number=2), 400, "fewer than 2 records")
-    two = gzip.compress(f"{json.dumps(record)}\n{json.dumps(record | {'moves': []})}".encode())
-    assert send_file(client, two, number=2).json()["total"] == 0
-    monkeypatch.setattr(matches, "MAX_MOVES", 5)
-    refused(send_file(client, record), 400, "up to 5 moves")
-
-
-def test_the_number_of_games_is_limited_and_none_in_play_is_dropped(client, monkeypatch):
-    monkeypatch.setattr(matches, "MAX_GAMES", 2)
-    tables = [Table(client, DANDELIONS) for _ in range(2)]
-    for table in tables:
-        table.step()
-    refused(client.post("/api/games", json=DANDELIONS), 429, "2 games are in play")
-    tables[1].finish()
-    Table(client, DANDELIONS)
-    assert tables[0].look()["total"] == 1 and "no longer here" in tables[1].look()["error"]
 
 
 def test_games_do_not_mix_and_a_stale_or_wrong_move_changes_nothing(client):
@@ -280,8 +143,7 @@ def test_hints_and_the_review_give_the_advisers_values(client):
     table, adviser = Table(client, DANDELIONS), agents.load("greedy")
     hint = table.send("hint").json()
     table.finish()
-    while (review := table.send("review").json())["done"] < review["total"]:
-        pass
+    review = table.review()
     record, losses = table.record(), {}
     positions = list(envs.replay(record))
     for number in range(0, len(record["moves"]), 2):
@@ -291,30 +153,42 @@ def test_hints_and_the_review_give_the_advisers_values(client):
         if number == 0:
             assert dict(hint["figures"]) == {move: f"{value:.1f}" for move, value in legal.items()}
             assert legal[hint["best"]] == max(legal.values())
+            assert (hint["suffix"], hint["meaning"]) == (
+                " pts",
+                "Figures are the points that it expects to lead by.",
+            )
     assert review["total"] == 11 and review["losses"][0]["loss"] == pytest.approx(max(losses.values()))
     assert all(loss["loss"] == pytest.approx(losses[loss["at"]]) for loss in review["losses"])
+    you, rival = review["seats"]
+    assert you["mistakes"] == pytest.approx(sum(losses.values())) and rival["mistakes"] > 0
+    assert you["luck"] == pytest.approx(-rival["luck"]) and f"luck {you['luck']:+.1f}" in review["chart"]
 
 
-def test_an_adviser_with_no_values_hints_but_does_not_review():
-    table = Table(client_of(Catalogue(adviser="random")), DANDELIONS)
+@pytest.mark.parametrize("adviser", ["mcts:simulations=40", "easy"])
+def test_a_hinted_move_is_no_mistake_even_if_another_has_a_higher_value(tmp_path, adviser):
+    table, outvalued = Table(client_of(tmp_path, adviser=adviser), DANDELIONS), 0
+    while not table.view["result"]:
+        hint = table.send("hint").json()
+        figures = [float(figure.rstrip("%")) for _, figure in hint["figures"]]
+        outvalued += figures[0] < max(figures)
+        table.send("move", move=hint["best"]), table.send("advance")
+    review = table.review()
+    assert outvalued and review["losses"] == [] and review["seats"][0]["mistakes"] == 0
+
+
+def test_an_agent_that_is_not_on_offer_keeps_its_name_and_is_not_reviewed_as_a_person(client):
+    record = next(game for game in conformance_games("dandelions") if game["players"] == 2)
+    table = Table(client, upload=record | {"agents": ["person", "runs/mine"], "moves": record["moves"][:9]})
+    review = table.review()
+    assert table.view["mover"] == "runs/mine" and "you move for it" in table.view["prompt"]["detail"]
+    assert review["total"] == 5 and {loss["name"] for loss in review["losses"]} == {"You"}
+    assert table.record()["agents"] == ["person", "runs/mine"]
+    table.step()
+    assert table.review()["total"] == 6 and table.record()["agents"] == ["person", "runs/mine, then person"]
+
+
+def test_an_adviser_with_no_values_hints_but_does_not_review(tmp_path):
+    table = Table(client_of(tmp_path, adviser="random"), DANDELIONS)
     assert table.send("hint").json()["figures"] == []
     table.step()
     refused(table.send("review"), 409, "gives no values")
-
-
-def test_the_command_listens_on_loopback_and_opens_a_browser_unless_told_not_to(monkeypatch):
-    opened, servers = [], []
-    monkeypatch.setattr("meadowgym.cli.commands.play._open_in_browser", opened.append)
-    monkeypatch.setattr(Server, "run", lambda server: servers.append(server))
-
-    def play(*arguments):
-        return CliRunner().invoke(meadowgym, ["play", *arguments])
-
-    assert "http://127.0.0.1:" in play("--port", "0", "--no-browser").stdout and not opened
-    assert play("--port", "0").exit_code == 0 and opened == [servers[1].url]
-    taken = servers[0].url.rstrip("/").rpartition(":")[2]
-    assert "try another --port" in play("--port", taken).stderr
-    assert "there is no agent" in play("--port", "0", "--agent", "nobody").stderr
-    assert "sees the future" in play("--port", "0", "--adviser", "clairvoyant").stderr
-    for server in servers:
-        server._socket.close()

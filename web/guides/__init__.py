@@ -1,12 +1,23 @@
 """What the page is told about a game, so that it needs no rules. Each game has a guide here."""
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
-from ...envs import States, View
+from ...envs import Game, States, View
+from ...envs.drawing.scene import Panel, Pen
+from ...envs.drawing.vector import to_svg
 from ...envs.engine.events import Event, reported
 from ...envs.engine.parts import Part
+from ...envs.live.dealer import Chance
+
+
+@dataclass
+class Arrow:
+    """Pieces that a move would send to another spot."""
+
+    sources: list[str]
+    target: str
 
 
 @dataclass
@@ -20,6 +31,8 @@ class Choice:
     preview: list[str] = field(default_factory=list)  # the spots that it would change
     group: str = ""
     icon: str = ""  # SVG, for a button
+    obvious: bool = False  # a touch screen may play it without showing its detail first
+    arrows: list[Arrow] = field(default_factory=list)
 
 
 @dataclass
@@ -50,6 +63,24 @@ class Cover(NamedTuple):
     labels: Mapping[str, str] = {}  # for the options whose names do not read well
 
 
+class Answer(NamedTuple):
+    """An outcome of a draw, as a person at a real table knows it."""
+
+    name: str  # as the engine knows it
+    label: str
+    icon: str
+    caption: str = ""  # under the icon
+    group: str = ""  # where there are many answers, a first tap picks their group
+    order: tuple[int, ...] = ()
+
+
+class Errand(NamedTuple):
+    """Something for a person to do on a real table."""
+
+    whose: str  # a heading
+    text: str
+
+
 class Guide(Protocol):
     COVERS: dict[str, Cover]  # by the name of the game
 
@@ -62,8 +93,37 @@ class Guide(Protocol):
     def revealed(self, position: States) -> Hashable:
         """A value that changes whenever something hidden comes to light."""
 
+    def answer(self, game: Game, chance: Chance, outcome: str) -> Answer: ...
+
+    def errands(
+        self, before: States, move: str, events: Sequence[Event], agent: str | None
+    ) -> list[list[Errand]]:
+        """What to move for the game itself, and for the `agent` whose move it is, if any.
+
+        The first list comes before the move's first draw, and each further one after a draw.
+        """
+
+
+class DeckGuide(Protocol):
+    """For games with an option of the kind "deck"."""
+
+    BUILT_IN: Sequence[str]
+    DRAWN: Sequence[str]  # those of them that differ from deal to deal
+    COLUMNS: Mapping[str, str]  # the icon of each, by its title
+    EMPTY_SHEET: list[list[int]]
+
+    def load(self, cards: Any) -> list[list[int]]:
+        """The checked rows of a file, or of rows."""
+
 
 GUIDE = Part[Guide]("table_guide")
+
+
+def icon(draw: Callable[[Pen], None], across: float) -> str:
+    """The SVG of a piece that is drawn about its centre."""
+    panel = Panel(across, across)
+    draw(panel.pen.at(across / 2, across / 2))
+    return to_svg(panel)
 
 
 def tried(position: States) -> Iterator[tuple[str, States, list[Event]]]:

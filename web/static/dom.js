@@ -25,3 +25,27 @@ export function icon(svg) {
 }
 
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+export function download(name, text) {
+  const href = URL.createObjectURL(new Blob([text]));
+  make("a", { href, download: name }).click();
+  URL.revokeObjectURL(href);
+}
+
+/** The file that was chosen. The input forgets it, so that choosing it again counts as a change. */
+export function takeFile(input) {
+  const [file] = input.files;
+  input.value = "";
+  return file;
+}
+
+/** Put a question in a dialog, and resolve to whether the person agreed. */
+export async function agrees(title, text, verb) {
+  $("consent-title").textContent = title;
+  $("consent-text").textContent = text;
+  $("consent-yes").textContent = verb;
+  $("consent").returnValue = "no";
+  $("consent").showModal();
+  await new Promise((resolve) => ($("consent").onclose = resolve));
+  return $("consent").returnValue === "yes";
+}

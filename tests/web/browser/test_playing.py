@@ -1,23 +1,11 @@
 """The page in real Chromium. Every move is a click of the mouse, or a tap, on what the page has lit."""
 
-import contextlib
-import json
-import os
-import shutil
-import threading
-
 import pytest
-from playwright.sync_api import sync_playwright
+from browser_support import LAPTOP, PHONE, open_record, press, saved, settle, start, visit
 from support import conformance_games
 
+from meadowgym import envs
 from meadowgym.envs.records.format import last_position
-from meadowgym.web.catalogue import Catalogue
-from meadowgym.web.server import Server
-
-LAPTOP = {"viewport": {"width": 1280, "height": 720}}
-PHONE = {"viewport": {"width": 390, "height": 780}, "has_touch": True, "is_mobile": True}
-PATIENCE_MS = 120_000  # a cold cache compiles during the first request
-SETTLED = "body[aria-busy=false]"
 
 # Waits until a person is asked, then gives the middle of what they might click, or null at the end.
 # They fill cards at first, and then like best whatever takes few clicks or hastens the end.
@@ -49,79 +37,11 @@ NEXT_CLICK = """async (turn) => {
 }"""
 
 
-@pytest.fixture(scope="module")
-def browser():
-    path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-    if path is None:
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)("there is no chromium on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
-
-
-@pytest.fixture(scope="module")
-def url():
-    server = Server(Catalogue(adviser="greedy"), "127.0.0.1", 0)
-    thread = threading.Thread(target=server.run, daemon=True)
-    thread.start()
-    yield server.url
-    server.stop()
-    thread.join()
-
-
-@contextlib.contextmanager
-def visit(browser, url, device):
-    """A page that must log no error, and ask for nothing from anywhere else."""
-    faults = []
-    with browser.new_context(**device) as context:
-        context.set_default_timeout(PATIENCE_MS)
-        context.on("console", lambda message: message.type == "error" and faults.append(message.text))
-        context.on("weberror", lambda error: faults.append(error.error))
-        context.on("request", lambda request: request.url.startswith(url) or faults.append(request.url))
-        page = context.new_page()
-        page.goto(url)
-        yield page
-    assert not faults
-
-
-def settle(page):
-    page.wait_for_selector(SETTLED, state="attached")
-
-
-def press(page, selector):
-    page.click(selector)
-    settle(page)
-
-
-def start(page, game, seats, seed="1"):
-    page.click(f"#games [data-game={game}]")
-    if len(seats) > 2:
-        page.select_option("[name=players]", str(len(seats)))
-    for number, player in enumerate(seats):
-        page.locator("[name=seat]").nth(number).select_option(player)
-    page.fill("[name=seed]", seed)
-    press(page, "#begin")
-    page.select_option("#pace", "0")
-
-
 def play(page, device, clicks=2000):
     for turn in range(clicks):
         if (middle := page.evaluate(NEXT_CLICK, turn)) is None:
             return
         (page.touchscreen.tap if device is PHONE else page.mouse.click)(*middle)
-
-
-def saved(page, consent=False):
-    with page.expect_download() as download:
-        page.click("#save")
-        if consent:
-            page.click("#consent [value=yes]")
-    return json.loads(download.value.path().read_text())
-
-
-def open_record(page, record):
-    file = {"name": "game.jsonl", "mimeType": "text/plain", "buffer": json.dumps(record).encode()}
-    page.set_input_files("#record-file", file)
-    page.wait_for_selector("#table")
 
 
 @pytest.mark.parametrize(
@@ -150,7 +70,8 @@ def test_hint_undo_reload_a_second_tab_and_an_early_save(browser, url):
         start(page, "sour_solo", ["person"])
         opening = page.inner_html("#shared")
         press(page, "#hint")
-        assert "greedy suggests" in page.inner_text("#detail")
+        assert "greedy suggests" in page.inner_text("#detail") and "points" in page.inner_text("#meaning")
+        assert page.inner_text(".badge.best").endswith(" pts")
         press(page, ".choice:has(.best)")
         assert page.input_value("#slider") == "1"
 
@@ -180,6 +101,7 @@ def test_a_record_is_opened_stepped_through_and_reviewed_with_its_names_as_text(
         assert page.inner_text("#question") == "After move 21 of 22"
         page.click("#start-review")
         press(page, "#review[data-done=true] button >> nth=0")
+        assert any(text.startswith("luck") for text in page.locator("#review svg text").all_text_contents())
         assert "lost about" in page.inner_text("#question")
         assert page.locator(".mark.better").count() > 0 and page.locator(".mark.played").count() > 0
 
@@ -205,3 +127,82 @@ def test_agents_alone_play_on_by_themselves(browser, url):
         start(page, "dandelions", ["random", "random"])
         page.wait_for_selector("#result")
         assert page.input_value("#slider") == "22" and page.is_disabled("#undo")
+
+
+def before(name, wanted):
+    """A conformance game, cut just before the first move that is wanted."""
+    for record in conformance_games(name):
+        for number, (position, move) in enumerate(zip(envs.replay(record), record["moves"], strict=False)):
+            if wanted(position, move):
+                return record | {"moves": record["moves"][:number]}, move
+    raise LookupError
+
+
+def moves_played(page):
+    settle(page)
+    return int(page.get_attribute("#slider", "max"))
+
+
+def test_a_double_click_plays_one_move(browser, url):
+    with visit(browser, url, LAPTOP) as page:
+        start(page, "dandelions", ["person", "person"])
+        box = page.locator(".choice[data-spot^=space]").first.bounding_box()
+        page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+        for count in (1, 2):  # with time for the first to be answered, as a hand leaves
+            page.mouse.down(click_count=count), page.mouse.up(click_count=count), settle(page)
+        assert moves_played(page) == 1
+        press(page, "#leave")
+        open_record(page, before("dreadful_meadows", lambda position, move: move == "buy 4")[0])
+        played = moves_played(page)
+        page.dblclick(".choice[data-spot='market 4']")
+        assert moves_played(page) == played and page.is_visible("#menu")
+
+
+@pytest.mark.parametrize("verb", ["sprite", "harvester"])
+def test_a_finger_sees_the_preview_first_and_nothing_covers_it_or_its_piece(browser, url, verb):
+    record, move = before(
+        "sour_solo", lambda position, move: move.startswith(verb) and "buy 4" in position.legal_moves()
+    )
+    with visit(browser, url, PHONE) as page:
+        open_record(page, record)
+        page.tap(f"[data-group={verb}]")
+        page.tap(piece := f".choice[data-spot='patch 0 {move.split()[1]}']")
+        assert moves_played(page) == len(record["moves"])
+        piece, menu = (page.locator(selector).bounding_box() for selector in (piece, "#menu"))
+        assert 0 <= piece["y"] <= menu["y"] - piece["height"] and page.is_hidden("#ask")
+        page.wait_for_timeout(400)
+        page.tap(f"#menu [data-move='{move}']")
+        assert moves_played(page) == len(record["moves"]) + 1
+
+
+def test_a_gust_shows_which_dice_go_where(browser, url):
+    record, move = before("dandelions", lambda position, move: "cw" in move)
+    with visit(browser, url, LAPTOP) as page:
+        open_record(page, record)
+        page.click(f".choice[data-spot^=die][data-spot$=' {move[0]}']")
+        assert page.locator(".arrow").count() == 2
+        page.hover(f"#menu [data-move='{move}']")
+        dice = int(page.inner_text(f"#menu [data-move='{move}']").partition("Gust ")[2].split()[0])
+        assert (page.locator(".arrow").count(), page.locator(".moved[data-spot^=planted]").count()) == (
+            1,
+            dice,
+        )
+
+
+def test_undo_is_heard_while_an_agent_thinks_and_a_failed_turn_can_be_tried_again(browser, url):
+    held = []
+    with visit(browser, url, LAPTOP, refusals=True) as page:
+        start(page, "dandelions", ["person", "random"])
+        page.route("**/advance", lambda route: held.append(route))
+        with page.expect_request("**/advance"):
+            page.click(".choice[data-spot^=space] >> nth=0")
+        page.wait_for_timeout(50)
+        with page.expect_request("**/advance"):
+            held[0].fulfill(status=500)
+            page.click("#buttons :text('Try again')")
+        page.click("#undo")
+        held[1].continue_()
+        page.wait_for_selector("#undo:disabled, #consent[open]")
+        if page.is_visible("#consent"):
+            page.click("#consent [value=yes]")
+        assert moves_played(page) == 0 and page.is_hidden("#error")

@@ -1,6 +1,6 @@
 // Lays out the server's panels, and puts things over the pieces in them.
 
-import { $, drawing, make } from "./dom.js";
+import { $, drawing, make } from "../dom.js";
 
 const STAGES = ["board", "meadow"]; // the roles that take whatever room is left
 const OWNED = ["header", "meadow", "cards"];
@@ -10,6 +10,14 @@ let layout = ""; // the game, and whose panels are large
 let sheets = []; // one for each panel
 let drawn = []; // the SVG that each sheet shows
 
+function rivalPlate() {
+  const plate = make("section", { className: "plate rival", title: "Click to enlarge, or to go back", tabIndex: 0 });
+  plate.onclick = () => plate.classList.toggle("enlarged");
+  plate.onkeydown = (event) => event.key === "Enter" && plate.click();
+  plate.onblur = () => plate.classList.remove("enlarged");
+  return plate;
+}
+
 /** Make an empty sheet for each panel, in its column. */
 function layOut(view) {
   const [left, centre, rivals] = [[], [], new Map()];
@@ -18,7 +26,7 @@ function layOut(view) {
     const [own, sheet] = [panel.seat === view.focus, make("div", { className: "sheet" })];
     const box = make("div", { className: `panel ${panel.role}` }, sheet);
     if (OWNED.includes(panel.role) && !own) {
-      if (!rivals.has(panel.seat)) rivals.set(panel.seat, make("section", { className: "plate rival" }));
+      if (!rivals.has(panel.seat)) rivals.set(panel.seat, rivalPlate());
       rivals.get(panel.seat).append(box);
       return sheet;
     }
@@ -31,6 +39,8 @@ function layOut(view) {
   $("shared").replaceChildren(...left);
   $("centre").replaceChildren(...centre);
   $("rivals").replaceChildren(...rivals.values());
+  $("table").classList.toggle("crowded", rivals.size > 1);
+  $("table").classList.toggle("unset", !view.panels.length);
   const column = $(rivals.size ? "left" : "right"); // rivals' Meadows need a column to themselves
   if ($("history").parentNode !== column) column.append($("history"));
 }
@@ -48,7 +58,7 @@ function fill(panel, number) {
 
 /** Redraws only the panels that changed, which keeps the page quick and its scrolling in place. */
 export function drawBoard(view) {
-  const wanted = `${view.id} ${view.focus}`;
+  const wanted = `${view.id} ${view.focus} ${view.panels.length}`;
   if (wanted !== layout) layOut(view);
   layout = wanted;
   spots = new Map();
@@ -70,6 +80,22 @@ export function cover(name, element) {
 export function mark(name, kind, text = "") {
   const badge = text && make("span", { className: "badge" }, text);
   cover(name, make("div", { className: `mark ${kind}` }, badge));
+}
+
+/** Draw an arrow from some pieces to another of the same sheet. */
+export function point({ sources, target }) {
+  const { sheet, width: size } = spots.get(target);
+  const middle = (names, side, extent) =>
+    names.reduce((sum, name) => sum + spots.get(name)[side] + spots.get(name)[extent] / 2, 0) / names.length;
+  const aspect = sheet.clientHeight / sheet.clientWidth;
+  const [left, top] = [middle(sources, "left", "width"), middle(sources, "top", "height")];
+  const [across, down] = [middle([target], "left", "width") - left, (middle([target], "top", "height") - top) * aspect];
+  const arrow = make("div", { className: "spot mark preview arrow" });
+  const length = Math.hypot(across, down) - size * 0.6; // it stops at the target's edge
+  Object.assign(arrow.style, { left: `${left}%`, top: `${top}%`, width: `${length}%`, rotate: `${Math.atan2(down, across)}rad` });
+  sheet.append(arrow);
+  for (const name of sources) mark(name, "preview moved");
+  mark(target, "preview moved");
 }
 
 export function clear(selector) {

@@ -1,6 +1,6 @@
-// What has happened: the log, the final score, and the review of lost value.
+// What has happened: the log and the final score.
 
-import { $, capital, make } from "./dom.js";
+import { $, capital, make } from "../dom.js";
 
 export function drawLog(view, goTo) {
   const line = (event) => {
@@ -33,22 +33,4 @@ export function drawResult(result) {
   const award = result.award && make("span", { className: `award ${result.award}` }, `${capital(result.award)} Award`);
   const seed = result.seed === null ? [] : [make("p", { className: "small" }, `Seed ${result.seed} deals this game again.`)];
   $("result").replaceChildren(make("h2", {}, "Final score", award), table, ...seed);
-}
-
-/** `onLoss` gets the loss that is clicked. No review hides the list. */
-export function drawReview(review, onLoss) {
-  $("review").hidden = !review;
-  if (!review) return;
-  const item = (loss) => {
-    const heading = make("strong", {}, `Move ${loss.at + 1}: ${loss.name} lost ${loss.size}`);
-    const words = make("span", {}, heading, make("small", {}, `Better: ${loss.better.label}`));
-    return make("button", { onclick: () => onLoss(loss) }, words);
-  };
-  let note = `By ${review.adviser}'s estimate. Click one to see it.`;
-  if (!review.losses.length) note = `${review.adviser} finds nothing better.`;
-  if (review.unweighed) note += ` It gave no value to ${review.unweighed} of the moves.`;
-  if (review.done < review.total) note = `${review.adviser} has weighed ${review.done} of ${review.total} moves...`;
-  const parts = [make("h2", {}, "Costliest moves"), make("p", { className: "small" }, note)];
-  $("review").replaceChildren(...parts, ...review.losses.map(item));
-  $("review").dataset.done = review.done === review.total;
 }

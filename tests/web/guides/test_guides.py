@@ -6,10 +6,12 @@ import re
 import pytest
 from support import conformance_games
 
-from meadowgym import envs
+from meadowgym import agents, envs
 from meadowgym.envs.drawing.parts import PICTURE
-from meadowgym.envs.dreadful_meadows.public import public_state
+from meadowgym.envs.dreadful_meadows.events import BonusCancelled, BonusLapsed
+from meadowgym.envs.dreadful_meadows.public import parse_cell, public_state
 from meadowgym.envs.dreadful_meadows.state import VERB_NAMES
+from meadowgym.envs.engine.events import reported
 from meadowgym.web.guides import GUIDE
 
 SAMPLES = 6  # of each kind of move
@@ -35,6 +37,7 @@ def offered(position, move):
     drawn = {spot for panel in panels for spot in panel.spots}
     assert [choice.move for choice in prompt.choices] == list(position.legal_moves())
     assert all({*choice.spots, *choice.preview} <= drawn for choice in prompt.choices)
+    assert all({*arrow.sources, arrow.target} <= drawn for each in prompt.choices for arrow in each.arrows)
     return next(choice for choice in prompt.choices if choice.move == move)
 
 
@@ -59,7 +62,13 @@ def test_prices_and_yields_are_what_the_move_then_costs_and_gives(name):
         if verb in ("buy", "harvester"):
             assert choice.label.endswith(f"${new.owed - old.owed}")
         elif verb == "sprite":
-            assert int(badge.replace("$", "")) == new.seats[seat].money - old.seats[seat].money
+            owed = [
+                parse_cell(each.split()[1]) for each in after.legal_moves() if each.startswith("withhold")
+            ]
+            kept = new.seats[seat].money - min(
+                (new.seats[seat].patches[cell].kind for cell in owed), default=0
+            )
+            assert int(badge.replace("$", "")) == kept - old.seats[seat].money
         elif verb == "place":
             points = [position.outcome()["points"][seat]["clusters"] for position in (before, after)]
             assert int("0" + re.sub(r"\D", "", badge)) == points[1] - points[0]
@@ -67,3 +76,52 @@ def test_prices_and_yields_are_what_the_move_then_costs_and_gives(name):
             assert ("VP" in badge) == (len(new.seats[seat].finished) > len(old.seats[seat].finished))
     assert verbs >= set(VERB_NAMES) - {"skip", "withhold"}
     assert ("withhold" in verbs) == (name == "sour_solo")
+
+
+def prompts(name, games=3, **options):
+    """Each position of a few games of `greedy`, with what is asked there."""
+    agent = agents.load("greedy")
+    for seed in range(games):
+        position = envs.States.lanes(envs.game(name, **options), 1, seed)
+        while not position.done[0]:
+            if public_state(position).phase == "turn":
+                yield position, GUIDE.of(name).prompt(position)
+            position.step(agent.act(envs.View(position)))
+
+
+def tab(prompt, verb):
+    return next((group.detail for group in prompt.groups if group.name == verb), "")
+
+
+@pytest.mark.parametrize(
+    ("sour", "verb", "said", "unsaid"),
+    [
+        ("jack", "buy", "only one", "add more"),
+        ("igor", "sprite", "Sour Igor", "any that you discard."),
+        ("luna", "retrieve", "the first gives no Bonus", "for its Patch's Bonus"),
+    ],
+)
+def test_the_tabs_fit_the_sour_opponents_rule(sour, verb, said, unsaid):
+    for side, present, absent in ((sour, said, unsaid), ("plain", unsaid, said)):
+        asked = prompts("sour_solo", 1, confectioner="plain", sour=side, max_rounds=8)
+        words = " ".join(tab(prompt, verb) for position, prompt in asked if not public_state(position).acted)
+        assert present in words and absent not in words
+
+
+def test_a_retrieval_promises_a_bonus_only_if_one_comes():
+    empty = 0
+    for position, prompt in prompts("sour_solo", confectioner="plain", sour="luna"):
+        for choice in prompt.choices:
+            if choice.group == "retrieve":
+                events = reported(position, position.parse_move(choice.move))[1]
+                none = any(isinstance(event, BonusCancelled | BonusLapsed) for event in events)
+                assert choice.detail.startswith("Bonus:") != none
+                empty += none
+    assert empty
+
+
+def test_the_harvester_tab_says_when_none_is_left():
+    position = envs.States.lanes(envs.game("dreadful_meadows"), 1, 0)
+    assert "neighbours" in tab(GUIDE.of(position.game).prompt(position), "harvester")
+    position._records["harvesters_left"] = 0
+    assert tab(GUIDE.of(position.game).prompt(position), "harvester") == "No Harvester is left."

@@ -1,9 +1,10 @@
 // What a person is asked: the question, the lit pieces, the tabs and buttons, and a hint's figures.
 
-import { clear, cover, mark } from "./board.js";
-import { $, icon, make } from "./dom.js";
+import { clear, cover, mark, point } from "./board.js";
+import { $, icon, make } from "../dom.js";
 
 const touchScreen = matchMedia("(hover: none)");
+const narrow = matchMedia("(max-width: 959px)");
 const MARGIN = 8; // between the menu and its piece, or the window's edge
 
 let prompt, hint, play;
@@ -17,20 +18,20 @@ const openTab = () => prompt.groups.find((group) => group.name === tab && inGrou
 /** The hint's figure for the best of these choices. The figures come best first. */
 function figure(choices) {
   const moves = choices.map((choice) => choice.move);
-  const star = moves.includes(hint.best) ? "★ " : "";
-  return (star + (hint.figures.find(([move]) => moves.includes(move))?.[1] ?? "")).trim();
+  const [, value] = hint.figures.find(([move]) => moves.includes(move)) ?? [];
+  return [moves.includes(hint.best) && "★", value && value + hint.suffix].filter(Boolean).join(" ");
 }
 
 function usualDetail() {
   if (!hint) return openTab()?.detail ?? prompt.detail;
   const best = prompt.choices.find((choice) => choice.move === hint.best);
-  const key = hint.figures.length ? ` The figures are its estimates (${hint.unit}); higher is better.` : "";
-  return `${hint.adviser} suggests: ★ ${best.label}.${key}`;
+  return `${hint.adviser} suggests: ★ ${best.label}.`;
 }
 
 function preview(choices) {
   clear(".preview");
   for (const name of new Set(choices.flatMap((choice) => choice.preview))) mark(name, "preview");
+  for (const choice of choices) choice.arrows.forEach(point);
   const unsaid = choices.length && $("menu").hidden;
   $("detail").textContent = unsaid ? choices.map(sentence).join(" Or: ") : usualDetail();
 }
@@ -62,14 +63,25 @@ function openMenu(anchor, choices) {
   menu.hidden = false;
   menu.firstChild.focus({ preventScroll: true });
   preview(choices);
-  const [piece, box] = [anchor.getBoundingClientRect(), menu.getBoundingClientRect()];
-  // Keep clear of the piece, and of the ones beside it that the move would change.
-  const shown = [piece, ...[...anchor.parentNode.querySelectorAll(".preview")].map((e) => e.getBoundingClientRect())];
-  const below = Math.max(...shown.map((area) => area.bottom)) + MARGIN;
-  const above = Math.min(...shown.map((area) => area.top)) - MARGIN - box.height;
-  const left = Math.min(piece.left + piece.width / 2 - box.width / 2, innerWidth - box.width - MARGIN);
-  menu.style.left = `${Math.max(left, MARGIN)}px`;
-  menu.style.top = `${below + box.height < innerHeight ? below : Math.max(above, MARGIN)}px`;
+  // Keep clear of the piece, and of the others that the move would change.
+  const changed = [...document.querySelectorAll(".preview")].filter((each) => narrow.matches || each.parentNode === anchor.parentNode);
+  const areas = [anchor, ...changed].map((each) => each.getBoundingClientRect());
+  const [top, bottom] = [Math.min(...areas.map((area) => area.top)), Math.max(...areas.map((area) => area.bottom))];
+  (narrow.matches ? dockMenu : floatMenu)(areas[0], top - MARGIN, bottom + MARGIN);
+}
+
+function floatMenu(piece, top, bottom) {
+  const { width, height } = $("menu").getBoundingClientRect();
+  const left = Math.min(piece.left + piece.width / 2 - width / 2, innerWidth - width - MARGIN);
+  $("menu").style.left = `${Math.max(left, MARGIN)}px`;
+  $("menu").style.top = `${bottom + height < innerHeight ? bottom : Math.max(top - height, MARGIN)}px`;
+}
+
+/** On a phone the menu takes the bar's place, and the page scrolls until neither covers those pieces. */
+function dockMenu(piece, _, bottom) {
+  $("menu").style.left = $("menu").style.top = "";
+  const covered = bottom - $("menu").getBoundingClientRect().top;
+  if (covered > 0) scrollBy(0, Math.min(covered, piece.top - MARGIN));
 }
 
 function lightPiece(name, all) {
@@ -83,7 +95,7 @@ function lightPiece(name, all) {
   if (text) piece.append(make("span", { className: text.startsWith("★") ? "badge best" : "badge" }, text));
   piece.onclick = (event) => {
     event.stopPropagation();
-    const unseen = touchScreen.matches && choices[0].preview.length; // a finger cannot hover to see the yield
+    const unseen = touchScreen.matches && !choices[0].obvious; // a finger cannot hover to see the yield
     if (direct.length === 1 && !unseen) play(direct[0].move);
     else openMenu(piece, choices);
   };
@@ -138,6 +150,7 @@ function draw() {
 export function showPrompt(view, onMove) {
   [prompt, hint, play] = [view.prompt, null, onMove];
   closeMenu();
+  $("meaning").textContent = "";
   if (!prompt) return;
   const turn = `${view.id} ${prompt.turn}`;
   if (turn !== tabTurn) [tab, tabTurn] = [null, turn];
@@ -148,7 +161,12 @@ export function showPrompt(view, onMove) {
 
 export function showHint(advice) {
   hint = advice;
+  $("meaning").textContent = hint.meaning;
   tab = prompt.choices.find((choice) => choice.move === hint.best).group;
   draw();
   reveal(".choice:has(.best)");
 }
+
+addEventListener("click", closeMenu);
+addEventListener("scroll", () => narrow.matches || closeMenu());
+addEventListener("keydown", (event) => event.key === "Escape" && closeMenu());

@@ -1,12 +1,15 @@
 // The form that starts a game. The server describes every field.
 
-import { $, capital, drawing, make } from "./dom.js";
+import { $, capital, drawing, make } from "../dom.js";
 
 const PERSON = "person";
 const USUAL_OPPONENT = "medium";
 
 let offer; // the games, agents and decks
 let chosen; // a game's name
+let deck = null; // the one that was last chosen
+
+const isReal = () => $("new-game").elements.place.value === "real";
 
 function select(name, entries, value = entries[0][0]) {
   const options = entries.map(([key, text]) => make("option", { value: key, selected: key === value }, text));
@@ -14,7 +17,9 @@ function select(name, entries, value = entries[0][0]) {
 }
 
 function control(field) {
-  if (field.kind === "deck") return select(field.option, offer.decks.map((deck) => [deck, deck]));
+  if (field.kind === "deck") {
+    return make("select", { name: field.option, className: "deck", onchange: (event) => chooseDeck(event.target.value) });
+  }
   if (field.kind.startsWith("choice")) {
     const entries = field.values.map((value) => [value, capital(value)]);
     return select(field.option, [["", capital(field.default)], ...entries]);
@@ -25,6 +30,25 @@ function control(field) {
 
 const labelled = (text, input, help) => make("label", {}, make("span", {}, text), input, help && make("small", {}, help));
 const asked = (field) => labelled(field.label, control(field), field.rare && field.help);
+
+/** Fill the list of decks. For a real table, the person's own comes first, and one drawn by chance is no use. */
+function chooseDeck(name = deck) {
+  const names = offer.decks.filter((each) => !(isReal() && offer.drawnDecks.includes(each)));
+  const own = names.filter((each) => !offer.builtInDecks.includes(each));
+  deck = names.includes(name) ? name : null;
+  const shown = deck ?? (isReal() ? own.at(-1) : null) ?? names[0];
+  const lists = document.querySelectorAll("select.deck");
+  for (const list of lists) list.replaceChildren(...select("", names.map((each) => [each, each]), shown).options);
+  for (const list of lists) list.value = shown;
+  $("stand-ins").hidden = !(isReal() && lists.length && !own.includes(shown));
+}
+
+function showPlace() {
+  const seed = $("new-game").elements.seed;
+  seed.disabled = seed.parentNode.hidden = isReal();
+  $("begin").textContent = isReal() ? "Set up the table" : "Start the game";
+  chooseDeck();
+}
 
 function seatRow(seat, fields) {
   const players = [[PERSON, "A person"], ...offer.agents.map((agent) => [agent, `Agent: ${agent}`])];
@@ -52,6 +76,7 @@ function showGame(name) {
   const seed = make("input", { name: "seed", inputMode: "numeric", pattern: "[0-9]*", placeholder: "random" });
   $("fields").replaceChildren(...size, ...controls(false), labelled("Seed", seed));
   $("rare-fields").replaceChildren(...controls(true));
+  showPlace();
 }
 
 function gameCard([name, game]) {
@@ -66,6 +91,12 @@ export function buildForm(setup) {
   offer = setup;
   showGame(Object.keys(offer.games)[0]);
   $("games").replaceChildren(...Object.entries(offer.games).map(gameCard));
+  $("places").onchange = showPlace;
+}
+
+export function offerDecks(setup, name) {
+  offer = setup;
+  chooseDeck(name);
 }
 
 // Anything that is not a whole number goes to the server as typed, to be refused by name.
@@ -84,5 +115,5 @@ export function readForm() {
   const options = Object.fromEntries(offer.games[chosen].fields.map((f) => [f.option, optionValue(f, data)]));
   if (data.has("players")) options.players = Number(data.get("players"));
   // The seed stays text, since it may be too long for a JavaScript number.
-  return { game: chosen, options, seats: data.getAll("seat"), seed: data.get("seed") || null };
+  return { game: chosen, options, seats: data.getAll("seat"), seed: data.get("seed") || null, real: isReal() };
 }

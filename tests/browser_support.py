@@ -1,0 +1,91 @@
+"""What the tests of the page in Chromium share."""
+
+import contextlib
+import json
+import threading
+from urllib.parse import urlsplit
+
+from meadowgym.web.catalogue import Catalogue
+from meadowgym.web.server import Server
+
+LAPTOP = {"viewport": {"width": 1280, "height": 720}}
+PHONE = {"viewport": {"width": 390, "height": 780}, "has_touch": True, "is_mobile": True}
+PATIENCE_MS = 120_000  # a cold cache compiles during the first request
+SETTLED = "body[aria-busy=false]"
+
+
+class Served:
+    """A table on loopback. A restart keeps nothing but its folder and its port."""
+
+    def __init__(self, folder):
+        self._folder = folder
+        self.start(0)
+
+    def start(self, port=None):
+        port = urlsplit(self.url).port if port is None else port
+        self._server = Server(Catalogue(self._folder, adviser="greedy"), "127.0.0.1", port)
+        self._thread = threading.Thread(target=self._server.run, daemon=True)
+        self._thread.start()
+        self.url = self._server.url
+
+    def stop(self):
+        self._server.stop()
+        self._thread.join()
+
+
+@contextlib.contextmanager
+def visit(browser, url, device, refusals=False):
+    """A page that must log no error, and ask for nothing from anywhere else, but may expect `refusals`."""
+    faults = []
+    with browser.new_context(**device) as context:
+        context.set_default_timeout(PATIENCE_MS)
+        context.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        context.on("weberror", lambda error: faults.append(error.error))
+        context.on("request", lambda request: request.url.startswith(url) or faults.append(request.url))
+        page = context.new_page()
+        page.goto(url)
+        yield page
+    assert not [fault for fault in faults if not (refusals and "Failed to load resource" in str(fault))]
+
+
+def settle(page):
+    page.wait_for_selector(SETTLED, state="attached")
+
+
+def press(page, selector):
+    page.click(selector)
+    settle(page)
+
+
+def start(page, game, seats, seed="1", **choices):
+    page.click(f"#games [data-game={game}]")
+    if len(seats) > 2:
+        page.select_option("[name=players]", str(len(seats)))
+    for number, player in enumerate(seats):
+        page.locator("[name=seat]").nth(number).select_option(player)
+    for option, choice in choices.items():
+        page.select_option(f"[name={option}]", choice)
+    if seed is None:
+        page.click("[data-place=real]")
+    else:
+        page.fill("[name=seed]", seed)
+    page.locator("#pace").evaluate("pace => pace.value = '0'")
+    press(page, "#begin")
+
+
+def saved(page, consent=False):
+    with page.expect_download() as download:
+        page.click("#save")
+        if consent:
+            page.click("#consent [value=yes]")
+    return json.loads(download.value.path().read_text())
+
+
+def upload(page, selector, data, name="games.jsonl"):
+    page.wait_for_selector("#start")
+    page.set_input_files(selector, {"name": name, "mimeType": "text/plain", "buffer": data})
+
+
+def open_record(page, record):
+    upload(page, "#record-file", json.dumps(record).encode())
+    page.wait_for_selector("#table")

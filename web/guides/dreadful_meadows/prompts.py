@@ -1,0 +1,97 @@
+"""What a player of Dreadful Meadows is asked, in words that fit the rules in force."""
+
+from ....envs import States
+from ....envs.dreadful_meadows.public import PublicState, Seat, cell_text
+from ....envs.dreadful_meadows.text import TITLES
+from .. import Group, Prompt, tried
+from . import icons
+from .choices import Describer
+
+_TABS = {
+    "buy": "Buy Patches",
+    "sprite": "Place a Sprite",
+    "harvester": "Buy a Harvester",
+    "retrieve": "Retrieve Sprites",
+    "feed": "Fill a card",
+}
+
+
+def _how(verb: str, table: PublicState, seat: Seat) -> str:
+    more = "Sour Jack allows only one." if table.sour == "jack" else "You can add more before you pay."
+    losses = "any that you discard" + ", and the cheapest for Sour Igor" * (table.sour == "igor")
+    bonus = "a Bonus of your choice" if seat.confectioner == "luna" else "its Patch's Bonus"
+    retrieval = f"Pick a Sprite to take it back for {bonus}. You may retrieve several."
+    if table.sour == "luna" and not table.retrieved:
+        retrieval = "Pick a Sprite to take it back. Against Sour Luna, the first gives no Bonus."
+    return {
+        "buy": f"Pick a Patch in the Market. {more}",
+        "sprite": f"Pick a Patch. Each shows the Candy that you gain, in dollars, less {losses}.",
+        "harvester": "Pick a Patch. Each shows the Harvester's price and the points that it adds.",
+        "retrieve": retrieval,
+        "feed": "Pick a Candy, then a card. This is free: it is not your action.",
+    }[verb]
+
+
+def _why_not(verb: str, table: PublicState, seat: Seat) -> str:
+    """Why a tab is closed."""
+    match verb:
+        case "buy":
+            return (
+                "Your Candy covers no Patch in the Market." if any(table.market) else "The Market is empty."
+            )
+        case "sprite":
+            return "No Patch has room for a Sprite." if seat.supply else "You have no Sprite in supply."
+        case "harvester":
+            site = "It needs a Patch, not a Tree, with neighbours on all 4 sides, and Candy worth those 4."
+            return site if table.harvesters else "No Harvester is left."
+        case "retrieve":
+            return "You have no Sprite to retrieve."
+    if not seat.cards:
+        return "You have no open card."
+    return "No card takes any of your Candy." if seat.money else "You have no Candy."
+
+
+def _question(table: PublicState, seat: Seat, verbs: set[str]) -> tuple[str, str]:
+    paying = "Pick Candy in your Meadow, a piece at a time. No change is given."
+    if table.phase == "turn" and not table.acted:
+        question = "Choose your last action" if table.trigger else "Choose an action"
+        return question, f"You have ${seat.money} in Candy. Pick a button, or a lit piece for its uses."
+    if table.phase == "turn":
+        more = [
+            text for verb, text in (("retrieve", "Retrieve more"), ("feed", "Fill cards")) if verb in verbs
+        ]
+        return (
+            f"{', '.join(more).capitalize()} or end your turn",
+            "Your action is done. Pick a lit piece to go on.",
+        )
+    if table.phase == "buy" and "buy" in verbs:
+        return f"Pay ${table.owed}, or add another Patch first", paying
+    if table.phase in ("buy", "pay"):
+        site = f" for the Harvester on {cell_text(table.focus)}" if table.focus else ""
+        return f"Pay ${table.owed}{site}", paying
+    if table.phase == "place":
+        advice = 'Pick a lit cell. "site" marks one that surrounds a Patch, ready for a Harvester.'
+        return f"Place the {TITLES[table.waiting[0]]} Patch", advice
+    if table.phase == "card":
+        return f"Put the {TITLES[table.in_hand]} Candy on a card", "Pick a lit Concoction card."
+    return {
+        "candy": ("Gummy Bonus: choose a Candy", "It goes straight onto a card."),
+        "bonus": ("Choose the Bonus", "Luna may take any of the five."),
+        "sprite": ("Pumpkin Bonus: place a Sprite", _how("sprite", table, seat)),
+        "withhold": ("Give up one of the new Candy", "Sour Igor makes each Sprite grow 1 fewer. Pick it."),
+    }[table.phase]
+
+
+def prompt(position: States) -> Prompt:
+    describer = Describer(position)
+    choices = [describer.describe(*trial) for trial in tried(position)]
+    table, seat, verbs = describer.table, describer.seat, {choice.group for choice in choices}
+    tabs = [verb for verb in _TABS if table.phase == "turn" and (verb in verbs or not table.acted)]
+    groups = [
+        Group(
+            verb, _TABS[verb], (_how if verb in verbs else _why_not)(verb, table, seat), icons.ACTIONS[verb]
+        )
+        for verb in tabs
+        if len(tabs) > 1
+    ]
+    return Prompt(*_question(table, seat, verbs), choices, groups, turn=position.outcome()["turns"])

@@ -1,0 +1,42 @@
+// The start page: the games to go on with, a new game, a record to open, the decks, and the phone's way in.
+
+import { addressed } from "../address.js";
+import { get, post } from "../api.js";
+import { $, drawing, takeFile } from "../dom.js";
+import { ask } from "../tasks.js";
+import { drawDecks } from "./decks.js";
+import { buildForm, offerDecks, readForm } from "./form.js";
+import { drawGames } from "./games.js";
+import { openRecords } from "./records.js";
+
+let built = false; // the form keeps what was chosen from one game to the next
+
+async function refreshDecks(chosen) {
+  const offer = await get("setup");
+  offerDecks(offer, chosen);
+  drawDecks(offer, refreshDecks);
+}
+
+function drawInvitation(invitation) {
+  $("phone").hidden = !invitation;
+  if (!invitation) return;
+  $("phone-code").replaceChildren(drawing(invitation.code));
+  $("phone-address").textContent = invitation.address;
+}
+
+/** `begin` gets the view of a game that is started or opened. */
+export async function showStart(begin) {
+  const offer = await get("setup");
+  if (!built) buildForm(offer);
+  built = true;
+  offerDecks(offer);
+  drawDecks(offer, refreshDecks);
+  drawInvitation(offer.invitation);
+  if (offer.atHome) await drawGames(offer.games);
+  $("new-game").onsubmit = (event) => {
+    event.preventDefault();
+    ask(async () => addressed() || begin(await post("games", readForm())));
+  };
+  $("record-file").onchange = () => openRecords(takeFile($("record-file")), begin);
+  $("start").hidden = Boolean(addressed());
+}

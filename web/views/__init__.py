@@ -1,0 +1,1 @@
+"""All that the page is sent: pictures, sentences and choices, and never a state."""

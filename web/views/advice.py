@@ -1,0 +1,99 @@
+"""Hints, and the review of skill and luck, both by the adviser's values."""
+
+import time
+from typing import Any
+
+from ...agents.review.advice import chosen_move, move_values, unit_of
+from ...agents.review.chart import chart, figure
+from ...agents.review.judging import NoValuesError, Review
+from ...envs.drawing.parts import PICTURE
+from ...envs.drawing.vector import to_svg
+from ..catalogue import Catalogue
+from ..matches.match import Match
+from ..refusals import Refusal
+
+_LOSSES_SHOWN = 8
+_REVIEW_SECONDS = 1.0  # of one request, so that the page can show progress
+_MEANINGS = {
+    "points": "Figures are the points that it expects",
+    "win share": "Figures are its chance to win",
+    "probability": "Figures are how often it would play each move",
+}
+
+
+def hint(match: Match, catalogue: Catalogue) -> dict[str, Any]:
+    match.demand_person()
+    with catalogue.consulting(catalogue.adviser) as agent:
+        values, unit = move_values(agent, match.position) or {}, unit_of(agent, match.position)
+        best = chosen_move(agent, match.position)
+    match.assistance.hints += 1
+    figures = [[move, figure(values[move], unit)] for move in sorted(values, key=lambda move: move != best)]
+    meaning = _MEANINGS.get(unit, f"Figures are its estimates ({unit})")
+    meaning += " to lead by" * (unit == "points" and match.game.players > 1)
+    return {
+        "adviser": catalogue.adviser,
+        "unit": unit,
+        "best": best,
+        "figures": figures,
+        "suffix": " pts" * (unit == "points"),
+        "meaning": f"{meaning}." if figures else "",
+    }
+
+
+def _judge_some(match: Match, numbers: list[int], catalogue: Catalogue) -> Review:
+    deadline = time.monotonic() + _REVIEW_SECONDS
+    with catalogue.consulting(catalogue.adviser) as agent:
+        try:
+            match.review = match.review or Review(agent, match.positions[0])
+        except NoValuesError:
+            raise Refusal(409, f"{catalogue.adviser} gives no values, so it cannot review a game.") from None
+        for number in numbers:
+            if number not in match.judgements:
+                before, after = match.positions[number : number + 2]
+                match.judgements[number] = match.review.judge(before, match.moves[number], after)
+                if time.monotonic() > deadline:
+                    break
+    return match.review
+
+
+def _loss(match: Match, number: int, unit: str) -> dict[str, Any]:
+    judged = match.judgements[number]
+    choices = {choice.move: choice for choice in match.guide.prompt(match.positions[number]).choices}
+    sides = {
+        side: {"label": choices[move].label, "spots": list(choices[move].spots)}
+        for side, move in (("played", judged.move), ("better", judged.best))
+    }
+    size = f"{figure(judged.loss, unit)} {unit}"
+    return {"at": number, "name": match.names[judged.seat], "loss": judged.loss, "size": size, **sides}
+
+
+def _skill_and_luck(match: Match, review: Review) -> dict[str, Any]:
+    totals = review.totals([match.judgements[number] for number in range(len(match.moves))])
+    seats = [{"name": name, **sums} for name, sums in zip(match.names, totals.by_seat(), strict=True)]
+    return {"seats": seats, "chart": to_svg(chart(totals, match.names, PICTURE.of(match.game).THEME))}
+
+
+def review(match: Match, catalogue: Catalogue) -> dict[str, Any]:
+    """Judge some more moves. Call until `done` is `total`, which count the moves whose losses are listed.
+
+    Those are the people's, or all if only agents played. They come last, after the other seats' moves.
+    """
+    if not match.positions:
+        raise Refusal(409, "The game has not begun.")
+    numbers = sorted(range(len(match.moves)), key=match.is_a_persons)
+    listed = list(filter(match.is_a_persons, numbers)) or numbers
+    found = _judge_some(match, numbers, catalogue)
+    losses = {number: match.judgements[number].loss for number in listed if number in match.judgements}
+    costly = [number for number, loss in losses.items() if figure(loss, found.unit) != figure(0, found.unit)]
+    costliest = sorted(costly, key=lambda number: -losses[number])[:_LOSSES_SHOWN]
+    remaining = len(numbers) - len(match.judgements)
+    return {
+        "adviser": catalogue.adviser,
+        "unit": found.unit,
+        "done": max(len(listed) - remaining, 0),
+        "total": len(listed),
+        "progress": 1 - remaining / max(len(numbers), 1),
+        "unweighed": 0,  # every move is valued, but programs may still read this
+        "losses": [_loss(match, number, found.unit) for number in costliest],
+        **({} if remaining else _skill_and_luck(match, found)),
+    }

@@ -9,29 +9,13 @@ from typing import Any
 import click
 
 from .. import envs
-from ..envs.registry import Option, options_of
+from ..envs.registry import READERS, Option, options_of
 from ..envs.util.checks import listing
 from ..envs.util.files import PathLike, check_writable_file, refuse_overwriting
 from ..games import TITLES
 
 
-def _names(text: str) -> list[str]:
-    return [name.strip().lower() for name in text.split(",")]
-
-
-def _counts(text: str) -> list[int]:
-    if not all(name.isdecimal() for name in _names(text)):
-        raise ValueError(f"expected whole numbers with commas between them, not {text!r}")
-    return [int(name) for name in _names(text)]
-
-
-_KINDS: dict[str, tuple[Any, str]] = {  # how each kind of option is read, and shown in the help
-    "number": (int, "N"),
-    "numbers": (_counts, "A,B,..."),
-    "choice": (str.lower, "NAME"),
-    "choice_a_seat": (_names, "A,B,..."),
-    "deck": (str, "DECK"),
-}
+_METAVARS = {"number": "N", "numbers": "A,B,...", "choice": "NAME", "choice_a_seat": "A,B,...", "deck": "DECK"}
 
 
 def _flag(option: Option) -> Callable[[Callable[..., None]], Callable[..., None]]:
@@ -39,7 +23,7 @@ def _flag(option: Option) -> Callable[[Callable[..., None]], Callable[..., None]
     owners = f"{listing(titles)}: " if len(titles) < len(TITLES) else ""
     choices = [*option.choices, "or a spreadsheet's file"] if option.kind == "deck" else option.choices
     text = owners + option.help + (f" From {listing(choices)}." if choices else "")
-    kind, metavar = _KINDS[option.kind]
+    kind, metavar = READERS[option.kind], _METAVARS[option.kind]
     return click.option(f"--{option.name.replace('_', '-')}", type=kind, metavar=metavar, help=text)
 
 

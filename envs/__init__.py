@@ -15,6 +15,7 @@ from .live.game import LiveGame
 from .records.files import read_records, write_records
 from .records.format import make_record, replay
 from .registry import game
+from .util.extras import require
 
 __all__ = [
     "GAMES",
@@ -30,11 +31,20 @@ __all__ = [
     "game",
     "make_record",
     "read_records",
+    "register_openspiel",
     "replay",
     "write_records",
 ]
 
 GAMES = tuple(TITLES)
+
+
+def register_openspiel() -> None:
+    """Give OpenSpiel each game, as `meadowgym_NAME`."""
+    require("openspiel")
+    from .adapters.openspiel import register
+
+    register()
 
 
 def _svg(states: States) -> str:

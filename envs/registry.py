@@ -1,7 +1,7 @@
 """Make a declared game by its name and options."""
 
 import inspect
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 from ..games import TITLES
@@ -19,6 +19,23 @@ class Option(NamedTuple):
     choices: Sequence[str] = ()  # a deck may also be a file, or rows
 
 
+def _names(text: str) -> list[str]:
+    return [name.strip().lower() for name in text.split(",")]
+
+
+def _counts(text: str) -> list[int]:
+    if not all(name.isdecimal() for name in _names(text)):
+        raise ValueError(f"expected whole numbers with commas between them, not {text!r}")
+    return [int(name) for name in _names(text)]
+
+
+READERS: dict[str, Callable[[str], Any]] = {  # from text to a value, for each kind of option
+    "number": int,
+    "numbers": _counts,
+    "choice": str.lower,
+    "choice_a_seat": _names,
+    "deck": str,
+}
 PLAYERS = Option("players", "number", "Players at the table (2 by default).")
 REWARD = Option("reward", "choice", "What is paid.", REWARDS)
 

@@ -15,6 +15,7 @@ _MODULES = {
     ),
     "web": ("fastapi", "uvicorn"),
     "ray": ("ray",),
+    "openspiel": ("pyspiel",),
     "bench": ("pgx", "pyspiel", "pygame", "sb3_contrib"),
 }
 

@@ -1,0 +1,179 @@
+"""The games in OpenSpiel, with a chance node for each question of a `LiveGame`."""
+
+import copy
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pyspiel
+
+from ...games import TITLES
+from .. import registry
+from ..engine.core import MAX_SEATS, Array
+from ..engine.game import Game
+from ..engine.view import View
+from ..live.dealer import DEALER
+from ..live.game import LiveGame
+
+PREFIX = "meadowgym_"
+# OpenSpiel's parameters have one type each, and no None. Commas part them, so ours are semicolons.
+_NO_NUMBER, _NO_TEXT = -1, "default"
+_LONGEST_GAME = 1 << 20  # OpenSpiel wants a bound on the moves, and `max_rounds` keeps games far below this
+
+
+def _parameters(name: str) -> dict[str, int | str]:
+    options = registry.options_of(name)
+    return {option.name: _NO_NUMBER if option.kind == "number" else _NO_TEXT for option in options}
+
+
+def _game(name: str, parameters: Mapping[str, int | str]) -> Game:
+    options = {
+        option.name: registry.READERS[option.kind](str(value).replace(";", ","))
+        for option in registry.options_of(name)
+        if (value := parameters.get(option.name, _NO_TEXT)) not in (_NO_NUMBER, _NO_TEXT)
+    }
+    return registry.game(name, **options)
+
+
+def _is_zero_sum(game: Game) -> bool:
+    return game.players > 1 and not game.template["pays_score"][0]
+
+
+def _game_type(game: Game) -> Any:
+    kinds, alone = pyspiel.GameType, game.players == 1
+    return kinds(
+        short_name=PREFIX + game.name,
+        long_name=f"MeadowGym's {TITLES[game.name]}",
+        dynamics=kinds.Dynamics.SEQUENTIAL,
+        chance_mode=kinds.ChanceMode.EXPLICIT_STOCHASTIC,
+        information=kinds.Information.PERFECT_INFORMATION,  # only the order of the draws is hidden
+        utility=kinds.Utility.ZERO_SUM if _is_zero_sum(game) else kinds.Utility.GENERAL_SUM,
+        reward_model=kinds.RewardModel.TERMINAL,
+        max_num_players=1 if alone else MAX_SEATS,
+        min_num_players=1 if alone else 2,
+        provides_information_state_string=True,
+        provides_information_state_tensor=False,
+        provides_observation_string=True,
+        provides_observation_tensor=True,
+        parameter_specification=_parameters(game.name),
+    )
+
+
+def _game_info(game: Game) -> Any:
+    best_score, pays_score = np.iinfo(game.template["scores"].dtype).max, game.template["pays_score"][0]
+    return pyspiel.GameInfo(
+        num_distinct_actions=game.num_actions,
+        max_chance_outcomes=len(DEALER.of(game).OUTCOMES),
+        num_players=game.players,
+        min_utility=game.forfeit_score if pays_score else -1,
+        max_utility=best_score if pays_score else 1,
+        utility_sum=0 if _is_zero_sum(game) else None,
+        max_game_length=_LONGEST_GAME,
+    )
+
+
+class _Observer:
+    """The scaled observation of the position after the last complete move, or zeros during set-up."""
+
+    def __init__(self, game: Game, recalls: bool) -> None:
+        self._layout, self._recalls = game.layout, recalls
+        self.tensor: Array = np.zeros(game.layout.size, np.float32)
+        self.dict = {"observation": self.tensor}
+
+    def set_from(self, state: "State", player: int) -> None:
+        position = state.live.position
+        self.tensor[:] = 0 if position is None else position.observe(player)[0] * self._layout.scale
+
+    def string_from(self, state: "State", player: int) -> str:
+        position = state.live.position
+        if self._recalls or position is None:
+            return str(state)
+        return " ".join(map(str, position.observe(player)[0].tolist()))
+
+
+class SpielGame(pyspiel.Game):  # type: ignore[misc]
+    def __init__(self, name: str, parameters: Mapping[str, int | str]) -> None:
+        game = _game(name, parameters)
+        super().__init__(_game_type(game), _game_info(game), dict(parameters))
+        self.game, self._opening = game, LiveGame(game)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return SpielGame, (self.game.name, self.get_parameters())
+
+    def new_initial_state(self) -> "State":
+        return State(self, copy.copy(self._opening))
+
+    def state_from(self, view: View) -> "State":
+        """The state of a view's one game, so that an OpenSpiel bot can play as an agent."""
+        if len(view) != 1:
+            raise ValueError(f"the view must hold one game, not {len(view)}")
+        if (view.game.name, view.game.options) != (self.game.name, self.game.options):
+            raise ValueError(f"the view is of {view.game!r}, and this game is {self.game!r}")
+        return State(self, LiveGame._at(view.sample(seed=0)))
+
+    def make_py_observer(self, kind: Any = None, parameters: Any = None) -> _Observer:
+        if parameters:
+            raise ValueError(f"the observer takes no parameters, not {parameters!r:.60}")
+        return _Observer(self.game, recalls=kind is not None and kind.perfect_recall)
+
+
+class State(pyspiel.State):  # type: ignore[misc]
+    """OpenSpiel clones and serialises it by copying its attributes."""
+
+    def __init__(self, game: SpielGame, live: LiveGame) -> None:
+        super().__init__(game)
+        self.live = live
+
+    def _outcome(self, number: int) -> str:
+        outcomes = DEALER.of(self.live.game).OUTCOMES
+        if not 0 <= number < len(outcomes):
+            raise ValueError(f"chance outcome {number} is outside 0 to {len(outcomes) - 1}")
+        return outcomes[number]
+
+    def current_player(self) -> int:
+        if self.live.chance:
+            return int(pyspiel.PlayerId.CHANCE)
+        return int(pyspiel.PlayerId.TERMINAL if self.live.done else self.live._settled().seats[0])
+
+    def is_terminal(self) -> bool:
+        return self.live.done
+
+    def chance_outcomes(self) -> list[tuple[int, float]]:
+        number, chance = DEALER.of(self.live.game).OUTCOMES.index, self.live.chance
+        return sorted((number(name), odds) for name, odds in chance.outcomes.items()) if chance else []
+
+    def _legal_actions(self, player: int) -> list[int]:
+        return self.live.game.legal_actions(self.live._settled()._state(0))
+
+    def _apply_action(self, action: int) -> None:
+        if self.live.chance:
+            self.live.reveal(self._outcome(action))
+        else:
+            self.live.play(action)
+
+    def _action_to_string(self, player: int, action: int) -> str:
+        position = self.live.position
+        if player == pyspiel.PlayerId.CHANCE:
+            return self._outcome(action)
+        return f"action {action}" if position is None else position.move_text(action)
+
+    def returns(self) -> list[float]:
+        """All is paid at the end, as OpenSpiel's searches expect."""
+        paid = self.live._settled().returns[0] if self.live.done else np.zeros(self.live.game.players)
+        return list(map(float, paid))
+
+    def __str__(self) -> str:
+        return "; ".join(self.live.history)
+
+
+def register() -> None:
+    for name in filter(DEALER.is_in, TITLES):
+        if PREFIX + name not in pyspiel.registered_names():
+            pyspiel.register_game(_game_type(registry.game(name)), _factory(name))
+
+
+def _factory(name: str) -> Any:
+    def make(parameters: Mapping[str, int | str]) -> SpielGame:
+        return SpielGame(name, parameters)
+
+    return make

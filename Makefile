@@ -1,8 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
+LOWEST := build/lowest
+LOWEST_TESTS ?= tests/envs/adapters tests/envs/compiler tests/envs/engine
 PACKAGES := agents benchmarks cli envs training web
 
-.PHONY: setup test lint types demo
+.PHONY: setup test test-lowest lint types demo
 
 setup: .venv/installed
 
@@ -13,6 +15,16 @@ setup: .venv/installed
 
 test: setup
 	$(BIN)/pytest --numprocesses auto --dist loadfile
+
+# An environment of its own, in which each "name>=version" of pyproject.toml is that very version.
+$(LOWEST)/installed: pyproject.toml
+	$(PYTHON) -m venv $(LOWEST)
+	sed -nE 's/\[[a-z,]+\]>=/>=/g; s/>=/==/gp' $< | grep -oE '[a-z][a-z0-9_-]*==[0-9][0-9.]*' >$(LOWEST)/pins.txt
+	$(LOWEST)/bin/pip install --quiet --constraint $(LOWEST)/pins.txt --editable ".[train]" hypothesis pytest
+	touch $@
+
+test-lowest: $(LOWEST)/installed
+	$(LOWEST)/bin/pytest $(LOWEST_TESTS)
 
 demo: setup
 	$(BIN)/python -m meadowgym.training.demo

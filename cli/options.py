@@ -14,8 +14,13 @@ from ..envs.util.checks import listing
 from ..envs.util.files import PathLike, check_writable_file, refuse_overwriting
 from ..games import TITLES
 
-
-_METAVARS = {"number": "N", "numbers": "A,B,...", "choice": "NAME", "choice_a_seat": "A,B,...", "deck": "DECK"}
+_METAVARS = {
+    "number": "N",
+    "numbers": "A,B,...",
+    "choice": "NAME",
+    "choice_a_seat": "A,B,...",
+    "deck": "DECK",
+}
 
 
 def _flag(option: Option) -> Callable[[Callable[..., None]], Callable[..., None]]:

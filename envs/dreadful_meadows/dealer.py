@@ -105,7 +105,7 @@ def _question(state: State, events: Sequence[Event], draw: Event) -> tuple[str, 
 
 
 def play(before: States, action: int, ask: Ask) -> tuple[States, list[Event]]:
-    """Each answer is put on top of the pile or the Bag. What follows may depend on it, so the move is rerun."""
+    """Each answer is put on top of the pile or the Bag. The move is rerun, as the rest may change."""
     state, settled = before._state(0), 0
     unseen = {
         "card": state["pile"][state["pile_next"] :],

@@ -32,7 +32,7 @@ class Dealer(Protocol):
         """The keys of a record that fix the opening. What nobody has seen may stand in any order."""
 
     def play(self, before: States, action: int, ask: Ask) -> tuple[States, list[Event]]:
-        """As `reported`, but with the draws that are asked for. It may rearrange what is hidden in `before`."""
+        """As `reported`, but with the draws that are asked for. It may reorder what `before` hides."""
 
     def draws(self, game: Game, record: Mapping[str, Any]) -> dict[str, list[str]]:
         """The answers that a sound record holds, for each kind of question, in the order asked."""

@@ -82,7 +82,7 @@ class Shard:
         return inputs.legal, *self._learner.judge(inputs)
 
     def play(self) -> Array:
-        """Play a rollout, and estimate its advantages. Return the final scores under the run's own options."""
+        """Play a rollout, and estimate its advantages. Return the final scores under the run's options."""
         settings, parts, scores = self._settings, [], []
         self.store.clear()
         for tables in [self.own, *self._usual, *self._next_house_rules()]:

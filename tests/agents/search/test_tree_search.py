@@ -231,7 +231,9 @@ def test_a_result_depends_on_neither_the_future_nor_the_batch(name, options, mov
     other._records["tag"] = states._records["tag"][rows]
     again = agents.tree_search(envs.View(other, clairvoyant=True), scrambled, 20, seed=4, threads=1, **choice)
     assert_same(again, [part[rows] for part in result])
-    assert (agents.tree_search(envs.View(states), scrambled, 20, seed=5, **choice).visits != result.visits).any()
+    assert (
+        agents.tree_search(envs.View(states), scrambled, 20, seed=5, **choice).visits != result.visits
+    ).any()
 
 
 def test_noise_at_the_root_has_the_right_distribution():
@@ -243,7 +245,9 @@ def test_noise_at_the_root_has_the_right_distribution():
     np.testing.assert_allclose(sampled, prior / prior.sum(), atol=0.025)
 
     # With so much exploration, visits follow the priors. These are a Dirichlet whose alphas add up to 10.
-    shares = agents.tree_search(view[:400], flat, 100, method="puct", noise=1, exploration=1e5).policy[:, legal]
+    shares = agents.tree_search(view[:400], flat, 100, method="puct", noise=1, exploration=1e5).policy[
+        :, legal
+    ]
     mean = 1 / legal.sum()
     assert shares.var() == pytest.approx(mean * (1 - mean) / 11, rel=0.2)
 
@@ -298,7 +302,9 @@ def test_with_no_running_game_it_asks_nothing(rows):
 def test_a_fault_in_evaluate_is_named(spoil, error, message, good_calls):
     calls = iter(range(100))
     with pytest.raises(error, match=message):
-        agents.tree_search(envs.View(after(0)), lambda v: flat(v) if next(calls) < good_calls else spoil(*flat(v)))
+        agents.tree_search(
+            envs.View(after(0)), lambda v: flat(v) if next(calls) < good_calls else spoil(*flat(v))
+        )
 
 
 @pytest.mark.parametrize(

@@ -163,7 +163,6 @@ def _describe_stock(s: State, m: Meadow, money: int, out: State) -> None:
     out.supply[m.supply] = 1
     out.money, out.change = capped(money), money % DOLLARS_A_POINT
     count_step(out.money_step, min(money, 5 + money // 3))
-    count_step(out.harvester_count, count(m.harvesters))
     for space in range(MARKET_SPACES):
         kind = s.market[space]
         out.market[space, kind] = 1

@@ -6,6 +6,7 @@ from ...envs.dreadful_meadows.rules.meadow import Meadow, cell_neighbours, clust
 from ...envs.dreadful_meadows.state import GUMMY, IGOR, LEAF, SIDES, TREE
 from ...envs.engine.core import State
 from ...envs.engine.layout import INT8_MAX
+from .inputs import count_step
 
 _DOLLARS_A_USEFUL_PIECE = 3
 
@@ -79,6 +80,7 @@ def describe_shape(m: Meadow, out: State) -> None:
         closing |= only(closing, patch) if m.sides[patch] == SIDES - 1 else nothing(closing)
     for patch in members(m.of_kind[TREE]):
         out.tree_sides[m.sides[patch]] += 1
+    count_step(out.harvester_count, count(m.harvesters))
     for patch in members(m.harvesters):
         out.harvester_links += count(m.near[patch] & m.harvesters)
     for cell in range(m.cells):

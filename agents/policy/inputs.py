@@ -94,7 +94,8 @@ class Describer:
         self.version = one_of("its features", version, versions)
         self.is_newest = self.version == versions[-1]
         self.earlier_versions = tuple(versions[: versions.index(self.version)])
-        self.context_width, self.row_width = self.widths[self.version]
+        self.context_width: int = self.widths[self.version][0]
+        self.row_width: int = self.widths[self.version][1]
 
     @classmethod
     def newest(cls, game: Game) -> "Describer":

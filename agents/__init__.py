@@ -8,5 +8,6 @@ from .base import Agent
 from .custom import Turn
 from .loading import load
 from .search.tree.search import tree_search
+from .weights.coverage import UntrainedWarning
 
-__all__ = ["Agent", "Turn", "load", "tree_search"]
+__all__ = ["Agent", "Turn", "UntrainedWarning", "load", "tree_search"]

@@ -28,3 +28,8 @@ def test_tianshou_on_the_aec_env(name, steps):
     """There are enough steps for final infos to reach its buffer."""
     scores = example("tianshou_dqn")(steps=steps, num_envs=2, games=2, name=name)
     assert len(scores) == envs.game(name).players and scores.any()
+
+
+def test_a_selfplay_learner_from_the_public_parts():
+    assert example("selfplay_ppo")(updates=25, num_envs=256, games=400).win_share.low > 0.5
+    assert len((ROOT / "examples" / "selfplay_ppo.py").read_text(encoding="utf-8").splitlines()) < 100

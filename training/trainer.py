@@ -19,6 +19,7 @@ _TRAINERS = {
     "ppo": (".ppo", "PpoTrainer"),
     "td": (".td", "TdTrainer"),
     "selfplay": (".selfplay.trainer", "SelfplayTrainer"),
+    "az": (".az.trainer", "AzTrainer"),
 }
 ALGORITHMS = tuple(_TRAINERS)
 
@@ -50,6 +51,7 @@ class Slice:
 class Trainer(ABC):
     """A learning algorithm. All its chance must come from `setup.seed`, so that a run repeats."""
 
+    kind: ClassVar[str] = "ppo"  # the built-in agent that plays its weights
     takes_module: ClassVar[bool] = False
 
     def __init__(self, setup: Setup, settings: Any) -> None:

@@ -9,6 +9,8 @@ _MEADOWS_TD = {"temperature": 0.08, "td_lambda": 0.91, "building_bonus": 2.0}
 _TUNED: dict[str, dict[str, dict[str, Any]]] = {
     "dandelions": {
         "ppo": {"envs": 1024, "rollout": 8, "entropy": 0.05, "gae_lambda": 0.6, "point_reward": 0.03},
+        "selfplay": {"envs": 1024, "rollout": 8, "entropy": 0.05, "gae_lambda": 0.6, "point_reward": 0.03},
+        "az": {"point_reward": 0.03},
         "td": {"temperature": 1.5, "td_lambda": 0.5},
     },
     "dreadful_meadows": {"ppo": {"envs": 1024, "learning_rate": 0.005, "entropy": 0.06}, "td": _MEADOWS_TD},

@@ -1,6 +1,4 @@
-"""`ppo`: a policy network from `ppo` or `selfplay`. The built-in ones run without torch."""
-
-import math
+"""`ppo`: a policy network from `ppo`, `selfplay` or `az`. The built-in ones run without torch."""
 
 import numpy as np
 
@@ -8,10 +6,15 @@ from ...envs.compiler.jit import kernel
 from ...envs.engine.chance import uniform
 from ...envs.engine.core import Array
 from ...envs.engine.game import Game
+from ...envs.engine.threads import run_rows, thread_count
 from ...envs.engine.view import View
+from ...envs.util.checks import seed_number
 from ...envs.util.files import PathLike
 from ...envs.util.formats import at
 from ..base import Agent
+from ..search.tree.root import SearchResult
+from ..search.tree.search import search
+from ..search.tree.settings import new_settings, paying
 from ..weights.choice import chosen, weights_for
 from ..weights.files import Weights
 from .inputs import Legal, legal_list
@@ -19,18 +22,7 @@ from .module import ModuleSpec
 from .networks import Network, network
 from .payoff import Payoff
 
-
-@kernel
-def _softmax(starts: Array, logits: Array, probabilities: Array) -> None:
-    for game in range(len(starts) - 1):
-        own, top, total = range(starts[game], starts[game + 1]), -math.inf, 0.0
-        for index in own:
-            top = max(top, logits[index])
-        for index in own:
-            probabilities[index] = math.exp(logits[index] - top)
-            total += probabilities[index]
-        for index in own:
-            probabilities[index] /= total
+_GRAIN = 128  # the fewest games whose search repays a thread
 
 
 @kernel
@@ -50,10 +42,13 @@ class PolicyAgent(Agent):
     """Plays the policy's likeliest move or, with `sample`, draws one from its probabilities.
 
     `weights` is a weights file or a run's folder. By default, the package's weights play each game.
-    `module` names the class of a run that trained your own `torch.nn.Module`.
+    `module` names the class of a run that trained your own `torch.nn.Module`. With `simulations`, it
+    searches by `method`, for the reward that its values predict.
     """
 
-    _module: ModuleSpec | None = None  # release 0.1.0's pickles lack it
+    # Release 0.1.0's pickles lack these.
+    _module: ModuleSpec | None = None
+    _search: Array | None = None
 
     def __init__(
         self,
@@ -61,12 +56,20 @@ class PolicyAgent(Agent):
         weights: Weights | PathLike | None = None,
         sample: bool = False,
         module: ModuleSpec | None = None,
+        simulations: int | None = None,
+        method: str | None = None,
+        threads: int | None = None,
     ) -> None:
         super().__init__(seed)
         if sample not in (True, False):
             raise ValueError(f"sample must be true or false, not {sample!r:.60}")
+        if simulations is not None:
+            self._search = new_settings(simulations, seed, method or "gumbel", noise=0)
+        elif method is not None:
+            raise ValueError("method is the rule of a search, so it needs simulations")
         self._weights = chosen(weights)
         self._sample, self._module = bool(sample), module
+        self._threads = 1 if module is not None else thread_count(threads)  # a module may not bear threads
         self._built: tuple[Game, Network] | None = None
 
     def _weights_for(self, game: Game) -> Weights:
@@ -78,28 +81,42 @@ class PolicyAgent(Agent):
             built = self._built = game, network(self._weights_for(game), game, self._module)
         return built[1]
 
-    def _probabilities(self, view: View) -> tuple[Legal, Array]:
-        legal = legal_list(view.masks)
-        probabilities = np.empty(len(legal.games))
-        _softmax(legal.starts, self._network(view.game).logits(view.observations, legal), probabilities)
-        return legal, probabilities
-
     def payoff(self, game: Game) -> Payoff:
         """What the values of `evaluate` predict."""
         weights = self._weights_for(game)
         with at(weights.source):
             if "payoff" not in weights.network:
-                raise ValueError("it has no value for each seat; --algo selfplay trains weights that do")
+                raise ValueError("it has no value for each seat; --algo selfplay or az trains weights that do")
             return Payoff.read(weights.network["payoff"])
 
     def evaluate(self, view: View) -> tuple[Array, Array]:
         """Logits (games, actions), 0 where illegal, and values (games, players), the mover first."""
         self.payoff(view.game)
-        legal, logits = legal_list(view.masks), np.zeros(view.masks.shape, np.float32)
-        logits[legal.games, legal.actions], values = self._network(view.game).judge(view.observations, legal)
-        return logits, values
+        legal = legal_list(view.masks)
+        logits, values = self._network(view.game).judge(view.observations, legal)
+        return legal.spread(logits, view.game.num_actions, 0), values
+
+    def _searched(self, view: View, settings: Array) -> SearchResult:
+        """Each thread searches its own games, so that the network's work is shared too."""
+        self._network(view.game)
+        settings = paying(settings, *self.payoff(view.game))
+        settings["seed"] = seed_number(self.seed)
+
+        def share(start: int, stop: int) -> SearchResult:
+            return search(view[start:stop], self.evaluate, settings, threads=1)
+
+        shares = run_rows(share, len(view), self._threads, _GRAIN)
+        return SearchResult(*map(np.concatenate, zip(*shares, strict=True)))
+
+    def _probabilities(self, view: View) -> tuple[Legal, Array]:
+        legal = legal_list(view.masks)
+        if self._search is None:
+            return legal, legal.softmax(self._network(view.game).logits(view.observations, legal))
+        return legal, self._searched(view, self._search).policy[legal.games, legal.actions].astype(float)
 
     def act(self, view: View) -> Array:
+        if self._search is not None and not self._sample:
+            return self._searched(view, self._search).actions
         legal, probabilities = self._probabilities(view)
         chosen = np.zeros(len(view), np.int64)
         keys = view.keys(self.seed).view(np.int64)
@@ -108,9 +125,7 @@ class PolicyAgent(Agent):
 
     def values(self, view: View) -> Array:
         legal, probabilities = self._probabilities(view)
-        values = np.full(view.masks.shape, np.nan)
-        values[legal.games, legal.actions] = probabilities
-        return values
+        return legal.spread(probabilities, view.game.num_actions, np.nan)
 
     def value_unit(self, view: View) -> str:
         return "probability"

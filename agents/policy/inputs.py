@@ -4,6 +4,7 @@ A game's `PolicyRows` describes them, from the observation alone. A new version 
 at the end, so an earlier version is the first columns of the newest.
 """
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -46,12 +47,37 @@ def _matrix(records: Array, columns: int) -> Array:
     return np.ascontiguousarray(records.view(np.float32).reshape(-1, width(records.dtype))[:, :columns])
 
 
+@kernel
+def _softmax(starts: Array, logits: Array, probabilities: Array) -> None:
+    for game in range(len(starts) - 1):
+        own, top, total = range(starts[game], starts[game + 1]), -math.inf, 0.0
+        for index in own:
+            top = max(top, logits[index])
+        for index in own:
+            probabilities[index] = math.exp(logits[index] - top)
+            total += probabilities[index]
+        for index in own:
+            probabilities[index] /= total
+
+
 class Legal(NamedTuple):
     """The legal actions of all games, in one list."""
 
     games: Array  # each one's game, in rising order
     actions: Array
     starts: Array  # where each game's begin, and last where all end
+
+    def softmax(self, logits: Array) -> Array:
+        """Each action's probability in its game, from a logit for each."""
+        probabilities = np.empty(len(self.games))
+        _softmax(self.starts, logits, probabilities)
+        return probabilities
+
+    def spread(self, numbers: Array, num_actions: int, illegal: float) -> Array:
+        """A number for each of these actions, as a table of (games, actions)."""
+        table = np.full((len(self.starts) - 1, num_actions), illegal, numbers.dtype)
+        table[self.games, self.actions] = numbers
+        return table
 
 
 @kernel

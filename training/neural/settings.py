@@ -15,6 +15,10 @@ class PolicySettings:
     width: int = setting(128, "Units that read the context, or in each of the MLP's two layers.", 2, 4096)
     row_width: int = setting(64, "Units that read each action's row.", 2, 4096)
 
+    def idle(self, game: Game) -> dict[str, str]:
+        """The settings that have no effect, each with the reason."""
+        return {} if self.policy == "rows" else {"row_width": "only policy=rows has rows"}
+
 
 @dataclass(frozen=True)
 class NetworkSettings(PolicySettings):
@@ -51,8 +55,7 @@ class PpoSettings(PolicySettings):
             )
 
     def idle(self, game: Game) -> dict[str, str]:
-        idle = {} if self.policy == "rows" else {"row_width": "only policy=rows has rows"}
-        pool = "snapshots", "snapshot_every"
+        idle, pool = super().idle(game), ("snapshots", "snapshot_every")
         if game.players == 1:
             return idle | dict.fromkeys(("baseline", "baseline_share", *pool), "this game has no opponent")
         if self.baseline_share == 1:

@@ -94,6 +94,12 @@ class Store:
         self._positions += inputs.size
         self._actions += len(legal.actions)
 
+    def action_numbers(self, numbers: Array, taken: Legal) -> Array:
+        """Where the legal actions that `take(numbers)` gave stand among all that were added."""
+        shifts = self._arrays["starts"][numbers] - taken.starts[:-1]
+        places: Array = np.arange(len(taken.games)) + shifts[taken.games]
+        return places
+
     def take(self, numbers: Array) -> Inputs:
         if not len(numbers) or numbers.min() < 0 or numbers.max() >= len(self):
             raise IndexError(f"take one or more of the positions 0 to {len(self) - 1}")

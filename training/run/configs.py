@@ -44,7 +44,7 @@ def new_config(game: Game, asked: dict[str, Any]) -> Config:
         raise ValueError("give the run's length in minutes or in steps, not in both")
     trainer = trainer_class(asked["algo"])
     if asked["module"] is not None and not trainer.takes_module:
-        raise ValueError(f"{asked['algo']} cannot train your own module: use --algo selfplay")
+        raise ValueError(f"{asked['algo']} cannot train your own module: use --algo selfplay or az")
     settings = changed(trainer.default_settings(game), asked.get("settings", {}))
     return Config(
         game=game.name,

@@ -28,7 +28,6 @@ from .loop import Loop, Pace, progress, save
 DEFAULT_PACE = Pace(evaluations=10, eval_games=300, checkpoint_seconds=30.0, progress_bar=True)
 _FEWEST_EVAL_GAMES = 2 * MAX_SEATS  # an interval needs two deals
 _SHIPPED = "shipped"
-_KINDS = {"ppo": "ppo", "td": "value", "selfplay": "ppo"}  # of each trainer's weights
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,7 @@ class Run:
 def _first_weights(init: str, algo: str, game: Game) -> Weights:
     if init == _SHIPPED and not Path(init).exists():
         # `ppo` keeps its first network, which the later weights have outgrown.
-        return shipped_weights(_KINDS[algo], game, FIRST_RELEASE if algo == "ppo" else None)
+        return shipped_weights(trainer_class(algo).kind, game, FIRST_RELEASE if algo == "ppo" else None)
     return load_weights(init)
 
 
@@ -120,11 +119,11 @@ def train(
 ) -> Run:
     """Train an agent into the folder `out`, for `minutes` (5) or for `steps`.
 
-    `algo` is "ppo" (the default), "selfplay" or "td", and `settings` changes its settings by name. `init`
-    names weights, a run's folder or "shipped" to start from. `module` is your own `torch.nn.Module`, its
-    class or "file.py:Class". The defaults are seed 0, device "auto" and every core. Other keywords are the
-    game's options. With `resume`, what is not given comes from the saved run, except `module`, and only
-    the length, `device` and `threads` may differ from it.
+    `algo` is "ppo" (the default), "selfplay", "az" or "td", and `settings` changes its settings by name.
+    `init` names weights, a run's folder or "shipped" to start from. `module` is your own `torch.nn.Module`,
+    its class or "file.py:Class". The defaults are seed 0, device "auto" and every core. Other keywords are
+    the game's options. With `resume`, what is not given comes from the saved run, except `module`, and
+    only the length, `device` and `threads` may differ from it.
     """
     require("train")
     if resume and overwrite:

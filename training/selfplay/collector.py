@@ -117,6 +117,9 @@ class Tables:
         self._own_seats = np.arange(math.ceil(share * games) if self._opponent else 0) % self.game.players
         self._turns = 0
 
+    def view(self) -> View:
+        return self._batch.view()
+
     def contested_tags(self) -> Array:
         """The tags of the running games that have an opponent."""
         return self._batch.view(slice(len(self._own_seats))).tags
@@ -146,8 +149,8 @@ class Tables:
             self._own_seats = (self._own_seats + moves.done[step, : len(self._own_seats)]) % self.game.players
         self._turns += 1
 
-    def play(self, judge: Judge, steps: int) -> Moves:
-        """`judge` is called before each step, and once after the last."""
+    def play(self, judge: Judge, steps: int, last_judge: Judge | None = None) -> Moves:
+        """`judge` is called before each step. After the last, it or `last_judge` gives the values."""
         moves = _blank_moves(steps, len(self._batch), self.game.players)
         for step in range(steps):
             legal, logits, moves.values[step] = self._judged(judge)
@@ -155,7 +158,7 @@ class Tables:
             moves.seats[step] = self._batch.seats
             self._let_the_opponent_move(moves, step)
             self._step(moves, step)
-        moves.last_seats[:], moves.last_values[:] = self._batch.seats, self._judged(judge)[2]
+        moves.last_seats[:], moves.last_values[:] = self._batch.seats, self._judged(last_judge or judge)[2]
         return moves
 
 

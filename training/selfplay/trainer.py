@@ -1,54 +1,35 @@
-"""Self-play PPO. `advance` is the whole algorithm, and `_gradients` is its loss.
-
-Products this small gain little from torch's own threads. So each thread plays its own shard of the games,
-and works out the gradient of its share of each minibatch.
-"""
+"""Self-play PPO. `advance` is the whole algorithm, and `_gradients` is its loss."""
 
 import dataclasses
 import functools
-from collections.abc import Callable, Iterator, Mapping
-from statistics import fmean
-from typing import Any, TypeVar
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 import torch
 
 from ...agents.policy.agent import PolicyAgent
-from ...agents.policy.payoff import Payoff
 from ...agents.weights.coverage import HOUSE_RULES, TRAINING_RANGE
 from ...agents.weights.files import Weights
 from ...envs.engine.core import Array
 from ...envs.engine.game import Game
-from ...envs.engine.threads import run_rows
 from ..neural.league import SnapshotLeague
-from ..neural.learner import Gradients, Learner, use_threads
-from ..trainer import Setup, Slice, Trainer
+from ..neural.trainer import LEARNING, SNAPSHOTS, Measures, ShardedTrainer, Share, summary
+from ..trainer import Setup, Slice
 from ..tuned import tuned
 from .loss import policy_loss
 from .settings import SelfplaySettings
 from .shard import Shard
 
-T = TypeVar("T")
-_LEARNING, _SNAPSHOTS, _DEALS = range(3)  # streams of chance; each further shard has the next
 _EPSILON = 1e-8
-_LEAST_SHARE = 256  # of the games or of a minibatch, that repays a thread
 
 
-class SelfplayTrainer(Trainer):
+class SelfplayTrainer(ShardedTrainer[Shard]):
     settings: SelfplaySettings
-    takes_module = True
 
     def __init__(self, setup: Setup, settings: SelfplaySettings) -> None:
-        super().__init__(setup, settings)
         if settings.house_rules:
             TRAINING_RANGE.of(setup.game)  # a game that has none says so now
-        self._payoff = Payoff.shaped(setup.game, settings.point_reward)
-        self._learner, self._updates = Learner(setup, settings, self._payoff), 0
-        self._shards: list[Shard] = []  # dealt when play begins, and anew after `restore`
-        self._shard_count = min(setup.threads, max(min(settings.envs, settings.batch) // _LEAST_SHARE, 1))
-        if setup.module is not None or self._learner.device.type != "cpu":  # a module may not bear threads
-            self._shard_count = 1
-        self._torch_threads = setup.threads // self._shard_count
+        super().__init__(setup, settings)
         self._league = None
         if setup.game.players > 1 and settings.opponent_share:
             baseline_share = settings.baseline_share / settings.opponent_share
@@ -65,8 +46,8 @@ class SelfplayTrainer(Trainer):
     def advance(self, progress: float) -> Slice:
         rate, bonus = self.settings.learning_rate * (1 - progress), self.settings.entropy * (1 - progress)
         self._seat_the_games()
-        logged: list[dict[str, float]] = []
-        with self._learner.seeded(self._seed(_LEARNING), self._torch_threads):
+        logged: list[Measures] = []
+        with self._learner.seeded(self._seed(LEARNING), self._torch_threads):
             scores = np.concatenate(self._on_each_shard(Shard.play))
             moves = [len(shard.experience.actions) for shard in self._shards]  # an opponent's are left out
             for rows in self._minibatches(moves):
@@ -75,19 +56,15 @@ class SelfplayTrainer(Trainer):
                 self._learner.step(rate, gradients)
                 logged += measures
         self._updates += 1
-        metrics = {name: fmean(row[name] for row in logged) for name in (logged[0] if logged else ())}
-        metrics |= {"learning_rate": rate} | ({"score": float(scores.mean())} if len(scores) else {})
-        return Slice(sum(moves), metrics)
+        return Slice(sum(moves), summary(logged, rate, scores))
 
     def _minibatches(self, moves: list[int]) -> Iterator[tuple[Array, ...]]:
         """Each has some rows of every shard's experience. An epoch takes each row once."""
-        chance, count = np.random.default_rng(self._seed(_LEARNING)), -(-sum(moves) // self.settings.batch)
+        chance, count = np.random.default_rng(self._seed(LEARNING)), -(-sum(moves) // self.settings.batch)
         for _ in range(self.settings.epochs if count else 0):
             yield from zip(*(np.array_split(chance.permutation(own), count) for own in moves), strict=True)
 
-    def _gradients(
-        self, bonus: float, shard: Shard, rows: Array
-    ) -> tuple[Gradients, dict[str, float]] | None:
+    def _gradients(self, bonus: float, shard: Shard, rows: Array) -> Share | None:
         if not len(rows):
             return None
         batch = shard.experience.take(np.sort(rows))  # memory is quicker read in order
@@ -101,47 +78,27 @@ class SelfplayTrainer(Trainer):
         gradients = self._learner.gradients(loss + self.settings.value_weight * value_loss)
         return gradients, measures | {"value_loss": value_loss.item()}
 
-    def _on_each_shard(self, work: Callable[..., T], *arguments: Any) -> list[T]:
-        """`work(shard, ...)` on a thread each. An argument has an item for each shard."""
-
-        def run(index: int, _: int) -> T:
-            use_threads(self._torch_threads)
-            return work(self._shards[index], *(argument[index] for argument in arguments))
-
-        return run_rows(run, len(self._shards), len(self._shards), 1)
-
-    def _seed(self, stream: int) -> int:
-        return self.setup.stream_seed(stream, self._updates)
-
     def _rival(self, snapshot: Weights) -> PolicyAgent:
-        return self._learner.agent(snapshot, self._seed(_SNAPSHOTS), sample=True)
+        return self._learner.agent(snapshot, self._seed(SNAPSHOTS), sample=True)
 
     def _seat_the_games(self) -> None:
         """Deal the games if there are none, and choose the opponents of those that begin from now on."""
         shared = self._learner, self.settings, self._payoff, self._league
-        for index in range(len(self._shards), self._shard_count):
-            games = (self.settings.envs + index) // self._shard_count
-            self._shards.append(Shard(self.setup.game, games, self._seed(_DEALS + index), *shared))
+        self._deal(lambda games, seed: Shard(self.setup.game, games, seed, *shared))
         if self._league:
             self._league.refresh(
                 self._updates, lambda: np.concatenate([shard.own.contested_tags() for shard in self._shards])
             )
 
     def weights(self) -> Weights:
-        weights = self._learner.weights()
+        weights = super().weights()
         varied = {HOUSE_RULES: True} if self.settings.house_rules else {}
         return dataclasses.replace(weights, network=weights.network | varied)
 
-    def agent(self) -> PolicyAgent:
-        return self._learner.agent()
-
     def state(self) -> dict[str, Array]:
-        snapshots = self._league.state() if self._league else {}
-        return self._learner.state() | snapshots | {"updates": np.array(self._updates, np.uint32)}
+        return super().state() | (self._league.state() if self._league else {})
 
     def restore(self, state: Mapping[str, Array]) -> None:
-        """Games that were under way are dropped, and new ones are dealt."""
-        self._learner.restore(state)
+        super().restore(state)
         if self._league:
             self._league.restore(state)
-        self._updates, self._shards = int(state["updates"]), []

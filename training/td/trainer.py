@@ -83,6 +83,7 @@ def _opponent(game: Game, name: str) -> Array | None:
 
 class TdTrainer(Trainer):
     settings: TdSettings
+    kind = loading.KIND
 
     def __init__(self, setup: Setup, settings: TdSettings) -> None:
         super().__init__(setup, settings)

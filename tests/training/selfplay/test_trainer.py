@@ -7,7 +7,7 @@ from meadowgym import agents, benchmarks, envs, training
 from meadowgym.agents.policy.payoff import Payoff
 from meadowgym.agents.weights.coverage import untrained_options
 from meadowgym.agents.weights.files import load_weights
-from meadowgym.training.selfplay import trainer as trainer_module
+from meadowgym.training.neural import trainer as trainer_module
 from meadowgym.training.selfplay.trainer import SelfplayTrainer
 from meadowgym.training.settings import changed
 from meadowgym.training.trainer import Setup

@@ -1,0 +1,1 @@
+"""The `az` trainer: AlphaZero, by self-play on the batched tree search."""

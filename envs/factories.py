@@ -22,6 +22,7 @@ def batch(
     split: str = "train",
     autoreset: bool = True,
     copy: bool = True,
+    in_place: bool = False,
     threads: int | None = None,
     record: str | os.PathLike[str] | None = None,
     **options: Any,
@@ -29,8 +30,9 @@ def batch(
     """Start a number of games, or one for each of a list of deals.
 
     Without `autoreset`, a finished game stays as it is and ignores its actions. With `copy=False`,
-    each step overwrites the arrays of the last. `record` names a file to which each finished game is
-    added. Other keywords are the game's options.
+    each step overwrites the arrays of the last; `in_place` then writes only what has changed in each
+    observation, and makes them read-only. `record` names a file to which each finished game is added.
+    Other keywords are the game's options.
     """
     rules = registry.game(game, **options)
     if isinstance(games, Iterable) and not isinstance(games, str):
@@ -43,4 +45,4 @@ def batch(
     else:
         states = States.lanes(rules, games, seed, split, threads)
     recorder = None if record is None else Recorder(record, len(states))
-    return Batch(states, bool(autoreset), bool(copy), recorder)
+    return Batch(states, bool(autoreset), bool(copy), recorder, bool(in_place))

@@ -86,7 +86,9 @@ class PolicyAgent(Agent):
         weights = self._weights_for(game)
         with at(weights.source):
             if "payoff" not in weights.network:
-                raise ValueError("it has no value for each seat; --algo selfplay or az trains weights that do")
+                raise ValueError(
+                    "it has no value for each seat; --algo selfplay or az trains weights that do"
+                )
             return Payoff.read(weights.network["payoff"])
 
     def evaluate(self, view: View) -> tuple[Array, Array]:

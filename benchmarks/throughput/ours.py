@@ -12,6 +12,13 @@ from .timing import Lap, Workload, timed
 
 STEPS, MOVES, SIMULATIONS = "steps/s", "moves/s", "simulations/s"
 SEARCH_BUDGET = 2000  # simulations a move
+# How a batch keeps its arrays, by the ending of a figure's name.
+IN_PLACE = ", in_place=True"
+MODES: dict[str, dict[str, Any]] = {
+    "": {"copy": False},
+    IN_PLACE: {"copy": False, "in_place": True},
+    ", copy=True": {"copy": True},
+}
 _PLAYOUTS = 256
 _SEARCHES = 8
 _LOOP_STEPS = 200
@@ -52,13 +59,12 @@ def random_steps(batch: envs.Batch, steps: int) -> int:
     return steps * len(batch)
 
 
-def batched(table: Table, games: int, *, threads: int, copy: bool = False) -> Workload:
+def batched(table: Table, games: int, *, threads: int, mode: str = "") -> Workload:
     """A lap is as long as a game, so that openings, endings and restarts all get their true weight."""
-    batch = envs.batch(table.game(), games, copy=copy, threads=threads)
+    batch = envs.batch(table.game(), games, threads=threads, **MODES[mode])
     steps = game_length(batch.game)
     details = {"batch": games, "threads": threads, **sizes(batch.game)}
-    name = f"{table.title}, copy=True" if copy else table.title
-    return Workload(name, STEPS, timed(lambda: random_steps(batch, steps)), details)
+    return Workload(table.title + mode, STEPS, timed(lambda: random_steps(batch, steps)), details)
 
 
 def skilled(table: Table, agent: str, games: int, *, threads: int) -> Workload:

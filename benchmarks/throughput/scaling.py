@@ -1,13 +1,13 @@
 """Time and memory from one game to a quarter of a million."""
 
 import tracemalloc
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from ... import envs
 from ...envs.util.checks import machine_memory
-from .ours import STEPS, Table, game_length, random_steps
+from .ours import MODES, STEPS, Table, game_length, random_steps
 from .timing import Effort, Figure, Workload, interleave, timed
 
 SIZES = tuple(8**power for power in range(7))
@@ -16,7 +16,7 @@ _ROUNDS = 3
 _USUAL_MEMORY = 8 * 2**30  # where the system does not say
 
 
-def _at_every_stage(game: envs.Game, threads: int) -> envs.States:
+def _staggered(game: envs.Game, threads: int) -> envs.States:
     """Positions spread evenly over a game's length. Whole games would take minutes in the largest batch."""
     states, length = envs.States.lanes(game, _SAMPLE, seed=0, threads=threads), game_length(game)
     stages = np.arange(_SAMPLE) % length if length < _SAMPLE else np.arange(_SAMPLE) * length // _SAMPLE
@@ -27,11 +27,22 @@ def _at_every_stage(game: envs.Game, threads: int) -> envs.States:
     return states
 
 
-def _batch_of(sample: envs.States, games: int) -> envs.Batch:
+def _batch_of(sample: envs.States, games: int, mode: str = "") -> envs.Batch:
     states = sample[np.random.default_rng(0).integers(len(sample), size=games)]
     states._records["lane"] = np.arange(games)
     states.redraw(seed=0)  # so that no two rows play alike
-    return envs.Batch(states, autoreset=True, copy=False, recorder=None)
+    return envs.Batch(states, autoreset=True, recorder=None, **MODES[mode])
+
+
+def at_every_stage(table: Table, threads: int, mode: str) -> Callable[[int], Workload]:
+    """Make, for any number of games, a workload whose lap is one step."""
+    sample = _staggered(table.game(), threads)
+
+    def workload(games: int) -> Workload:
+        batch, details = _batch_of(sample, games, mode), {"batch": games, "threads": threads}
+        return Workload(table.title + mode, STEPS, timed(lambda: random_steps(batch, 1)), details)
+
+    return workload
 
 
 def _weighed(sample: envs.States, games: int) -> tuple[envs.Batch, int]:
@@ -53,7 +64,7 @@ def _measure(table: Table, sample: envs.States, games: int, effort: Effort) -> F
 
 def by_batch_size(table: Table, threads: int, effort: Effort) -> Iterator[Figure]:
     """A figure for each size that fits in half the machine's memory."""
-    sample, bytes_a_game = _at_every_stage(table.game(), threads), 0
+    sample, bytes_a_game = _staggered(table.game(), threads), 0
     _batch_of(sample, 1)  # what compiling allocates must not be weighed
     for games in SIZES:
         if games <= effort.most_games and games * bytes_a_game <= (machine_memory() or _USUAL_MEMORY) // 2:

@@ -8,33 +8,41 @@ from typing import NamedTuple
 
 from ...envs.engine.threads import available_cores
 from . import network_search, ours, peers, processes, scaling
-from .ours import DANDELIONS, SOUR_SOLO, TABLES, Table
+from .ours import DANDELIONS, MEADOWS, SOUR_SOLO, TABLES, Table
 from .timing import Effort, Figure, Workload, against, at_best_size, contest
 
 SECONDS, PERCENT = "s", "%"
 _SLOW_ROUNDS = 9  # where a sample takes seconds
 _SKILLED_AGENT = "value"
+_LARGE_BATCH = 16_384
 
 
 def _slow(effort: Effort) -> Effort:
     return effort._replace(rounds=min(effort.rounds, _SLOW_ROUNDS))
 
 
-def _best_batch(table: Table, effort: Effort, threads: int, copy: bool = False) -> Workload:
+def _best_batch(table: Table, effort: Effort, threads: int, mode: str = "") -> Workload:
     return at_best_size(
-        functools.partial(ours.batched, table, threads=threads, copy=copy), table.batch_sizes, effort
+        functools.partial(ours.batched, table, threads=threads, mode=mode), table.batch_sizes, effort
     )
 
 
 def _batched(effort: Effort) -> list[Figure]:
     cores = available_cores()
     peer = at_best_size(peers.pgx_batched, peers.PGX_BATCH_SIZES, effort) if peers.installed("Pgx") else None
-    reusing = [_best_batch(table, effort, cores) for table in TABLES]
-    copying = [_best_batch(table, effort, cores, copy=True) for table in TABLES]
-    games = reusing[TABLES.index(SOUR_SOLO)].details["batch"]
-    return contest(
-        peer, [*reusing, ours.skilled(SOUR_SOLO, _SKILLED_AGENT, games, threads=cores), *copying], effort
-    )
+    batches = [_best_batch(table, effort, cores, mode) for mode in ours.MODES for table in TABLES]
+    games = batches[TABLES.index(SOUR_SOLO)].details["batch"]
+    return contest(peer, [*batches, ours.skilled(SOUR_SOLO, _SKILLED_AGENT, games, threads=cores)], effort)
+
+
+def _large_batch(effort: Effort) -> list[Figure]:
+    figures = []
+    for mode in ("", ours.IN_PLACE):
+        make = scaling.at_every_stage(MEADOWS, available_cores(), mode)
+        best = at_best_size(make, MEADOWS.batch_sizes, effort)
+        large = make(min(_LARGE_BATCH, effort.most_games))
+        figures += contest(best, [dataclasses.replace(large, name=f"{large.name}, a large batch")], effort)
+    return figures
 
 
 def _threads(effort: Effort) -> list[Figure]:
@@ -147,5 +155,6 @@ SECTIONS = {
     "startup": Section("New process to first step, cache warm", _startup, ("Pgx",), quick=False),
     "compile": Section("New process to first step, cache empty", _compile, quick=False),
     "threads": Section("Two threads against one", _threads, quick=False),
+    "large_batch": Section("A large batch against the best size", _large_batch, quick=False),
     "scaling": Section("Batch sizes", _scaling, quick=False),
 }

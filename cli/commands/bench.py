@@ -13,8 +13,8 @@ import click
 def command(sections: tuple[str, ...], quick: bool, as_json: bool, plot: str | None) -> None:
     """Measure our speed beside Pgx, OpenSpiel and PettingZoo.
 
-    SECTION is batched, playouts, search, network_search, aec, ppo, selfplay, startup, compile, threads or
-    scaling. By default all run, which takes about seven minutes and needs an idle machine.
+    SECTION is batched, playouts, search, network_search, aec, ppo, selfplay, startup, compile, threads,
+    large_batch or scaling. By default all run, which takes about ten minutes and needs an idle machine.
     The peers come with the bench extra.
     """
     from ...benchmarks.statistics.plots import check_plot_path

@@ -82,7 +82,7 @@ def advance_rows(
     """
     settings = all_settings[0]
     for place in range(start, stop):
-        core.warm(states[rows[min(place + 1, stop - 1)]], template[0].players)
+        core.warm(states[rows[min(place + 1, stop - 1)]], 0, template[0].players)
         i = rows[place]
         s, account = states[i], accounts[i]
         if stage != OPPONENT_MOVES:

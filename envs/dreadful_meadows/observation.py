@@ -20,6 +20,7 @@ from .state import (
     CARDS,
     CONFECTIONERS,
     EMPTY,
+    FEEDING,
     GUMMY,
     IGOR,
     KINDS,
@@ -262,7 +263,6 @@ def _observe_patches(m: Meadow, out: State) -> None:
     copy(out.patch_sides, m.sides)
     copy(out.harvester_price, m.around)
     copy(out.harvester_points, m.site_points)
-    _observe_growth(m, out)
 
 
 @rule
@@ -293,16 +293,20 @@ def _observe_cells(m: Meadow, out: State) -> None:
 
 
 @inline
-def _observe_seat(m: Meadow, score: int, out: State) -> None:
-    out.confectioner, out.supply, out.patches = m.confectioner, m.supply, m.size
+def _observe_stock(m: Meadow, score: int, out: State) -> None:
+    out.supply, out.money = m.supply, min(m.money, INT8_MAX)
     out.score_tens, out.score_units = divmod(score, 10)
-    out.money = min(m.money, INT8_MAX)
     spread(out.card_open, m.open_cards)
+    copy(out.patch_candy, m.candy)
+    copy(out.patch_sprites, m.sprites)
+
+
+@inline
+def _observe_shape(m: Meadow, out: State) -> None:
+    out.confectioner, out.patches = m.confectioner, m.size
     copy(out.patch_kind, m.kind)
     copy(out.patch_x, m.x)
     copy(out.patch_y, m.y)
-    copy(out.patch_candy, m.candy)
-    copy(out.patch_sprites, m.sprites)
     spread(out.patch_harvester, m.harvesters)
 
 
@@ -314,6 +318,7 @@ def observe(s: State, seat: int, row: Array) -> None:
     _observe_table(s, m, head)
     _observe_cards(s, m, head)
     _observe_patches(m, head)
+    _observe_growth(m, head)
     _observe_cells(m, head)
     if s.phase == PLACING and seat == s.seat:
         _observe_placing(m, s.waiting[0], head)
@@ -321,14 +326,34 @@ def observe(s: State, seat: int, row: Array) -> None:
     for place in range(s.players):
         owner = core.seat_after(seat, place, s.players)
         out = _seat_at(s, row, offset)
-        _observe_seat(s.meadows[owner], s.scores[owner], out)
+        _observe_stock(s.meadows[owner], s.scores[owner], out)
+        _observe_shape(s.meadows[owner], out)
         offset += size_of(out)
+
+
+@core.observe_changes.implement(*STATES)
+@inline
+def observe_changes(s: State, row: Array) -> None:
+    """Most moves leave the rivals, the cards and the Meadow's shape as they were: most of the row."""
+    m, head = s.meadows[s.seat], _head_at(s, row, 0)
+    same_shape = head.phase != PLACING and head.harvesters_left == s.harvesters_left
+    if head.seat != s.seat or not same_shape:
+        observe(s, s.seat, row)
+        return
+    if head.phase == FEEDING or head.pile_left != pile_left(s):
+        _observe_cards(s, m, head)
+    _observe_turn(s, s.seat, head)
+    _observe_table(s, m, head)
+    _observe_growth(m, head)
+    _observe_stock(m, s.scores[s.seat], _seat_at(s, row, size_of(head)))
+    if s.phase == PLACING:
+        _observe_placing(m, s.waiting[0], head)
 
 
 @core.warm.implement(*STATES)
 @inline
-def warm(s: State, players: int) -> None:
+def warm(s: State, first: int, stop: int) -> None:
     prefetch(s, s.bag)
-    for seat in range(players):
+    for seat in range(first, stop):
         m = s.meadows[seat]
         prefetch(m, m.reach[:_USUAL_PATCHES])

@@ -22,6 +22,11 @@ def _reusable(name: str, array: Any, shape: tuple[int, ...], dtype: type) -> Arr
     raise ValueError(f"with copy=False, {name} must stay a writable {np.dtype(dtype)} array of shape {shape}")
 
 
+def _read_only(array: Array) -> Array:
+    view: Array = np.asarray(array.data.toreadonly())  # unlike a flag, this cannot be undone
+    return view
+
+
 class Recorder(Protocol):
     def note(self, states: States, rows: Array, actions: Array) -> None:
         """These actions are about to be played."""
@@ -82,9 +87,14 @@ class Batch:
     observations: Array
     masks: Array
     seats: Array
+    _in_place = False  # release 0.1.0's pickles lack it
 
-    def __init__(self, states: States, autoreset: bool, copy: bool, recorder: Recorder | None) -> None:
-        self.game = states.game
+    def __init__(
+        self, states: States, autoreset: bool, copy: bool, recorder: Recorder | None, in_place: bool = False
+    ) -> None:
+        if in_place and copy:
+            raise ValueError("in_place updates the last step's observations, so it needs copy=False")
+        self.game, self._in_place = states.game, in_place
         self._states, self._autoreset, self._copy, self._recorder = states, autoreset, copy, recorder
         self._all_rows = np.arange(len(states))
         self._finals = states._like(np.empty_like(states._records))  # touched only as far as games end
@@ -97,6 +107,14 @@ class Batch:
     def _look(self) -> None:
         states = self._states
         self.observations, self.masks, self.seats = states.observations, states.masks, states.seats
+        if self._in_place:  # a step builds on these two, so the caller may only look
+            self._kept = self.observations, self.seats
+            self.observations, self.seats = self._shown = tuple(map(_read_only, self._kept))
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__ = state
+        if self._in_place:  # a copy of a view no longer follows its array
+            self._look()
 
     @property
     def done(self) -> Array:
@@ -131,10 +149,14 @@ class Batch:
             self.masks = np.empty((games, game.num_actions), bool)
             self.seats = np.empty(games, np.int64)
         result = self._result
+        observations, seats = self.observations, self.seats
+        if self._in_place:
+            observations, seats = self._kept
+            self.observations, self.seats = self._shown  # they may have been rebound
         return (
-            _reusable("observations", self.observations, (games, game.layout.size), np.int8),
+            _reusable("observations", observations, (games, game.layout.size), np.int8),
             _reusable("masks", self.masks, (games, game.num_actions), np.bool_),
-            _reusable("seats", self.seats, (games,), np.int64),
+            _reusable("seats", seats, (games,), np.int64),
             _reusable("rewards", result.rewards, (games, game.players), np.float32),
             _reusable("scores", result.scores, (games, game.players), np.int16),
             _reusable("terminated", result.terminated, (games,), np.bool_),
@@ -149,7 +171,8 @@ class Batch:
         if self._recorder:
             self._recorder.note(states, self._all_rows, actions)
         try:
-            arrays = states._records, actions, self.game.template, self._autoreset, *self._outputs()
+            modes = self._autoreset, self._in_place
+            arrays = states._records, actions, self.game.template, *modes, *self._outputs()
             spans = run_rows(kernels.step_rows, len(states), states.threads, self.game.grain, *arrays)
         except BaseException:  # such as Ctrl-C: all the games have moved or none, so show them as they are
             self._look()

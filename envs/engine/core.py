@@ -62,8 +62,14 @@ def observe(s: State, seat: int, row: Array) -> None:
 
 
 @optional_hook
-def warm(s: State, players: int) -> None:
-    """Prefetch the parts of `s` that a step will use. Read none of it, as that would wait for memory."""
+def observe_changes(s: State, row: Array) -> None:
+    """`observe` for the seat to move, where `row` holds what the last mover saw, one move ago."""
+    observe(s, s.seat, row)
+
+
+@optional_hook
+def warm(s: State, first: int, stop: int) -> None:
+    """Prefetch what a step uses of `s`, for a range of seats. Read none of it, as that would wait."""
     prefetch(s, s)
 
 

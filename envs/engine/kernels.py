@@ -83,6 +83,7 @@ def step_rows(
     actions: Array,
     template: Array,
     autoreset: bool,
+    in_place: bool,
     observations: Array,
     masks: Array,
     seats: Array,
@@ -102,7 +103,8 @@ def step_rows(
         # Unsigned, or each use as an index would be tested for counting from the end.
         behind, i, ahead = np.uint64(row - 1), np.uint64(row), np.uint64(row + 1)
         if row + 1 < stop:
-            core.warm(states[ahead], players)
+            first = seats[ahead] if in_place else 0
+            core.warm(states[ahead], first, first + 1 if in_place else players)
         if row < stop:
             s = states[i]
             running = s.status == RUNNING
@@ -122,10 +124,15 @@ def step_rows(
                 next_final += 1
                 if autoreset:
                     core.restart(states, row, template)
+            if in_place and s.seat != seats[i]:
+                core.warm(s, 0, players)
         if row > start:
             s = states[behind]
             seats[behind] = s.seat
-            core.observe(s, s.seat, observations[behind])
+            if in_place and not (terminated[behind] | truncated[behind]):
+                core.observe_changes(s, observations[behind])
+            else:
+                core.observe(s, s.seat, observations[behind])
             core.write_mask(s, masks[behind])
     return start, next_final
 

@@ -59,7 +59,9 @@ class Shard:
             store.add(inputs)
             policies.append(found.policy[legal.games, legal.actions])
             # Gumbel's choice is a sample already. PUCT's is drawn by the visits.
-            odds = legal.actions == found.actions[legal.games] if settings.method == "gumbel" else policies[-1]
+            odds = (
+                legal.actions == found.actions[legal.games] if settings.method == "gumbel" else policies[-1]
+            )
             return legal, np.log(odds + _NEVER), found.values
 
         moves = self._tables.play(think, settings.rollout, last_judge=self._judge)

@@ -30,7 +30,9 @@ _LEAST_SHARE = 128  # of the games or of a minibatch, that repays a thread
 def summary(logged: list[Measures], learning_rate: float, scores: Array) -> Measures:
     """An update's metrics, from those of its minibatches and the scores of the games that ended."""
     metrics = {name: fmean(row[name] for row in logged) for name in (logged[0] if logged else ())}
-    return metrics | {"learning_rate": learning_rate} | ({"score": float(scores.mean())} if len(scores) else {})
+    return (
+        metrics | {"learning_rate": learning_rate} | ({"score": float(scores.mean())} if len(scores) else {})
+    )
 
 
 class ShardedTrainer(Trainer, Generic[ShardT]):

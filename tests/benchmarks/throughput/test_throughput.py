@@ -71,7 +71,11 @@ def batch_steps(monkeypatch):
 
 
 def test_a_batched_lap_is_a_whole_game_and_counts_each_step_once(batch_steps):
-    assert ours.batched(DANDELIONS, 5, threads=1, copy=True).lap().amount == 5 * len(batch_steps) == 5 * 22
+    assert (
+        ours.batched(DANDELIONS, 5, threads=1, mode=", copy=True").lap().amount
+        == 5 * len(batch_steps)
+        == 5 * 22
+    )
     assert batch_steps[-1].terminated.all()
 
 

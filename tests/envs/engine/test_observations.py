@@ -1,12 +1,13 @@
 """The columns that an observation derives, checked against geometry or by playing the move."""
 
+import copy
 import itertools
 
 import numpy as np
 import pytest
-from support import conformance_games
+from support import conformance_games, every_table
 
-from meadowgym import envs
+from meadowgym import agents, envs
 
 TREE = 5
 
@@ -160,3 +161,26 @@ def test_cell_columns_tell_what_a_patch_there_does(meadows):
                 "points": gain,
             }
     assert len(gains) > 2
+
+
+@pytest.mark.parametrize("autoreset", [True, False])
+@every_table
+def test_observations_that_are_updated_in_place_equal_whole_ones(name, options, autoreset):
+    batch = envs.batch(name, 60, copy=False, in_place=True, autoreset=autoreset, **options)
+    builder = agents.load("greedy")  # random play seldom buys a Harvester
+    for step in range(900):
+        batch.step(builder.act(batch.view()) if step % 4 else batch.random_actions())
+        if step == 100:
+            batch = copy.deepcopy(batch)
+        if step == 700:
+            batch.restart([0, 5])
+        states = batch.states()
+        assert np.array_equal(batch.observations, states.observations)
+        assert np.array_equal(batch.seats, states.seats)
+
+
+def test_observations_that_are_updated_in_place_cannot_be_edited():
+    with pytest.raises(ValueError, match="read-only"):
+        envs.batch("sour_solo", 2, copy=False, in_place=True).observations[0] = 0
+    with pytest.raises(ValueError, match="needs copy=False"):
+        envs.batch("sour_solo", 2, in_place=True)

@@ -1,13 +1,16 @@
-"""Measure agents and engines: evaluations, arenas, the difficulty study and throughput."""
+"""Measure agents and engines: evaluations, arenas, comparisons of rules, the difficulty study and throughput."""
 
 if __name__ != "meadowgym.benchmarks":
     raise ImportError("this folder is part of a package: write `from meadowgym import benchmarks`")
 
+from .comparison.compare import compare
+from .comparison.results import Comparison
 from .statistics.intervals import Estimate
 from .tournament.results import Difference, Evaluation, Forfeit, Results, Standing
 from .tournament.tournaments import ForfeitWarning, arena, evaluate
 
 __all__ = [
+    "Comparison",
     "Difference",
     "Estimate",
     "Evaluation",
@@ -16,5 +19,6 @@ __all__ = [
     "Results",
     "Standing",
     "arena",
+    "compare",
     "evaluate",
 ]

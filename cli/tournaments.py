@@ -11,8 +11,9 @@ from typing import Any
 
 import click
 
-from ..benchmarks import ForfeitWarning, Results
+from ..benchmarks import ForfeitWarning
 from ..benchmarks.statistics.plots import check_plot_path
+from ..benchmarks.statistics.tables import table_suffix
 from ..envs.engine.deals import SPLITS
 from .options import check_outputs
 
@@ -28,12 +29,17 @@ _RUN = (
 _CONTEST = (
     click.option("--split", type=click.Choice(SPLITS), default="test", help="Where the deals come from."),
     click.option("--json", "as_json", is_flag=True, help="Print JSON in place of the table."),
-    click.option("--csv", type=PATH, metavar="FILE", help="Write a row an agent."),
-    click.option("--plot", type=PATH, metavar="FILE", help="Draw the results: .png, .svg or .pdf."),
-    click.option("--record", type=PATH, metavar="FILE", help="Write every game as a record."),
     PIECES,
     *_RUN,
 )
+# Each flag for a file: the method of the results that writes it, and its help.
+_OUTPUTS = {
+    "csv": ("save_csv", "Write the figures as CSV."),
+    "scores": ("save_scores", "Write each game's raw scores as CSV."),
+    "table": ("save_table", "Write the standings as Markdown (.md) or LaTeX (.tex)."),
+    "record": ("save_records", "Write every game as a record."),
+    "plot": ("save_plot", "Draw the results: .png, .svg or .pdf."),
+}
 
 
 def _decorated(function: Callable[..., None], options: tuple[Any, ...]) -> Callable[..., None]:
@@ -44,29 +50,30 @@ def with_seed_and_cores(function: Callable[..., None]) -> Callable[..., None]:
     return _decorated(function, _RUN)
 
 
-def with_results(function: Callable[..., Results]) -> Callable[..., None]:
-    """Give a command the options of a contest, and print and save the results that it returns."""
+def with_results(kind: type[Any]) -> Callable[[Callable[..., Any]], Callable[..., None]]:
+    """Give a command the options of a contest, and print and save the results, of this kind, that it returns."""
+    flags = [flag for flag, (method, _) in _OUTPUTS.items() if hasattr(kind, method)]
+    options = [click.option(f"--{flag}", type=PATH, metavar="FILE", help=_OUTPUTS[flag][1]) for flag in flags]
 
-    @functools.wraps(function)
-    def command(
-        as_json: bool, csv: Path | None, plot: Path | None, record: Path | None, **values: Any
-    ) -> None:
-        specs = [values.get("agent"), values.get("opponent"), *values.get("agents", ())]
-        # Whatever an agent prints must not spoil the JSON. Forfeits are reported below.
-        with redirect_stdout(sys.stderr), warnings.catch_warnings(action="ignore", category=ForfeitWarning):
-            check_outputs(csv, plot, record, agents=specs)
-            if plot:
-                check_plot_path(plot)
-            results = function(progress=True, **values)
-        click.echo(json.dumps(results.to_dict()) if as_json else str(results))
-        for line in results._forfeit_lines() if as_json else ():
-            click.echo(line, err=True)
-        for path, save in {
-            csv: results.save_csv,
-            record: results.save_records,
-            plot: results.save_plot,
-        }.items():
-            if path:
-                save(path)
+    def decorate(function: Callable[..., Any]) -> Callable[..., None]:
+        @functools.wraps(function)
+        def command(as_json: bool, **values: Any) -> None:
+            paths = {flag: path for flag in flags if (path := values.pop(flag))}
+            specs = [values.get("agent"), values.get("opponent"), *values.get("agents", ())]
+            # Whatever an agent prints must not spoil the JSON. Forfeits are reported below.
+            with redirect_stdout(sys.stderr), warnings.catch_warnings(action="ignore", category=ForfeitWarning):
+                check_outputs(*paths.values(), agents=specs)
+                if "plot" in paths:
+                    check_plot_path(paths["plot"])
+                if "table" in paths:
+                    table_suffix(paths["table"])
+                results = function(progress=True, **values)
+            click.echo(json.dumps(results.to_dict()) if as_json else str(results))
+            for line in results._forfeit_lines() if as_json else ():
+                click.echo(line, err=True)
+            for flag, path in paths.items():
+                getattr(results, _OUTPUTS[flag][0])(path)
 
-    return _decorated(command, _CONTEST)
+        return _decorated(command, (*options, *_CONTEST))
+
+    return decorate

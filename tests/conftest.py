@@ -1,4 +1,5 @@
 import os
+import signal
 import tempfile
 
 # Set before numba is imported. Subprocesses inherit it, and so share the compiled cache.
@@ -6,6 +7,8 @@ os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
 # The suite runs a worker on each core, so libraries must not start threads of their own.
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
     os.environ.setdefault(variable, "1")
+# A shell's background job ignores Ctrl-C, which some tests press.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 # The table keeps its games in the user's data folder, which the tests must leave alone.
 _table = tempfile.TemporaryDirectory()
 os.environ["MEADOWGYM_TABLE_DIR"] = _table.name

@@ -33,3 +33,8 @@ def test_tianshou_on_the_aec_env(name, steps):
 def test_a_selfplay_learner_from_the_public_parts():
     assert example("selfplay_ppo")(updates=25, num_envs=256, games=400).win_share.low > 0.5
     assert len((ROOT / "examples" / "selfplay_ppo.py").read_text(encoding="utf-8").splitlines()) < 100
+
+
+def test_openspiels_bot_in_the_arena():
+    results = example("openspiel_mcts")(simulations=2, games=2)
+    assert len(results.standings) == 3 and not results.forfeits

@@ -43,7 +43,7 @@ def make_module(spec: ModuleSpec, game: Game) -> Any:
 
 
 def module_arrays(module: Any) -> dict[str, Array]:
-    return {_PREFIX + name: np.array(tensor.cpu()) for name, tensor in module.state_dict().items()}
+    return {_PREFIX + name: tensor.cpu().numpy().copy() for name, tensor in module.state_dict().items()}
 
 
 def load_module_arrays(module: Any, weights: Weights) -> None:

@@ -16,9 +16,10 @@ from .files import Weights
 
 HOUSE_RULES = "house_rules"  # true in a header's `network`, if some of the training was with them
 _HARMLESS = ("players", "reward")  # the first is refused if it differs, and agents do not read the second
-_TUNING = {
-    "value": "--algo td --set learning_rate=0.002 --set building_bonus=0",
-    "ppo": "--algo selfplay",
+# For each kind of weights, the trainer and the settings that tune them. td's defaults would undo too much.
+TUNING: dict[str, tuple[str, dict[str, float]]] = {
+    "value": ("td", {"learning_rate": 0.002, "building_bonus": 0}),
+    "ppo": ("selfplay", {"learning_rate": 0.002, "entropy": 0.02}),
 }
 
 
@@ -67,19 +68,17 @@ def untrained_options(weights: Weights, game: Game) -> list[str]:
     return [name for name in others if not TRAINING_RANGE.of(game).covers(game, name, trained, house_rules)]
 
 
+def shortfall(weights: Weights, game: Game) -> str | None:
+    """A sentence that names what the weights were not trained for, if there is any such thing."""
+    options = untrained_options(weights, game)
+    return f"{weights.source} was not trained for {_named(game, options)}." if options else None
+
+
 def warn_if_untrained(weights: Weights, game: Game) -> None:
-    if options := untrained_options(weights, game):
+    if lack := shortfall(weights, game):
         init = "shipped" if weights.source.startswith(SHIPPED_SOURCE) else weights.source
-        command = [
-            "meadowgym",
-            "train",
-            game.name,
-            *flags_for(game),
-            "--init",
-            init,
-            *_TUNING[weights.kind].split(),
-        ]
-        message = (
-            f"{weights.source} was not trained for {_named(game, options)}. To tune it: {shlex.join(command)}"
-        )
-        warnings.warn(message, UntrainedWarning, stacklevel=1)  # one place, so that it is shown once
+        algo, settings = TUNING[weights.kind]
+        words = ["meadowgym", "train", game.name, *flags_for(game), "--init", init, "--algo", algo]
+        words += [word for name, value in settings.items() for word in ("--set", f"{name}={value}")]
+        # From one place, so that it is shown once.
+        warnings.warn(f"{lack} To tune it: {shlex.join(words)}", UntrainedWarning, stacklevel=1)

@@ -30,6 +30,9 @@ class Estimate(NamedTuple):
         return format(self)
 
 
+UNKNOWN = Estimate(math.nan, math.nan, math.nan)
+
+
 @functools.cache
 def t_quantile(freedom: int, alpha: float = ALPHA) -> float:
     """Student's t for a two-sided interval, which spares the core install a dependency on scipy."""

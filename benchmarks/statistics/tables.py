@@ -1,14 +1,24 @@
-"""Write rows of figures as aligned text, Markdown or CSV."""
+"""Write rows of figures as aligned text, Markdown, LaTeX or CSV."""
 
 import csv
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
-from ...envs.util.files import PathLike, csv_text, replacing
+from ...envs.util.checks import one_of
+from ...envs.util.files import PathLike, csv_text, replacing, write_file
 from .intervals import Estimate
 
 _DIGITS = 6
+_MARKDOWN_SIGNS = re.compile(r"[\\`*_|<>&~$!]|\](?=[(\[:])")
+_LATEX_SIGNS = str.maketrans(
+    {sign: "\\" + sign for sign in "#$%&_{}"}
+    | {"[": "{[}", "]": "{]}", "*": "{*}"}  # or a row's first cell would be an argument of the last \\
+    | {"\\": r"\textbackslash{}", "^": r"\textasciicircum{}", "~": r"\textasciitilde{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"}
+)
 
 
 def printable(text: str) -> str:
@@ -33,6 +43,33 @@ def aligned(rows: Sequence[Mapping[str, str]]) -> str:
 def markdown(rows: Sequence[Mapping[str, str]]) -> str:
     lines = [list(rows[0]), ["---"] + ["---:"] * (len(rows[0]) - 1), *(row.values() for row in rows)]
     return "\n".join(f"| {' | '.join(line)} |" for line in lines)
+
+
+def _plain_markdown(rows: Sequence[Mapping[str, str]]) -> str:
+    """Unlike `markdown`, it reads no cell as markup."""
+    escaped = [{name: _MARKDOWN_SIGNS.sub(r"\\\g<0>", printable(row[name])) for name in row} for row in rows]
+    return markdown(escaped)
+
+
+def _latex(rows: Sequence[Mapping[str, str]]) -> str:
+    head, *body = (
+        " & ".join(printable(cell).translate(_LATEX_SIGNS) for cell in line) + r" \\"
+        for line in [rows[0], *(row.values() for row in rows)]
+    )
+    begin = rf"\begin{{tabular}}{{l{'r' * (len(rows[0]) - 1)}}}"
+    return "\n".join([begin, r"\hline", head, r"\hline", *body, r"\hline", r"\end{tabular}"])
+
+
+_WRITERS = {".md": _plain_markdown, ".tex": _latex}
+
+
+def table_suffix(path: PathLike) -> str:
+    return one_of("a table's file type", Path(path).suffix.lower(), _WRITERS)
+
+
+def write_table(path: PathLike, rows: Sequence[Mapping[str, str]]) -> None:
+    """As Markdown or LaTeX, by the file's suffix."""
+    write_file(path, _WRITERS[table_suffix(path)](rows) + "\n")
 
 
 def _cell(value: Any) -> Any:

@@ -5,15 +5,21 @@ from dataclasses import dataclass, field
 FAST, SLOW = 500, 25  # deals in a shard
 SEARCHERS = ("mcts", "champion", "clairvoyant")
 
-# Rounds at size 1, where the whole study takes about half an hour on two cores.
-LADDER_ROUNDS = {"random": 2000, "greedy": 2000, "ppo": 800, "mcts": 100, "value": 4000, "champion": 48}
+# Rounds at size 1, where the whole study takes under an hour on two cores.
+LADDER_ROUNDS = {"random": 2000, "greedy": 2000, "ppo": 800, "mcts": 60, "value": 2000, "champion": 32}
 BUDGET_ROUNDS = {"mcts": 16, "champion": 16}  # for each budget
-DECK_ROUNDS = 1500  # for each other deck
+DECK_ROUNDS = 800  # for each other built-in deck
+RANDOM_DECK_ROUNDS = {"greedy": 80, "value": 160}  # for each random deck
+ABILITY_ROUNDS = 400  # for each Confectioner, each Sour side, and plain
 FLOOR_ROUNDS = 20
 LUCK_ROUNDS = 30
-CLAIRVOYANT_ROUNDS = 48
+CLAIRVOYANT_ROUNDS = 32
 TABLE_GAMES = 8000  # for each multiplayer table
 FRESH_SEEDS = 50
+
+MAX_DECKS = 10_000
+# A study makes hundreds of comparisons. In a sample below this size, a clear one is as likely a fluke.
+FEWEST_TO_TELL = 400
 
 _FEWEST_ROUNDS = 2
 
@@ -26,9 +32,10 @@ class Plan:
         default_factory=lambda: {"mcts": (6, 25, 100, 1600), "champion": (6, 24)}
     )
     simulations: int | None = None  # if set, every search's budget, in place of its default
+    decks: int = 100  # drawn from the family of random decks
 
     def rounds(self, at_full_size: int, fewest: int = _FEWEST_ROUNDS) -> int:
         return max(round(at_full_size * self.size), fewest)
 
 
-QUICK = Plan(size=0.012, budgets={"mcts": (6, 100), "champion": (4,)}, simulations=16)
+QUICK = Plan(size=0.012, budgets={"mcts": (6, 100), "champion": (4,)}, simulations=16, decks=4)

@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from ...envs.dreadful_meadows.state import CONFECTIONER_NAMES, CONFECTIONERS
 from ...envs.engine.core import Array
 from ..statistics.intervals import ALPHA, Estimate
 from .report import UNRESOLVED, in_words
-from .sampler import Sample, mean_by_pairing
+from .sampler import Sample, is_resolved, mean_by_pairing
 
 NAMES = [name.title() for name in CONFECTIONER_NAMES]
 SOUR_NAMES = [f"Sour {name}" for name in NAMES]
@@ -38,18 +38,35 @@ class Ranking:
         return mean_by_pairing(self.scores[one] - self.scores[other], _CORRECTED)
 
     @property
+    def games(self) -> int:
+        return sum(scores.size for scores in self.scores)
+
+    def tells(self, one: int, other: int) -> bool:
+        return is_resolved(self.gap(one, other), self.games)
+
+    @property
     def rivals(self) -> list[str]:
         """Those that this sample cannot tell from the leader."""
         first, *rest = self.order
-        return [self.names[other] for other in rest if not self.gap(first, other).excludes(0)]
+        return [self.names[other] for other in rest if not self.tells(first, other)]
 
     @property
     def verdict(self) -> str:
+        if len(self.rivals) == CONFECTIONERS - 1:
+            return "open"
         rivals = ", ".join(name.removeprefix("Sour ") for name in self.rivals)
         return f"{self.leader} (or {rivals})" if rivals else self.leader
 
+    @property
+    def in_short(self) -> str:
+        if len(self.rivals) == CONFECTIONERS - 1:
+            return f"the {self.title} is {UNRESOLVED}"
+        return f"the {self.title} is {' or '.join([self.leader, *self.rivals])}"
+
     def finding(self, sample: Sample) -> str:
         first, second, *_, last = self.order
+        if len(self.rivals) == CONFECTIONERS - 1:
+            return f"Which is the {self.title} is {UNRESOLVED} ({sample.source})."
         if self.rivals:
             margin = f"The gap to {in_words(self.rivals)} is {UNRESOLVED}"
         else:
@@ -70,7 +87,7 @@ class Ranking:
         for one, other in itertools.combinations(self.order, 2):
             gap = self.gap(one, other)
             named = {"kind": self.kind, "one": CONFECTIONER_NAMES[one], "other": CONFECTIONER_NAMES[other]}
-            yield sample.labels | named | {"gap": gap, "resolved": gap.excludes(0)}
+            yield sample.labels | named | {"gap": gap, "resolved": self.tells(one, other)}
 
 
 def hardest(sample: Sample) -> Ranking:
@@ -83,6 +100,11 @@ def strongest(sample: Sample) -> Ranking:
     scores = list(np.moveaxis(sample.scores, 1, 0))
     order = np.argsort(-sample.scores.mean(axis=(0, 2)), kind="stable").tolist()
     return Ranking("confectioner", "strongest Confectioner", NAMES, scores, order)
+
+
+def weakest(sample: Sample) -> Ranking:
+    best_first = strongest(sample)
+    return replace(best_first, title="weakest Confectioner", order=best_first.order[::-1])
 
 
 def verdicts(sample: Sample) -> dict[str, str]:

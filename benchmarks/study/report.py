@@ -46,6 +46,7 @@ class Section:
     tables: list[Table]
     data: dict[str, Iterable[Mapping[str, Any]]]  # the rows of each CSV file, by its name
     records: dict[str, list[Record]] = field(default_factory=dict)
+    headline: str = ""  # one plain line, for the summary
 
 
 def in_words(names: Iterable[str]) -> str:
@@ -82,13 +83,13 @@ def _section(number: int, section: Section, pictures: Path) -> str:
             f"<ul>{''.join(_tag('li', finding) for finding in section.findings)}</ul>",
             *(_figure(figure, pictures) for figure in section.figures),
             *map(_table, section.tables),
-            f'<p class="note">Data: {escape(", ".join(files))}.</p>',
+            f'<p class="note">Data: {escape(", ".join(files))}.</p>' if files else "",
         ]
     )
 
 
 def page(
-    title: str, preface: Sequence[str], command: str, sections: Sequence[Section], pictures: Path
+    title: str, summary: Sequence[str], preface: Sequence[str], command: str, sections: Sequence[Section], pictures: Path
 ) -> str:
     contents = "".join(
         f'<li><a href="#q{number}">{escape(section.question)}</a></li>'
@@ -100,6 +101,7 @@ def page(
             '<meta name="viewport" content="width=device-width, initial-scale=1">',
             f'<link rel="icon" href="data:,">{_tag("title", title)}<style>{_STYLE}</style></head><body>',
             _tag("h1", title),
+            f"<ul>{''.join(_tag('li', line) for line in summary)}</ul>",
             *(_tag("p", paragraph) for paragraph in preface),
             f"<p>To repeat it: {_tag('code', command)}</p><ol>{contents}</ol>",
             *(_section(number, section, pictures) for number, section in enumerate(sections, 1)),

@@ -3,24 +3,28 @@
 import json
 import os
 import shlex
+import warnings
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from ... import __version__, envs
+from ...agents import UntrainedWarning
 from ...envs.dreadful_meadows.decks.loading import DeckSpec
 from ...envs.records.files import write_records
-from ...envs.util.checks import seed_number
+from ...envs.util.checks import seed_number, whole_number
 from ...envs.util.extras import require
 from ...envs.util.files import PathLike, check_writable, write_file
 from ..statistics.plots import save_figure
 from ..statistics.tables import write_csv
 from ..tournament.runner import Runner, checked_size
-from .plan import LADDER_ROUNDS, QUICK, Plan
-from .questions import luck, pairings, seats, skill, style, variants
+from .family import Family
+from .plan import FEWEST_TO_TELL, LADDER_ROUNDS, MAX_DECKS, QUICK, Plan
+from .questions import abilities, decks, designer, luck, pairings, seats, skill, style, variants
 from .report import Section, page
 from .sampler import SPLIT, Sampler, deck_name
+from .summary import summarise
 
 FORMAT = 1  # of study.json and of the CSV files
 SHARDS = "pieces"
@@ -33,6 +37,7 @@ class Study:
 
     folder: Path
     findings: dict[str, list[str]]  # by question
+    summary: list[str] = field(default_factory=list)  # ten plain lines
 
     @property
     def report(self) -> Path:
@@ -52,25 +57,32 @@ def claim_folder(out: PathLike) -> Path:
     return folder
 
 
-def plan_for(size: float | None, quick: bool) -> Plan:
-    if size is None:
-        return QUICK if quick else Plan()
-    if quick:
+def plan_for(size: float | None, quick: bool, decks: int | None = None) -> Plan:
+    if quick and size is not None:
         raise ValueError("choose one of quick and size")
-    return Plan(checked_size(size))
+    plan = QUICK if quick else Plan(1.0 if size is None else checked_size(size))
+    return plan if decks is None else replace(plan, decks=whole_number("decks", decks, 0, MAX_DECKS))
 
 
-def answers(sampler: Sampler) -> list[Section]:
+def answers(sampler: Sampler) -> tuple[list[str], list[Section]]:
+    """The summary's lines, and the answer to each question."""
     matches = [sampler.match(agent, sampler.plan.rounds(rounds)) for agent, rounds in LADDER_ROUNDS.items()]
     ladder = dict(zip(LADDER_ROUNDS, sampler.play("The ladder", matches), strict=True))
-    return [
-        pairings.answer(ladder),
-        skill.answer(sampler, ladder),
-        variants.answer(sampler, ladder),
-        luck.answer(sampler, ladder),
-        style.answer(ladder),
-        seats.answer(sampler),
-    ]
+    # The ladder has warned of the user's deck, and the report says where else an agent is untrained.
+    with warnings.catch_warnings(action="ignore", category=UntrainedWarning):
+        family = Family(sampler)
+        sections = [
+            pairings.answer(ladder, family),
+            skill.answer(sampler, ladder),
+            variants.answer(sampler, ladder, family),
+            luck.answer(sampler, ladder),
+            style.answer(ladder),
+            seats.answer(sampler),
+            decks.answer(family, ladder["value"]),
+            abilities.answer(sampler),
+            designer.answer(ladder),
+        ]
+    return summarise(sampler, ladder, family, sections), sections
 
 
 def _preface(sampler: Sampler) -> list[str]:
@@ -80,7 +92,7 @@ def _preface(sampler: Sampler) -> list[str]:
     elif sampler.weights:
         cards = "The custom deck is yours, and value and champion use the weights given for it."
     else:
-        cards = "The custom deck is yours. The agents read its recipes, but were not tuned to it."
+        cards = "The custom deck is yours. The agents read its recipes, and have not been tuned to it."
     budget = (
         f", with searches cut to {sampler.plan.simulations} simulations" if sampler.plan.simulations else ""
     )
@@ -90,12 +102,12 @@ def _preface(sampler: Sampler) -> list[str]:
         f"{deck} deck, {SPLIT} deals of seed {sampler.seed}, MeadowGym {__version__}. {cards}",
         "Brackets hold 95% intervals. Where several things are compared, they are widened by Bonferroni's "
         "rule: over the 10 pairs of Sour sides or of Confectioners, the 25 pairings or their 300 pairs, or "
-        "a table's seats. A difference is resolved when its interval excludes zero. Each finding names the "
-        "agent and deck that it rests on, since people, and other agents, may find other things hard.",
+        f"a table's seats. A difference is resolved when its interval excludes zero, over at least {FEWEST_TO_TELL} "
+        "games. Each finding names the agent and deck that it rests on, since people, and other agents, may find other things hard.",
     ]
 
 
-def write_study(folder: Path, sampler: Sampler, sections: Sequence[Section], command: str) -> Study:
+def write_study(folder: Path, sampler: Sampler, lines: list[str], sections: Sequence[Section], command: str) -> Study:
     pictures = folder / "figures"
     pictures.mkdir(exist_ok=True)
     for section in sections:
@@ -105,7 +117,7 @@ def write_study(folder: Path, sampler: Sampler, sections: Sequence[Section], com
             write_records(folder / f"{name}.jsonl", records)
         for figure in section.figures:
             save_figure(figure.drawing, pictures / f"{figure.name}.png")
-    study = Study(folder, {section.question: section.findings for section in sections})
+    study = Study(folder, {section.question: section.findings for section in sections}, lines)
     summary: dict[str, Any] = {
         "format": FORMAT,
         "meadowgym": __version__,
@@ -118,15 +130,18 @@ def write_study(folder: Path, sampler: Sampler, sections: Sequence[Section], com
         "games": sampler.games,
         "thinking_seconds": round(sampler.seconds, 1),
         "findings": study.findings,
+        "decks": sampler.plan.decks,
+        "summary": lines,
     }
     write_file(folder / "study.json", json.dumps(summary, indent=1) + "\n")
-    write_file(study.report, page(_TITLE, _preface(sampler), command, sections, pictures))
+    write_file(study.report, page(_TITLE, lines, _preface(sampler), command, sections, pictures))
     return study
 
 
 def _command(sampler: Sampler, cards: DeckSpec) -> str:
     words = ["meadowgym", "study", "--out", "DIR", "--seed", str(sampler.seed)]
-    words += ["--quick"] if sampler.plan is QUICK else ["--size", f"{sampler.plan.size:g}"]
+    words += ["--quick"] if sampler.plan.simulations else ["--size", f"{sampler.plan.size:g}"]
+    words += ["--decks", str(sampler.plan.decks)]
     if deck_name(sampler.game) != "standard":
         words += ["--cards", os.fspath(cards) if isinstance(cards, str | os.PathLike) else "FILE"]
     return shlex.join(words + (["--weights", sampler.weights] if sampler.weights else []))
@@ -137,6 +152,7 @@ def run_study(
     *,
     size: float | None = None,
     quick: bool = False,
+    decks: int | None = None,
     seed: int = 0,
     cards: DeckSpec = "standard",
     weights: PathLike | None = None,
@@ -146,11 +162,12 @@ def run_study(
 ) -> Study:
     """Write `report.html` and tidy CSV into the folder `out`. Games that it already holds are not replayed.
 
-    `size` scales the number of games: 1, the default, is half an hour on two cores. `quick` takes
-    about a minute. `weights` are those of a `td` run, for `value` and `champion` to use with these `cards`.
+    `size` scales the number of games: 1, the default, is under an hour on two cores. `quick` takes
+    about a minute. The main experiments are repeated on `decks` random decks (100, or 4 if `quick`).
+    `weights` are those of a `td` run, for `value` and `champion` to use with these `cards`.
     """
     require("plots")
-    plan, seed, game = plan_for(size, quick), seed_number(seed), envs.game("sour_solo", cards=cards)
+    plan, seed, game = plan_for(size, quick, decks), seed_number(seed), envs.game("sour_solo", cards=cards)
     folder = claim_folder(out)
     if (
         isinstance(cards, str | os.PathLike)
@@ -163,5 +180,5 @@ def run_study(
     runner = Runner(threads, ray, folder / SHARDS, progress)
     sampler = Sampler(game, plan, seed, None if weights is None else os.fspath(weights), runner)
     with runner.connected():
-        sections = answers(sampler)
-    return write_study(folder, sampler, sections, _command(sampler, cards))
+        lines, sections = answers(sampler)
+    return write_study(folder, sampler, lines, sections, _command(sampler, cards))

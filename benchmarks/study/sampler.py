@@ -10,12 +10,14 @@ from ... import envs
 from ...envs.dreadful_meadows.state import CONFECTIONERS
 from ...envs.engine.core import Array
 from ...envs.util.checks import MAX_SEED
+from ..comparison.compare import compared, variations
+from ..comparison.results import Comparison
 from ..statistics.intervals import ALPHA, Estimate, around, share_of
 from ..tournament.matches import AGENT, Match, Played
 from ..tournament.participants import Participant, enter
 from ..tournament.runner import Runner
 from ..tournament.standings import Part, Standing, standing
-from .plan import FAST, SEARCHERS, SLOW, Plan
+from .plan import FAST, FEWEST_TO_TELL, SEARCHERS, SLOW, Plan
 
 SPLIT = "test"
 PAIRINGS = CONFECTIONERS**2
@@ -44,6 +46,10 @@ def mean_by_pairing(values: Array, alpha: float = ALPHA) -> Estimate:
     cells = values.reshape(len(values), -1)
     variance = cells.var(axis=0, ddof=1).mean() / cells.size
     return around(cells.mean(), variance, cells.size - cells.shape[1], alpha)
+
+
+def is_resolved(estimate: Estimate, games: int, other_than: float = 0) -> bool:
+    return games >= FEWEST_TO_TELL and estimate.excludes(other_than)
 
 
 @dataclass(frozen=True)
@@ -91,6 +97,11 @@ class Sample:
         """How often the agent scored at least this much."""
         return share_of(self.scores.ravel() >= points)
 
+    def earns(self, points: int, how_often: float) -> bool:
+        """Whether the sample shows that the agent scores this much at least so often."""
+        rate = self.rate(points)
+        return rate.mean > how_often and is_resolved(rate, self.match.games, how_often)
+
 
 def deck_name(game: envs.Game) -> str:
     cards = game.options["cards"]
@@ -125,7 +136,20 @@ class Sampler:
         return replace(match, agent=match.agent.reseeded((self.seed + step) % (MAX_SEED + 1)))
 
     def play(self, title: str, matches: Sequence[Match]) -> list[Sample]:
-        samples = list(map(Sample, matches, self._runner.run(matches, title)))
+        return self._counted(list(map(Sample, matches, self._runner.run(matches, title))))
+
+    def compare(self, agent: str, rounds: int, option: str, values: Sequence[Any]) -> Comparison:
+        _, games = variations(self.game, {option: values})
+        lanes = range(rounds * PAIRINGS)
+        matches = {
+            label: Match(game, self.participant(agent, game), None, SPLIT, self.seed, lanes, FAST)
+            for label, game in games.items()
+        }
+        found = compared(option, matches, self._runner, f"Each {option}")
+        self._counted([Sample(part.match, part.played) for part in found._parts.values()])
+        return found
+
+    def _counted(self, samples: list[Sample]) -> list[Sample]:
         for sample in samples:
             if len(sample.played.reasons):  # a forfeit's score would poison every mean
                 raise ValueError(f"{sample.agent} failed in the study: {sample.played.reasons[0]}")

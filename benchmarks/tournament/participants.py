@@ -3,6 +3,7 @@
 import copy
 import hashlib
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -17,6 +18,7 @@ from ...envs.util.checks import MAX_SEED
 from ...envs.util.formats import compact_json
 
 _OUR_AGENTS = Agent.__module__.rpartition(".")[0] + "."
+_LABELLED = re.compile(r"([^=:/\\]+)=(.+)", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,7 @@ class Participant:
     digest: str  # of the weights that it plays with, and of the files of a user's class
     # A built-in agent is loaded once. A user's class may hold state, so each shard makes its own.
     loaded: Agent | None = field(compare=False)
+    weights: str = ""  # where those that it plays with came from
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | ({"loaded": None} if self.spec else {})  # another process loads its own
@@ -56,9 +59,17 @@ def _ready(spec: AgentSpec, game: envs.Game, seed: int) -> Agent:
     return agent
 
 
+def unlabelled(spec: AgentSpec) -> tuple[str | None, AgentSpec]:
+    """The label in `mine=runs/a`, and the rest. A file whose name has an equals sign stays a file."""
+    found = _LABELLED.fullmatch(spec) if isinstance(spec, str) else None
+    if found is None or Path(found.string.partition(":")[0][:255]).exists():
+        return None, spec
+    return found[1].strip(), found[2].strip()
+
+
 def files_of(text: str) -> list[Path]:
     """The files that a spec names: weights, a class's module, or a model among its options."""
-    spec = parse(text)
+    spec = parse(str(unlabelled(text)[1]))
     named = [*spec.options.values(), spec.place if spec.kind == "weights" else None]
     if spec.kind == "class":
         named.insert(0, getattr(find_module(spec.place), "__file__", None))
@@ -85,20 +96,23 @@ def enter(spec: AgentSpec, game: envs.Game, seed: int, name: str | None = None) 
         clairvoyant=bool(agent.clairvoyant),
         digest=_digest(text, agent, game),
         loaded=None if text and parse(text).kind == "class" else agent,
+        weights=getattr(agent._weights_for(game), "source", ""),
     )
 
 
 def enter_all(specs: Sequence[AgentSpec], game: envs.Game, seed: int) -> list[Participant]:
     """Participants with distinct names. An agent that is entered again gets the next seed."""
-    participants: list[Participant] = []
-    names: list[str] = []
-    for spec in specs:
-        name = os.fspath(spec) if isinstance(spec, str | os.PathLike) else _object_name(spec)
-        repeats = names.count(name)
-        names.append(name)
-        label = f"{name} #{repeats + 1}" if repeats else name
-        participants.append(enter(spec, game, (seed + repeats) % (MAX_SEED + 1), label))
-    return participants
+    participants: dict[str, Participant] = {}
+    entered: list[str] = []
+    for label, spec in map(unlabelled, specs):
+        own = os.fspath(spec) if isinstance(spec, str | os.PathLike) else _object_name(spec)
+        repeats = entered.count(own)
+        entered.append(own)
+        name = label or (f"{own} #{repeats + 1}" if repeats else own)
+        if name in participants:
+            raise ValueError(f"two agents are called {name!r:.60}: give each its own label")
+        participants[name] = enter(spec, game, (seed + repeats) % (MAX_SEED + 1), name)
+    return list(participants.values())
 
 
 def _object_name(agent: object) -> str:

@@ -1,17 +1,18 @@
 """The results of an evaluation or an arena: as text, JSON values, CSV, a plot and records."""
 
 import json
-import math
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
+
 from ...envs.records.files import write_records
 from ...envs.util.checks import whole_number
 from ...envs.util.files import PathLike
-from ..statistics.intervals import Estimate
+from ..statistics.intervals import UNKNOWN, Estimate
 from ..statistics.plots import save_panels
-from ..statistics.tables import aligned, duration, json_values, printable, write_csv
+from ..statistics.tables import aligned, duration, json_values, printable, write_csv, write_table
 from .matches import record_of
 from .standings import Difference, Figures, Forfeit, Standing
 
@@ -20,20 +21,20 @@ __all__ = ["Difference", "Evaluation", "Forfeit", "Results", "Standing"]  # wher
 FORMAT = 1  # of the JSON and the CSV
 _LONGEST_OPTION = 60
 _COUNTS = ("seconds_per_move", "games", "deals", "truncations", "forfeits", "clairvoyant")
-_UNRATED = Estimate(math.nan, math.nan, math.nan)
 
 
 def _label(standing: Standing) -> str:
     return f"{standing.name} (sees the future)" if standing.clairvoyant else standing.name
 
 
-def _option(name: str, value: Any) -> str:
+def option_text(value: Any) -> str:
     text = ",".join(map(str, value)) if isinstance(value, list) else str(value)
-    return f"{name}={text if len(text) <= _LONGEST_OPTION else 'custom'}"
+    return text if len(text) <= _LONGEST_OPTION else "custom"
 
 
 def heading(stamp: dict[str, Any]) -> str:
-    options = " ".join(_option(name, value) for name, value in stamp["options"].items() if value is not None)
+    given = {name: value for name, value in stamp["options"].items() if value is not None}
+    options = " ".join(f"{name}={option_text(value)}" for name, value in given.items())
     return (
         f"{stamp['env']} {options}\n"
         f"{stamp['games']:,} games on {stamp['deals']:,} {stamp['split']} deals, seed {stamp['seed']}, "
@@ -47,7 +48,7 @@ class Results(Figures):
     @property
     def _ranked(self) -> list[Standing]:
         """The standings, best first."""
-        return sorted(self.standings.values(), key=lambda each: -self.ratings.get(each.name, _UNRATED).mean)
+        return sorted(self.standings.values(), key=lambda each: -self.ratings.get(each.name, UNKNOWN).mean)
 
     def record(self, game: int) -> dict[str, Any]:
         """The record of one game, numbered from 0: by match, then deal, then the first agent's seat."""
@@ -83,6 +84,7 @@ class Results(Figures):
             ],
             "differences": list(map(vars, self.differences)),
             "forfeits": list(map(vars, self.forfeits)),
+            "head_to_head": self.head_to_head,
         }
         return {"format": FORMAT, **self.stamp, **json_values(lists)}
 
@@ -92,7 +94,7 @@ class Results(Figures):
         rows = [
             {
                 "agent": each.name,
-                "rating": self.ratings.get(each.name, _UNRATED),
+                "rating": self.ratings.get(each.name, UNKNOWN),
                 "win_share": each.win_share,
                 "score": each.score,
                 **each.awards,
@@ -101,10 +103,37 @@ class Results(Figures):
                 "format": FORMAT,
                 **stamp,
                 "options": json.dumps(self.game.options),
+                "weights": each.weights,
+                "digest": each.digest,
             }
             for each in self._ranked
         ]
         write_csv(path, rows)
+
+    def _seat_rows(self) -> Iterator[dict[str, Any]]:
+        first = 0
+        for match, played in self._matches:
+            seatings, names = match.seatings, [participant.name for participant in match.participants]
+            for deal, seating, seat in np.ndindex(played.scores.shape):
+                yield {
+                    "game": first + deal * len(seatings) + seating,
+                    **{"split": match.split, "seed": match.seed, "lane": match.lanes[deal], "seat": seat},
+                    "agent": names[seatings[seating, seat]],
+                    "score": int(played.scores[deal, seating, seat]),
+                    "win_share": float(played.shares[deal, seating, seat]),
+                    "truncated": bool(played.truncated[deal, seating]),
+                    "forfeited": bool(played.forfeiters[deal, seating] == seat),
+                    "format": FORMAT,
+                }
+            first += match.games
+
+    def save_scores(self, path: PathLike) -> None:
+        """Write the raw scores as CSV: a row for each seat of each game, numbered as for `record`."""
+        write_csv(path, self._seat_rows())
+
+    def save_table(self, path: PathLike) -> None:
+        """Write the standings as Markdown (.md) or LaTeX (.tex)."""
+        write_table(path, self._standing_rows())
 
     def save_plot(self, path: PathLike) -> None:
         """Draw the figures with their intervals, as PNG, SVG or PDF. This needs the `plots` extra."""
@@ -126,8 +155,8 @@ class Results(Figures):
             for name, lost in by_agent.items()
         ]
 
-    def _tables(self) -> list[list[dict[str, str]]]:
-        main = [
+    def _standing_rows(self) -> list[dict[str, str]]:
+        return [
             {
                 "agent": _label(each),
                 **({"rating": f"{self.ratings[each.name]:z.0f}"} if self.ratings else {}),
@@ -138,6 +167,27 @@ class Results(Figures):
                 "forfeits": f"{each.forfeits:,}",
             }
             for each in self._ranked
+        ]
+
+    def _matrix_rows(self) -> list[dict[str, str]]:
+        """The columns are numbered, as names can be long."""
+        names = [each.name for each in self._ranked]
+        title = "deals won against" if self.game.players == 1 else "win share against"
+        return [
+            {title: f"{rank} {name}"}
+            | {
+                str(column): f"{shares[other].mean:.1%}" if other in shares else "-"
+                for column, other in enumerate(names, 1)
+            }
+            for rank, name in enumerate(names, 1)
+            if (shares := self.head_to_head[name])
+        ]
+
+    def _tables(self) -> list[list[dict[str, str]]]:
+        weights = [
+            {"played by": each.name, "weights": each.weights, "digest": each.digest}
+            for each in self._ranked
+            if each.weights
         ]
         awards = [
             {"at least": _label(each)} | {award: f"{rate:.1%}" for award, rate in each.awards.items()}
@@ -152,7 +202,8 @@ class Results(Figures):
             }
             for each in self.differences
         ]
-        return [rows for rows in (main, awards, differences) if rows]
+        tables = self._standing_rows(), awards, self._matrix_rows(), differences, weights
+        return [rows for rows in tables if rows]
 
     def __str__(self) -> str:
         return "\n\n".join([heading(self.stamp), *map(aligned, self._tables()), *self._forfeit_lines()])
@@ -162,6 +213,9 @@ class Results(Figures):
 
 class Evaluation(Results):
     """The results of `evaluate`, with the first agent's main figures at hand."""
+
+    def _matrix_rows(self) -> list[dict[str, str]]:
+        return []  # it would only repeat the win shares
 
     @property
     def standing(self) -> Standing:

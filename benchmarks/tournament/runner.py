@@ -3,7 +3,7 @@
 import contextlib
 import itertools
 import threading
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Generator, Sequence
 from queue import SimpleQueue
 from typing import TypeAlias
 
@@ -12,6 +12,7 @@ from ...envs.engine.threads import thread_count
 from ...envs.util.extras import require
 from ...envs.util.files import PathLike
 from .matches import Match, Played, play
+from .progress import counting
 from .shards import Store, cut, is_portable
 
 MAX_SIZE = 20
@@ -52,21 +53,6 @@ def _on_threads(shards: Sequence[Match], threads: int) -> Finished:
         stop.set()
 
 
-@contextlib.contextmanager
-def _progress_bar(games: int, done: int, shown: bool, title: str) -> Iterator[Callable[[int], None]]:
-    if not shown:
-        yield lambda _: None
-        return
-    from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
-
-    console = Console(stderr=True)
-    columns = title, BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task("", total=games, completed=done)
-        yield lambda more: bar.advance(task, more)
-
-
 class Runner:
     """Where games are played and kept. No setting here changes a result."""
 
@@ -100,7 +86,7 @@ class Runner:
             return ((number, play(shard)) for number, shard in enumerate(shards))
         return _on_threads(shards, self.threads)
 
-    def run(self, matches: Sequence[Match], title: str = "Games") -> list[Played]:
+    def run(self, matches: Sequence[Match], title: str | None = None) -> list[Played]:
         if (self._store or self._ray is not None) and not all(map(is_portable, matches)):
             raise ValueError("to save pieces or use Ray, give each agent as a spec, such as file.py:Class")
         cuts = [cut(match) for match in matches]
@@ -110,7 +96,7 @@ class Runner:
         missing = [number for number in range(len(shards)) if number not in results]
         games, done = sum(match.games for match in matches), sum(shards[number].games for number in results)
         with (
-            _progress_bar(games, done, self._progress, title) as advance,
+            counting(title, games, done, self._progress) as advance,
             contextlib.closing(self._play([shards[number] for number in missing])) as finished,
         ):
             for position, played in finished:

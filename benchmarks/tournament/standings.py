@@ -31,6 +31,8 @@ class Standing:
     seconds_per_move: float  # CPU time, without compilation
     truncations: int
     forfeits: int
+    weights: str = ""  # those that it played with: a file's path, or "shipped:" and a name
+    digest: str = ""  # of those weights, or of the files of a user's class
 
 
 @dataclass(frozen=True)
@@ -117,6 +119,8 @@ def standing(parts: Sequence[Part]) -> Standing:
         seconds_per_move=float(seconds / max(decisions, 1)),
         truncations=sum(int(part.played.truncated.sum()) for part in parts),
         forfeits=sum(part.forfeits for part in parts),
+        weights=participant.weights,
+        digest=participant.digest,
     )
 
 
@@ -189,6 +193,17 @@ class Figures:
         for match, played in self._matches:
             one, other = (names.index(participant.name) for participant in match.participants)
             yield Duel(one, other, self.game.players - 1, Part(match, played, AGENT).shares)
+
+    @cached_property
+    def head_to_head(self) -> dict[str, dict[str, Estimate]]:
+        """`[agent][other]`: its win share against a table of the other. Alone, how often it scored more."""
+        names = list(self._participants)
+        shares: dict[str, dict[str, Estimate]] = {name: {} for name in names}
+        for duel in self._duels():
+            shares[names[duel.agent]][names[duel.opponent]] = share_of(duel.shares)
+            if duel.rivals == 1:
+                shares[names[duel.opponent]][names[duel.agent]] = share_of(1 - duel.shares)
+        return shares
 
     def _ratings(self, anchor: str | None) -> dict[str, Estimate]:
         names = list(self._participants)

@@ -92,7 +92,7 @@ def arena(
 ) -> Results:
     """Play `games` games between each pair of agents, or with each agent in Sour Solo, and rate them.
 
-    The other arguments are those of `evaluate`.
+    A spec may have a label, as in "mine=runs/a". The other arguments are those of `evaluate`.
     """
     rules, specs = envs.game(game, **options), sequence("agents", agents, "two or more agents")
     if len(specs) < 2:

@@ -15,10 +15,11 @@ from ..tournaments import with_results
 @click.option(
     "--games", default=1000, metavar="N", help="For each pair of agents; in a game for one, for each agent."
 )
-@with_results
+@with_results(Results)
 def command(**values: Any) -> Results:
     """Rank agents: every pair meets on the same deals, in every seat.
 
     An AGENT is a built-in agent such as greedy or mcts:simulations=2000, a run's folder, or file.py:Class.
+    It may have a label: mine=runs/a.
     """
     return arena(**values)

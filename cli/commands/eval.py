@@ -21,7 +21,7 @@ from ..tournaments import with_results
 )
 @click.option("--games", default=1000, metavar="N", help="Rounded up to whole deals.")
 @with_game
-@with_results
+@with_results(Results)
 def command(**values: Any) -> Results:
     """Measure one agent, in every seat of the same deals."""
     return evaluate(**values)

@@ -173,7 +173,10 @@ def register() -> None:
 
 
 def _factory(name: str) -> Any:
-    def make(parameters: Mapping[str, int | str]) -> SpielGame:
-        return SpielGame(name, parameters)
+    """A class. OpenSpiel lets go of it after Python has ended, and freeing a function then would crash."""
 
-    return make
+    class Named(SpielGame):
+        def __init__(self, parameters: Mapping[str, int | str]) -> None:
+            super().__init__(name, parameters)
+
+    return Named

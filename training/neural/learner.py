@@ -131,7 +131,7 @@ class Learner:
         return PolicyAgent(seed, weights or self.weights(), sample, module=module)
 
     def state(self) -> dict[str, Array]:
-        return {name: np.array(live.cpu()) for name, live in self._optimiser.tensors(self.network).items()}
+        return {name: live.cpu().numpy().copy() for name, live in self._optimiser.tensors(self.network).items()}
 
     def restore(self, state: Mapping[str, Array]) -> None:
         for name, live in self._optimiser.tensors(self.network).items():

@@ -8,6 +8,7 @@ from typing import Any
 from ... import envs
 from ...envs.engine.game import Game
 from ...envs.engine.threads import thread_count
+from ...envs.registry import flag_text, flags_for
 from ...envs.util.checks import MAX_SEED, listing, real_number, seed_number, whole_number
 from ..settings import changed, renamed
 from ..trainer import trainer_class
@@ -98,24 +99,16 @@ def warn_of_idle_settings(config: Config, game: Game) -> None:
             warnings.warn(f"the setting {name} has no effect, since {reason}", stacklevel=3)
 
 
-def _flag_text(value: Any) -> str:
-    if isinstance(value, list):
-        is_deck = any(isinstance(item, list) for item in value)
-        return "YOUR_DECK" if is_deck else ",".join(map(str, value))
-    return f"{value:g}" if isinstance(value, float) and float(f"{value:g}") == value else str(value)
-
-
 def command_line(config: Config) -> str:
     """The command that starts this run, less its folder."""
-    usual_options = envs.game(config.game).options
-    usual = trainer_class(config.algo).default_settings(envs.game(config.game, **config.options))
-    flags = {name: value for name, value in config.options.items() if value != usual_options[name]}
-    flags |= {name: getattr(config, name) for name in ("algo", "minutes", "steps", "seed", "threads", "init")}
+    game = envs.game(config.game, **config.options)
+    usual = trainer_class(config.algo).default_settings(game)
+    flags = {name: getattr(config, name) for name in ("algo", "minutes", "steps", "seed", "threads", "init")}
     flags["module"] = config.module
     flags["device"] = None if config.device == DEFAULTS["device"] else config.device
-    words = ["meadowgym", "train", config.game]
+    words = ["meadowgym", "train", config.game, *flags_for(game)]
     for name, value in flags.items():
-        words += [] if value is None else [f"--{name.replace('_', '-')}", _flag_text(value)]
+        words += [] if value is None else [f"--{name}", flag_text(value)]
     for name, value in renamed(usual, config.settings).items():
-        words += [] if value == getattr(usual, name) else ["--set", f"{name}={_flag_text(value)}"]
+        words += [] if value == getattr(usual, name) else ["--set", f"{name}={flag_text(value)}"]
     return shlex.join(words)

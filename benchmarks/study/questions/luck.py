@@ -97,7 +97,8 @@ def answer(sampler: Sampler, ladder: Mapping[str, Sample]) -> Section:
             f"variance comes {told(splits[names[-1]])} ({source}). Another seed changes a few close "
             "choices, and with them which Patches and cards arrive when, so that part is luck too.",
             deals_finding,
-            f"Seeing the Bag and the pile gains the search of {ladder['champion'].agent} {with_doubt(sight)} "
+            f"Seeing the Bag and the pile gains the search of {ladder['champion'].agent} "
+            f"{with_doubt(sight, seer.match.games)} "
             f"({seer.source}). Perfect use of that sight would gain at least as much: it is no upper bound.",
         ],
         figures=[Figure("variance", f"Where the variance comes from: {source}.", bars)],
@@ -111,5 +112,9 @@ def answer(sampler: Sampler, ladder: Mapping[str, Sample]) -> Section:
             "deals": deals,
             "clairvoyance": [seer.labels | {"games": seer.match.games, "score": seer.score, "gain": sight}],
         },
+        headline=(
+            f"For one strong agent, scores spread by {scores[-1].std():.0f} points (a standard deviation), "
+            f"and the pairing explains {splits[names[-1]]['pairing'].mean:.0%} of the variance: the rest is luck."
+        ),
         records={"hardest_deals": records[:_EXTREMES], "easiest_deals": records[_EXTREMES:]},
     )

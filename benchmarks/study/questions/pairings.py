@@ -11,9 +11,10 @@ from ....envs.dreadful_meadows.state import AWARDS, CONFECTIONER_NAMES, CONFECTI
 from ....envs.engine.core import Array
 from ...statistics.intervals import ALPHA, Estimate, gap_between, mean_of, share_of
 from ...statistics.plots import MUTED, new_figure, tidy
+from ..family import Family
 from ..rankings import NAMES, SOUR_NAMES, VERDICT_NOTE, hardest, strongest, verdicts
-from ..report import Figure, Section, Table
-from ..sampler import PAIRINGS, Sample
+from ..report import UNRESOLVED, Figure, Section, Table
+from ..sampler import PAIRINGS, Sample, is_resolved
 
 CELLS = list(itertools.product(range(CONFECTIONERS), repeat=2))
 AWARD_TITLES = {"bronze": "Win", "silver": "Silver", "gold": "Gold"}
@@ -118,6 +119,9 @@ def _distributions(samples: Sequence[Sample]) -> Any:
 
 def _extremes(sample: Sample) -> str:
     order = sorted(CELLS, key=lambda cell: sample.cell(*cell).mean())
+    widest = gap_between(sample.cell(*order[0]), sample.cell(*order[-1]), ALPHA / _PAIRS)
+    if not is_resolved(widest, sample.match.games):
+        return f"Whether the pairings differ is {UNRESOLVED} ({sample.source})."
     low, high = (
         f"{NAMES[own]} against {SOUR_NAMES[sour]}{' (not in one box)' if own == sour else ''}, "
         f"at {_cell_score(sample, own, sour):.1f}"
@@ -128,21 +132,23 @@ def _extremes(sample: Sample) -> str:
         for one, other in itertools.combinations(CELLS, 2)
     )
     return (
-        f"The pairings run from {low}, to {high}. Of the {_PAIRS} differences between two pairings, "
-        f"{real} are resolved ({sample.source})."
+        f"In this sample the pairings run from {low}, to {high}. Of the {_PAIRS} differences between two "
+        f"pairings, {real} are resolved ({sample.source})."
     )
 
 
-def answer(ladder: Mapping[str, Sample]) -> Section:
+def answer(ladder: Mapping[str, Sample], family: Family) -> Section:
     samples, value = list(ladder.values()), ladder["value"]
     rankings = [(rank(sample), sample) for sample in samples for rank in (hardest, strongest)]
-    strong = [
-        (ranking, sample) for ranking, sample in rankings if sample is value or sample is ladder["champion"]
+    findings = [
+        rank(ladder[agent]).finding(ladder[agent]) + family.support(rank, ladder[agent], agent)
+        for agent in ("greedy", "value", "champion")
+        for rank in (hardest, strongest)
     ]
     deck = f"{value.deck} deck"
     return Section(
         question="Which pairings are hard?",
-        findings=[*(ranking.finding(sample) for ranking, sample in strong), _extremes(value)],
+        findings=[*findings, _extremes(value)],
         figures=[
             Figure("pairings", f"Each pairing for {value.source}.", _headline(value)),
             Figure("ladder", f"Each pairing for each rung, {deck}. {_BOX_NOTE}", _ladder(samples)),

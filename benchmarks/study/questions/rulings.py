@@ -52,12 +52,10 @@ class Reread(NamedTuple):
     def finding(self) -> str:
         change = mean_by_pairing((self.sample.scores - self.usual.scores)[..., self.reading.sour])
         outcomes = [
-            f"the {now.title} is {'still' if now.leader == before.leader else 'then'} {now.verdict}"
-            for now, before in ((rank(self.sample), rank(self.usual)) for rank in (hardest, strongest))
-        ]
+rank(self.sample).in_short for rank in (hardest, strongest)]
         return (
             f"If {self.reading.words}, scores against {SOUR_NAMES[self.reading.sour]} change by "
-            f"{with_doubt(change)}; {in_words(outcomes)} "
+            f"{with_doubt(change, self.sample.match.games // CONFECTIONERS)}; then {in_words(outcomes)} "
             f"({self.sample.source}{', the same moves scored anew' if self.same_moves else ''})."
         )
 

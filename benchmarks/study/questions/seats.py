@@ -11,7 +11,7 @@ from ...tournament.matches import Match
 from ..plan import FAST, TABLE_GAMES
 from ..rankings import NAMES
 from ..report import UNRESOLVED, Figure, Section, Table, in_words
-from ..sampler import SPLIT, Sample, Sampler, deck_name
+from ..sampler import SPLIT, Sample, Sampler, deck_name, is_resolved
 
 _AGENT = "value"  # in every seat
 _FEWEST_GAMES = 50
@@ -45,15 +45,16 @@ def _by_confectioner(sample: Sample) -> dict[str, Estimate]:
     return {name: share_of(shares[seated == which], ALPHA / len(NAMES)) for which, name in enumerate(NAMES)}
 
 
-def _unfair(kind: str, shares: Mapping[str, Estimate], fair: float) -> str:
+def _unfair(kind: str, shares: Mapping[str, Estimate], match: Match) -> str:
+    fair = 1 / match.game.players
     ranked = sorted(shares.items(), key=lambda item: -item[1].mean)
-    clear = [f"{name} wins {share:.1%}" for name, share in ranked if share.excludes(fair)]
+    clear = [f"{name} wins {share:.1%}" for name, share in ranked if is_resolved(share, match.games, fair)]
     return in_words(clear) if clear else f"any {kind}'s advantage is {UNRESOLVED}"
 
 
 def _finding(sample: Sample, groups: Mapping[str, Mapping[str, Estimate]]) -> str:
     game = sample.match.game
-    told = "; ".join(_unfair(kind, shares, 1 / game.players) for kind, shares in groups.items() if shares)
+    told = "; ".join(_unfair(kind, shares, sample.match) for kind, shares in groups.items() if shares)
     deck = f", {_deck(game)} deck" if _deck(game) else ""
     truncated = int(sample.played.truncated.sum())
     shared = f", of which {truncated:,} were truncated and count as shared" if truncated else ""

@@ -11,10 +11,10 @@ from ...statistics.plots import MUTED, new_figure, tidy
 from ...statistics.tables import duration
 from ..plan import BUDGET_ROUNDS
 from ..report import UNRESOLVED, Figure, Section, Table
-from ..sampler import Sample, Sampler, mean_by_pairing
+from ..sampler import Sample, Sampler, is_resolved, mean_by_pairing
 from .pairings import AWARD_TITLES
 
-_COLOURS = {"bronze": "#b0683a", "silver": "#7d8790", "gold": "#d4a500"}
+COLOURS = {"bronze": "#b0683a", "silver": "#7d8790", "gold": "#d4a500"}
 _LEVELS = {0.5: "more often than not", 0.9: "nine times in ten"}
 
 
@@ -27,7 +27,7 @@ def _rates(axes: Any, positions: Sequence[float], samples: Sequence[Sample]) -> 
     for award, points in AWARDS.items():
         bars = _bars([sample.rate(points) for sample in samples], 100)
         axes.errorbar(
-            positions, **bars, fmt="o-", color=_COLOURS[award], label=f"{AWARD_TITLES[award]} ({points}+)"
+            positions, **bars, fmt="o-", color=COLOURS[award], label=f"{AWARD_TITLES[award]} ({points}+)"
         )
     axes.set_ylim(-3, 103)
     tidy(axes)
@@ -73,7 +73,7 @@ def _needs(award: str, everyone: Sequence[Sample]) -> str:
     points = AWARDS[award]
     parts = []
     for level, words in _LEVELS.items():
-        able = next((sample for sample in everyone if sample.rate(points).low > level), None)
+        able = next((sample for sample in everyone if sample.earns(points, level)), None)
         if able is None:
             parts.append(f"no agent is shown to earn it {words}")
         else:
@@ -90,8 +90,8 @@ def gain(sample: Sample, over: Sample) -> Estimate:
     return mean_by_pairing(sample.scores[:rounds] - over.scores[:rounds])
 
 
-def with_doubt(difference: Estimate) -> str:
-    return f"{difference:+.1f} points{'' if difference.excludes(0) else f', which is {UNRESOLVED}'}"
+def with_doubt(difference: Estimate, games: int) -> str:
+    return f"{difference:+.1f} points{'' if is_resolved(difference, games) else f', which is {UNRESOLVED}'}"
 
 
 def answer(sampler: Sampler, ladder: Mapping[str, Sample]) -> Section:
@@ -110,9 +110,10 @@ def answer(sampler: Sampler, ladder: Mapping[str, Sample]) -> Section:
     deck = f"{everyone[0].deck} deck"
     fewest, most = (budgeted["mcts", pick(plan.budgets["mcts"])] for pick in (min, max))
     searching = [
-        f"Going from {low.agent} to {high.agent} gains {with_doubt(gain(high, low))} "
-        f"({deck}, {min(low.match.games, high.match.games):,} shared deals)."
+        f"Going from {low.agent} to {high.agent} gains {with_doubt(gain(high, low), games)} "
+        f"({deck}, {games:,} shared deals)."
         for low, high in ((fewest, most), (ladder["value"], ladder["champion"]))
+        for games in [min(low.match.games, high.match.games)]
     ]
     table = [
         {"agent": each.agent, "games": f"{each.match.games:,}", "mean score": f"{each.score:.1f}"}

@@ -62,16 +62,11 @@ def _measures(sample: Sample) -> Measures:
 def _jack(sample: Sample) -> str:
     ranking = strongest(sample)
     first = ranking.order[0]
-    if first == JACK:
-        verdict = (
-            f"leads, but his gap to {in_words(ranking.rivals)} is {UNRESOLVED}"
-            if ranking.rivals
-            else "is the strongest"
-        )
+    if ranking.tells(first, JACK) if first != JACK else not ranking.rivals:
+        behind = f"ranks {ranking.order.index(JACK) + 1} of 5, {ranking.gap(first, JACK):.1f} points behind"
+        verdict = "is the strongest" if first == JACK else f"{behind} {ranking.leader}"
     else:
-        gap = ranking.gap(first, JACK)
-        verdict = f"ranks {ranking.order.index(JACK) + 1} of 5, {gap:.1f} points behind {ranking.leader}"
-        verdict += ", so he is not the strongest" if gap.excludes(0) else f", which is {UNRESOLVED}"
+        verdict = f"may be the strongest: that is {UNRESOLVED}"
     return f"Jack {verdict} ({sample.source})."
 
 

@@ -6,9 +6,10 @@ from typing import Any
 from ....envs.dreadful_meadows.state import AWARDS, CONFECTIONERS
 from ...statistics.intervals import ALPHA
 from ...statistics.plots import new_figure, tidy
+from ..family import Family
 from ..plan import DECK_ROUNDS, FLOOR_ROUNDS
 from ..rankings import VERDICT_NOTE, hardest, strongest, verdicts
-from ..report import UNRESOLVED, Figure, Section, Table, in_words
+from ..report import Figure, Section, Table, in_words
 from ..sampler import Sample, Sampler, deck_name, mean_by_pairing
 from .pairings import cell_rows
 from .rulings import READERS, reread
@@ -21,19 +22,7 @@ def _across_decks(samples: Sequence[Sample]) -> list[str]:
     real = [sample for sample in samples if sample.deck != "blank"] or samples
     source = f"{real[0].agent}, at least {min(sample.match.games for sample in real):,} games a deck"
     means = in_words(f"{sample.score:.1f} with the {sample.deck} deck" for sample in real)
-    findings = [f"The mean score is {means} ({source})."]
-    for rank in (hardest, strongest):
-        rankings = [rank(sample) for sample in real]
-        if len({ranking.verdict for ranking in rankings}) == 1 and not rankings[0].rivals:
-            verdict = f"{rankings[0].leader} with each of those decks, clear of all four others"
-        else:
-            verdict = in_words(
-                f"{ranking.verdict} with the {sample.deck} deck"
-                for ranking, sample in zip(rankings, real, strict=True)
-            )
-        doubt = f"; a name in parentheses is {UNRESOLVED}" if any(each.rivals for each in rankings) else ""
-        findings.append(f"The {rankings[0].title} is {verdict}{doubt} ({source}).")
-    return findings
+    return [f"The mean score is {means} ({source}). The built-in decks are all of one shape."]
 
 
 def _floor(candidates: Sequence[Sample]) -> str:
@@ -63,7 +52,7 @@ def _figure(samples: Sequence[Sample]) -> Any:
     return figure
 
 
-def answer(sampler: Sampler, ladder: Mapping[str, Sample]) -> Section:
+def answer(sampler: Sampler, ladder: Mapping[str, Sample], family: Family) -> Section:
     usual, rounds = ladder["value"], sampler.plan.rounds(DECK_ROUNDS)
     others = [deck for deck in DECKS if deck != deck_name(sampler.game)]
     searched, *played = sampler.play(
@@ -90,6 +79,7 @@ def answer(sampler: Sampler, ladder: Mapping[str, Sample]) -> Section:
     return Section(
         question="What holds whatever the real recipes and rulings are?",
         findings=[
+            *family.constants(),
             *_across_decks(decks),
             _floor([by_deck["blank"], searched]),
             *(each.finding for each in read),

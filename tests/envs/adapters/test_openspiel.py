@@ -39,7 +39,7 @@ def test_a_game_agrees_with_its_record_and_a_clone_goes_its_own_way():
     opening = state.clone()
     while not state.is_terminal():
         state.apply_action(random.choice(state.legal_actions()))
-    last = envs.replay(state.live.record())[-1]
+    *_, last = envs.replay(state.live.record())
     assert state.returns() == last.returns[0].tolist()
     assert np.allclose(state.observation_tensor(1), last.observe(1)[0] * last.game.layout.scale)
     assert opening.history() == opening.live.history == []

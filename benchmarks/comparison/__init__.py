@@ -1,0 +1,1 @@
+"""What changes when one of a game's options does."""

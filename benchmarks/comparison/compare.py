@@ -1,0 +1,96 @@
+"""Play each value of an option on the same deals."""
+
+import warnings
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ... import envs
+from ...agents import UntrainedWarning
+from ...agents.loading import AgentSpec
+from ...agents.weights.coverage import shortfall
+from ...envs.engine.deals import SPLITS
+from ...envs.util.checks import MAX_GAMES, one_of, seed_number, sequence, whole_number
+from ...envs.util.files import PathLike
+from ..tournament.matches import Match
+from ..tournament.participants import enter_all
+from ..tournament.results import option_text
+from ..tournament.runner import Runner
+from ..tournament.tournaments import DEFAULT_GAMES, ForfeitWarning
+from .results import Comparison
+
+MAX_VALUES = 100
+
+
+def variations(game: envs.Game, vary: Mapping[str, Sequence[Any]]) -> tuple[str, dict[str, envs.Game]]:
+    """The option that varies, and the game for each of its values, by label. None is the default."""
+    if not isinstance(vary, Mapping) or len(vary) != 1:
+        raise ValueError(f"vary must give one option its values, as in {{'players': [2, 3]}}, not {vary!r:.60}")
+    ((option, given),) = vary.items()
+    values = sequence(f"the values of {option}", given, "two or more values")
+    whole_number(f"the number of values of {option}", len(values), 2, MAX_VALUES)
+    one_of(f"an option of {game.name}", option, game.options)
+    games: dict[str, envs.Game] = {}
+    for number, value in enumerate(values, 1):
+        varied = envs.game(game.name, **game.revised({option: value}))
+        if any(varied.options == other.options for other in games.values()):
+            raise ValueError(f"two of the values of {option} make the same game")
+        label = "default" if value is None else option_text(value)
+        games[f"{label} #{number}" if label in games else label] = varied
+    return option, games
+
+
+def _shortfalls(matches: Sequence[Match]) -> list[str]:
+    sides = [(participant.loaded, match.game) for match in matches for participant in match.participants]
+    used = [(agent._weights_for(game), game) for agent, game in sides if agent is not None]
+    lacks = [shortfall(weights, game) for weights, game in used if weights is not None]
+    return list(dict.fromkeys(filter(None, lacks)))
+
+
+def compared(option: str, matches: Mapping[str, Match], runner: Runner, title: str | None = None) -> Comparison:
+    """Play a match for each label."""
+    listed = list(matches.values())
+    return Comparison(option, matches, runner.run(listed, title), _shortfalls(listed))
+
+
+def compare(
+    game: str | envs.Game,
+    agent: AgentSpec | Sequence[AgentSpec],
+    vary: Mapping[str, Sequence[Any]],
+    *,
+    opponent: AgentSpec = None,
+    games: int = DEFAULT_GAMES,
+    seed: int = 0,
+    split: str = "test",
+    threads: int | None = None,
+    ray: str | None = None,
+    pieces: PathLike | None = None,
+    progress: bool = False,
+    **options: Any,
+) -> Comparison:
+    """Play `games` games for each value of one option, as in `vary={"harvesters": [5, 7, 9]}`.
+
+    `agent` holds every seat or, with an `opponent`, each seat in turn. It may be a list, with an agent for
+    each value. The first value is the baseline. The other arguments are those of `evaluate`.
+    """
+    option, varied = variations(envs.game(game, **options), vary)
+    if options.get(option) is not None:
+        raise ValueError(f"{option} is varied, so it cannot be given too")
+    specs = list(agent) if isinstance(agent, list | tuple) else [agent] * len(varied)
+    if len(specs) != len(varied):
+        raise ValueError(f"give one agent, or one for each of the {len(varied)} values, not {len(specs)}")
+    games, seed = whole_number("games", games, 2, MAX_GAMES), seed_number(seed)
+    runner, split = Runner(threads, ray, pieces, progress), one_of("split", split, SPLITS)
+
+    def match(rules: envs.Game, spec: AgentSpec) -> Match:
+        if opponent is not None and rules.players == 1:
+            raise ValueError(f"{rules.name} has no seat for an opponent")
+        own, *rival = enter_all([spec] if opponent is None else [spec, opponent], rules, seed)
+        deals = -(-games // (rules.players if rival else 1))
+        return Match(rules, own, rival[0] if rival else None, split, seed, range(deals))
+
+    with warnings.catch_warnings(action="ignore", category=UntrainedWarning):  # the result says so
+        matches = {label: match(varied[label], spec) for label, spec in zip(varied, specs, strict=True)}
+        found = compared(option, matches, runner)
+    for line in found._forfeit_lines():
+        warnings.warn(line, ForfeitWarning, stacklevel=2)
+    return found

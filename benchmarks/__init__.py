@@ -1,4 +1,4 @@
-"""Measure agents and engines: evaluations, arenas, comparisons of rules, the difficulty study and throughput."""
+"""Measure agents and engines: evaluations, arenas, comparisons, the difficulty study and throughput."""
 
 if __name__ != "meadowgym.benchmarks":
     raise ImportError("this folder is part of a package: write `from meadowgym import benchmarks`")

@@ -51,7 +51,7 @@ def with_seed_and_cores(function: Callable[..., None]) -> Callable[..., None]:
 
 
 def with_results(kind: type[Any]) -> Callable[[Callable[..., Any]], Callable[..., None]]:
-    """Give a command the options of a contest, and print and save the results, of this kind, that it returns."""
+    """Give a command the options of a contest, and print and save the results that it returns."""
     flags = [flag for flag, (method, _) in _OUTPUTS.items() if hasattr(kind, method)]
     options = [click.option(f"--{flag}", type=PATH, metavar="FILE", help=_OUTPUTS[flag][1]) for flag in flags]
 
@@ -61,7 +61,10 @@ def with_results(kind: type[Any]) -> Callable[[Callable[..., Any]], Callable[...
             paths = {flag: path for flag in flags if (path := values.pop(flag))}
             specs = [values.get("agent"), values.get("opponent"), *values.get("agents", ())]
             # Whatever an agent prints must not spoil the JSON. Forfeits are reported below.
-            with redirect_stdout(sys.stderr), warnings.catch_warnings(action="ignore", category=ForfeitWarning):
+            with (
+                redirect_stdout(sys.stderr),
+                warnings.catch_warnings(action="ignore", category=ForfeitWarning),
+            ):
                 check_outputs(*paths.values(), agents=specs)
                 if "plot" in paths:
                     check_plot_path(paths["plot"])

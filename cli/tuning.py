@@ -34,6 +34,15 @@ def tuned_agent(text: str, game: envs.Game, minutes: float, seed: int, threads: 
     # The folder's name holds all that the run follows from, so that it is found again and never mistaken.
     digest = hashlib.sha256(Path(init).read_bytes() + json.dumps([game.options, seed]).encode()).hexdigest()
     folder = _FOLDER / f"{game.name}-{digest[:8]}"
-    tune(game, weights.kind, init, folder, minutes, seed=seed, threads=threads, module=spec.options.get("module"))
+    tune(
+        game,
+        weights.kind,
+        init,
+        folder,
+        minutes,
+        seed=seed,
+        threads=threads,
+        module=spec.options.get("module"),
+    )
     options = ",".join(f"{name}={value}" for name, value in (spec.options | {"weights": folder}).items())
     return f"{spec.place if spec.kind == 'built-in' else weights.kind}:{options}"

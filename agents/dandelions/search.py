@@ -1,6 +1,6 @@
-"""The champion's search in Dandelions: a tree judged by the value network, then by playouts, then the solver.
+"""The champion's search in Dandelions: a tree judged by the value network, then by rollouts, then the solver.
 
-The network judges the opening better than playouts do, but near the end a playout is close to exact.
+The network judges the opening better than rollouts do, but near the end a rollout is close to exact.
 """
 
 import math

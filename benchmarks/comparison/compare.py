@@ -24,7 +24,9 @@ MAX_VALUES = 100
 def variations(game: envs.Game, vary: Mapping[str, Sequence[Any]]) -> tuple[str, dict[str, envs.Game]]:
     """The option that varies, and the game for each of its values, by label. None is the default."""
     if not isinstance(vary, Mapping) or len(vary) != 1:
-        raise ValueError(f"vary must give one option its values, as in {{'players': [2, 3]}}, not {vary!r:.60}")
+        raise ValueError(
+            f"vary must give one option its values, as in {{'players': [2, 3]}}, not {vary!r:.60}"
+        )
     ((option, given),) = vary.items()
     values = sequence(f"the values of {option}", given, "two or more values")
     whole_number(f"the number of values of {option}", len(values), 2, MAX_VALUES)
@@ -46,7 +48,9 @@ def _shortfalls(matches: Sequence[Match]) -> list[str]:
     return list(dict.fromkeys(filter(None, lacks)))
 
 
-def compared(option: str, matches: Mapping[str, Match], runner: Runner, title: str | None = None) -> Comparison:
+def compared(
+    option: str, matches: Mapping[str, Match], runner: Runner, title: str | None = None
+) -> Comparison:
     """Play a match for each label."""
     listed = list(matches.values())
     return Comparison(option, matches, runner.run(listed, title), _shortfalls(listed))

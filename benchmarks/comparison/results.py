@@ -53,7 +53,9 @@ class Comparison:
     ) -> None:
         self.option = option
         self.untrained = untrained  # a sentence for each rule that lies outside an agent's training
-        self._parts = {label: Part(matches[label], own, AGENT) for label, own in zip(matches, played, strict=True)}
+        self._parts = {
+            label: Part(matches[label], own, AGENT) for label, own in zip(matches, played, strict=True)
+        }
         self._first = next(iter(self._parts.values()))
 
     @cached_property
@@ -64,7 +66,11 @@ class Comparison:
     @property
     def _stamp(self) -> dict[str, Any]:
         match, matches = self._first.match, [part.match for part in self._parts.values()]
-        shared = [item for item in match.game.options.items() if all(item in m.game.options.items() for m in matches)]
+        shared = [
+            item
+            for item in match.game.options.items()
+            if all(item in m.game.options.items() for m in matches)
+        ]
         return {
             "meadowgym": __version__,
             "env": match.game.env_id,
@@ -151,7 +157,10 @@ class Comparison:
 
     def _shares(self, each: Variation) -> dict[str, str]:
         seats = {f"seat {seat}": share for seat, share in enumerate(self._seat_shares(each))}
-        cells = {name: "" if share is UNKNOWN else f"{share:.1%}" for name, share in (seats | each.standing.awards).items()}
+        cells = {
+            name: "" if share is UNKNOWN else f"{share:.1%}"
+            for name, share in (seats | each.standing.awards).items()
+        }
         return {"win share in" if seats else "at least": each.label} | cells
 
     def __str__(self) -> str:

@@ -6,6 +6,7 @@ this is Elo's own model, where 400 points are odds of ten to one.
 
 import math
 from collections.abc import Sequence
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from ...envs.engine.core import Array
 from .intervals import ALPHA, Estimate
 
 _ELO = 400 / math.log(10)
+_POWER = 0.8
 _RESAMPLES = 1000
 _MOST_BLOCKS = 2000  # beyond this many deals, they are resampled in blocks
 _PRIOR = 0.5  # of a win for each side of a duel, which keeps ratings finite after a clean sweep
@@ -25,6 +27,13 @@ class Duel(NamedTuple):
     opponent: int
     rivals: int  # the seats that the opponent held
     shares: Array  # the agent's win share on deal 0, 1, 2...
+
+
+def games_to_tell(gap: float, rivals: int) -> int:
+    """The games in which a small gap, in Elo, is resolved four times in five."""
+    normal, fair = NormalDist(), 1 / (1 + rivals)
+    errors = normal.inv_cdf(1 - ALPHA / 2) + normal.inv_cdf(_POWER)
+    return math.ceil((errors * _ELO / gap) ** 2 / (fair * (1 - fair)))
 
 
 def _fit(duels: Sequence[Duel], agents: int, wins: Array, losses: Array) -> Array:
@@ -48,24 +57,25 @@ def _fit(duels: Sequence[Duel], agents: int, wins: Array, losses: Array) -> Arra
     return strengths
 
 
-def ratings(duels: Sequence[Duel], agents: int, anchor: int | None = None) -> list[Estimate]:
-    """A rating for each agent. They average 0, unless one agent is the `anchor` at 0.
+def resampled(duels: Sequence[Duel], agents: int) -> Array:
+    """Ratings that average 0, (1 + resamples, agents). The first row is the estimate itself.
 
-    The intervals come from a Bayesian bootstrap, which gives each deal one random weight in all duels.
+    The others come from a Bayesian bootstrap, which gives each deal one random weight in all duels.
     """
     blocks = min(max(len(duel.shares) for duel in duels), _MOST_BLOCKS)
     rng = np.random.default_rng(0)
     weights = rng.exponential(size=(1 + _RESAMPLES, blocks))
     priors = rng.gamma(_PRIOR, size=(2, 1 + _RESAMPLES, len(duels)))
-    weights[0], priors[:, 0] = 1, _PRIOR  # the first row is the estimate itself
+    weights[0], priors[:, 0] = 1, _PRIOR
 
     def totals(values: Array) -> Array:
         return np.asarray(weights @ np.bincount(np.arange(len(values)) % blocks, values, blocks))
 
     wins = priors[0] + np.transpose([totals(duel.shares) for duel in duels])
     losses = priors[1] + np.transpose([totals(1 - duel.shares) for duel in duels])
-    fitted = _ELO * _fit(duels, agents, wins, losses)
-    if anchor is not None:
-        fitted -= fitted[:, [anchor]]
-    lows, highs = np.quantile(fitted[1:], [ALPHA / 2, 1 - ALPHA / 2], axis=0)
-    return [Estimate(*map(float, three)) for three in zip(fitted[0], lows, highs, strict=True)]
+    return _ELO * _fit(duels, agents, wins, losses)
+
+
+def estimate_of(samples: Array) -> Estimate:
+    """From a column of `resampled`, or the difference of two."""
+    return Estimate(*map(float, (samples[0], *np.quantile(samples[1:], [ALPHA / 2, 1 - ALPHA / 2]))))

@@ -16,7 +16,10 @@ from .sampler import PAIRINGS, SPLIT, Sample, Sampler
 Rank: TypeAlias = Callable[[Sample], Ranking]
 # With no exception among this many decks, a finding holds on nine decks in ten, at 95% confidence.
 _FEWEST_FOR_ALL = 30
-_LEVELS = (("greedy", "bronze", 0.5, "wins more often than not"), ("value", "gold", 0.9, "earns Gold nine times in ten"))
+_LEVELS = (
+    ("greedy", "bronze", 0.5, "wins more often than not"),
+    ("value", "gold", 0.9, "earns Gold nine times in ten"),
+)
 
 
 class Shape(NamedTuple):

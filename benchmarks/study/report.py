@@ -89,7 +89,12 @@ def _section(number: int, section: Section, pictures: Path) -> str:
 
 
 def page(
-    title: str, summary: Sequence[str], preface: Sequence[str], command: str, sections: Sequence[Section], pictures: Path
+    title: str,
+    summary: Sequence[str],
+    preface: Sequence[str],
+    command: str,
+    sections: Sequence[Section],
+    pictures: Path,
 ) -> str:
     contents = "".join(
         f'<li><a href="#q{number}">{escape(section.question)}</a></li>'

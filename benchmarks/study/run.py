@@ -102,12 +102,15 @@ def _preface(sampler: Sampler) -> list[str]:
         f"{deck} deck, {SPLIT} deals of seed {sampler.seed}, MeadowGym {__version__}. {cards}",
         "Brackets hold 95% intervals. Where several things are compared, they are widened by Bonferroni's "
         "rule: over the 10 pairs of Sour sides or of Confectioners, the 25 pairings or their 300 pairs, or "
-        f"a table's seats. A difference is resolved when its interval excludes zero, over at least {FEWEST_TO_TELL} "
-        "games. Each finding names the agent and deck that it rests on, since people, and other agents, may find other things hard.",
+        "a table's seats. A difference is resolved when its interval excludes zero, "
+        f"over at least {FEWEST_TO_TELL} games. Each finding names the agent and deck that it rests on, "
+        "since people, and other agents, may find other things hard.",
     ]
 
 
-def write_study(folder: Path, sampler: Sampler, lines: list[str], sections: Sequence[Section], command: str) -> Study:
+def write_study(
+    folder: Path, sampler: Sampler, lines: list[str], sections: Sequence[Section], command: str
+) -> Study:
     pictures = folder / "figures"
     pictures.mkdir(exist_ok=True)
     for section in sections:

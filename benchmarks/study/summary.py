@@ -30,7 +30,8 @@ def summarise(
         f"These figures are for the {deck_name(sampler.game)} deck.{rough}",
         _awards("A careful beginner", ladder["greedy"]),
         _awards("A strong player", strong),
-        f"For the beginner, {hardest(ladder['greedy']).in_short}. For the strong player, {hardest(strong).in_short}.",
+        f"For the beginner, {hardest(ladder['greedy']).in_short}. "
+        f"For the strong player, {hardest(strong).in_short}.",
         f"For the strong player, {strongest(strong).in_short}, and {weakest(strong).in_short}.",
         across or "No random decks were played, so any of this may change with the recipes.",
         *(section.headline for section in sections if section.headline),

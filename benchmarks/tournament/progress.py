@@ -10,8 +10,10 @@ Advance: TypeAlias = Callable[[int], None]
 _SECONDS_A_LINE = 10
 
 
-def counting(title: str | None, games: int, done: int, shown: bool) -> contextlib.AbstractContextManager[Advance]:
-    """Gives a function that counts finished games. In a pipe, only a run with a title is announced at once."""
+def counting(
+    title: str | None, games: int, done: int, shown: bool
+) -> contextlib.AbstractContextManager[Advance]:
+    """Gives a function that counts finished games. In a pipe, only a titled run is announced at once."""
     if not shown:
         return contextlib.nullcontext(lambda _: None)
     if sys.stderr.isatty():

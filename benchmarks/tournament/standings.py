@@ -10,8 +10,9 @@ import numpy as np
 
 from ... import __version__
 from ...envs.engine.core import NOBODY, Array
+from ...envs.util.checks import one_of
 from ..statistics.intervals import Estimate, mean_of, share_gap_of, share_of
-from ..statistics.ratings import Duel, ratings
+from ..statistics.ratings import Duel, estimate_of, resampled
 from .matches import AGENT, Match, Played
 from .participants import Participant
 
@@ -205,17 +206,22 @@ class Figures:
                 shares[names[duel.opponent]][names[duel.agent]] = share_of(1 - duel.shares)
         return shares
 
-    def _ratings(self, anchor: str | None) -> dict[str, Estimate]:
+    @cached_property
+    def _resampled(self) -> dict[str, Array]:
         names = list(self._participants)
-        if len(names) == 1:
-            return {}
-        fitted = ratings(list(self._duels()), len(names), None if anchor is None else names.index(anchor))
-        return dict(zip(names, fitted, strict=True))
+        return (
+            dict(zip(names, resampled(list(self._duels()), len(names)).T, strict=True)) if names[1:] else {}
+        )
 
     @cached_property
     def ratings(self) -> dict[str, Estimate]:
         """Bradley-Terry ratings on the Elo scale, which average 0. A lone agent has none."""
-        return self._ratings(None)
+        return {name: estimate_of(samples) for name, samples in self._resampled.items()}
+
+    def lead(self, agent: str, other: str) -> Estimate:
+        """One rating less another. Its interval, unlike an overlap of theirs, says whether they differ."""
+        one, two = (self._resampled[one_of("agent", name, list(self._resampled))] for name in (agent, other))
+        return estimate_of(one - two)
 
     @cached_property
     def forfeits(self) -> list[Forfeit]:

@@ -30,7 +30,9 @@ def _read(game: envs.Game, flags: Sequence[str]) -> dict[str, list[Any]]:
             raise ValueError(f"{name} is varied, so it cannot be given too")
         for text in map(str.strip, [listed] if kinds[name] in _LISTS else listed.split(",")):
             try:
-                vary.setdefault(name, []).append(None if text.lower() == "default" else READERS[kinds[name]](text))
+                vary.setdefault(name, []).append(
+                    None if text.lower() == "default" else READERS[kinds[name]](text)
+                )
             except ValueError:
                 raise ValueError(f"{text!r:.60} is not a value of {name}") from None
     if len(vary) > 1:
@@ -39,20 +41,26 @@ def _read(game: envs.Game, flags: Sequence[str]) -> dict[str, list[Any]]:
 
 
 @click.command("compare")
-@click.option("--agent", required=True, metavar="SPEC", help="It holds every seat, unless there is an opponent.")
+@click.option(
+    "--agent", required=True, metavar="SPEC", help="It holds every seat, unless there is an opponent."
+)
 @click.option(
     "--vary",
     required=True,
     multiple=True,
     metavar="OPTION=A,B,...",
-    help="The first value is the baseline, and 'default' is one. Repeat the flag for each value that is a list.",
+    help="The first value is the baseline, and 'default' is one. Repeat the flag for values that are lists.",
 )
 @click.option("--opponent", metavar="SPEC", help="At a table, it holds every seat but the agent's.")
 @click.option("--games", default=1000, metavar="N", help="For each value.")
-@click.option("--tune", type=float, metavar="MINUTES", help="First train the agent for each value, in runs/tuned.")
+@click.option(
+    "--tune", type=float, metavar="MINUTES", help="First train the agent for each value, in runs/tuned."
+)
 @with_game
 @with_results(Comparison)
-def command(game: envs.Game, agent: str, vary: Sequence[str], tune: float | None, **values: Any) -> Comparison:
+def command(
+    game: envs.Game, agent: str, vary: Sequence[str], tune: float | None, **values: Any
+) -> Comparison:
     """Play each value of one of a game's options on the same deals, and give the differences."""
     varied, typed = _read(game, vary), click.get_current_context().params
     files = [value for listed in varied.values() for value in listed if isinstance(value, str)]

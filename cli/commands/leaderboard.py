@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from ...benchmarks.tournament.leaderboard import leaderboard
+from ...benchmarks.leaderboard.page import leaderboard
 from ...benchmarks.tournament.runner import Runner
 from ...envs.util.files import write_file
 from ..options import check_outputs
@@ -13,7 +13,7 @@ from ..tournaments import PATH, PIECES, with_seed_and_cores
 
 @click.command("leaderboard")
 @click.option("--out", type=PATH, metavar="FILE", help="Write the page here, in place of printing it.")
-@click.option("--size", default=1.0, metavar="X", help="Scale the games: 1 is 20 minutes on two cores.")
+@click.option("--size", default=1.0, metavar="X", help="Scale the games: 1 is about two CPU hours.")
 @PIECES
 @with_seed_and_cores
 def command(

@@ -34,7 +34,10 @@ def command(out: Path, tune: float | None, weights: Path | None, **values: Any) 
         if weights is not None:
             raise ValueError("choose one of --tune and --weights")
         plan_for(values["size"], values["quick"], values["decks"])  # refuse a wrong one before the training
-        game, choices = envs.game("sour_solo", cards=values["cards"]), {n: values[n] for n in ("seed", "threads")}
+        game, choices = (
+            envs.game("sour_solo", cards=values["cards"]),
+            {n: values[n] for n in ("seed", "threads")},
+        )
         weights = tuning.tune(game, "value", "shipped", claim_folder(out) / _TUNED, tune, **choices)
     study = run_study(out, weights=weights, progress=True, **values)
     click.echo("\n".join([*study.summary, "", f"The report is {study.report}"]))

@@ -5,7 +5,6 @@ import copy
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TypeAlias
 
-import numpy as np
 import torch
 from llvmlite.binding import get_host_cpu_features
 from torch import Tensor
@@ -131,7 +130,9 @@ class Learner:
         return PolicyAgent(seed, weights or self.weights(), sample, module=module)
 
     def state(self) -> dict[str, Array]:
-        return {name: live.cpu().numpy().copy() for name, live in self._optimiser.tensors(self.network).items()}
+        return {
+            name: live.cpu().numpy().copy() for name, live in self._optimiser.tensors(self.network).items()
+        }
 
     def restore(self, state: Mapping[str, Array]) -> None:
         for name, live in self._optimiser.tensors(self.network).items():

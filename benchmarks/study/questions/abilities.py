@@ -38,7 +38,7 @@ def answer(sampler: Sampler) -> Section:
     try:
         sampler.participant(_AGENT, envs.game(sampler.game, sour=ROLE_NAMES[PLAIN]))
     except ValueError:
-        line = f"The weights that were given for the {deck} deck cannot play without abilities, so none is valued."
+        line = f"The weights given for the {deck} deck cannot play without abilities, so none is valued."
         return Section(_QUESTION, [line], [], [], {}, headline=line)
     figure, findings, spans, rows = new_figure(9.5, 3), [], [], []
     for axes, (option, (kind, names)) in zip(figure.subplots(1, 2), _OPTIONS.items(), strict=True):

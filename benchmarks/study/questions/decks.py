@@ -30,7 +30,10 @@ def _rows(family: Family) -> Iterator[dict[str, Any]]:
             figures: dict[str, Any] = {"games": sample.match.games, "score": sample.score}
             figures |= {award: sample.rate(points) for award, points in AWARDS.items()}
             for name, ranking in (("hardest", hardest(sample)), ("strongest", strongest(sample))):
-                figures |= {name: CONFECTIONER_NAMES[ranking.order[0]], f"{name}_resolved": not ranking.rivals}
+                figures |= {
+                    name: CONFECTIONER_NAMES[ranking.order[0]],
+                    f"{name}_resolved": not ranking.rivals,
+                }
             row |= {f"{agent}_{name}": figure for name, figure in figures.items()}
         yield row
 
@@ -50,7 +53,9 @@ def _figure(family: Family, own: Sample) -> Any:
         rates = [100 * sample.rate(points).mean for sample in strong]
         awards.plot(sizes, rates, "o", ms=4, color=COLOURS[award], label=AWARD_TITLES[award])
     for size, ranking in zip(sizes, map(hardest, strong), strict=True):
-        sides.plot(size, ranking.order[0], "o", color=INK, alpha=0.7, fillstyle="none" if ranking.rivals else "full")
+        sides.plot(
+            size, ranking.order[0], "o", color=INK, alpha=0.7, fillstyle="none" if ranking.rivals else "full"
+        )
     scores.set_title("Mean score")
     awards.set_title("Awards that value earns (%)")
     sides.set(title="Hardest side for value", ylim=(len(SOUR_NAMES) - 0.5, -0.5))
@@ -73,7 +78,9 @@ def answer(family: Family, own: Sample) -> Section:
     sizes, findings = [shape.size for shape in family.shapes], []
     for agent, samples in family.samples.items():
         means = [sample.score.mean for sample in samples]
-        headline = f"With {len(family):,} random decks, {agent} averages from {min(means):.0f} to {max(means):.0f}"
+        headline = (
+            f"With {len(family):,} random decks, {agent} averages from {min(means):.0f} to {max(means):.0f}"
+        )
         finding = headline
         if len(family) >= _FEWEST_FOR_A_TREND:
             slope = _slope(sizes, means)

@@ -33,7 +33,7 @@ def _target_rows(sample: Sample) -> Iterator[dict[str, Any]]:
 
 
 def _card_rows(sample: Sample, deck: list[list[int]]) -> Iterator[dict[str, Any]]:
-    """A hand starts with one card of each worth, so holding one is compared with holding another of its worth."""
+    """A hand starts with one card of each worth, so a card is compared with the others of its worth."""
     games = min(sample.match.games, _MOST_GAMES)
     openings = envs.States(sample.match.game, sample.match.deals[:games], threads=1)
     hands = openings._records["meadows"]["open_cards"][:, 0]
@@ -52,17 +52,22 @@ def _card_rows(sample: Sample, deck: list[list[int]]) -> Iterator[dict[str, Any]
 
 def _about_cards(rows: list[dict[str, Any]], source: str) -> list[str]:
     rates = in_words(
-        f"{np.mean([row['finished'].mean for row in rows if row['vp'] == vp]):.0%} for {vp} VP" for vp in WORTHS
+        f"{np.mean([row['finished'].mean for row in rows if row['vp'] == vp]):.0%} for {vp} VP"
+        for vp in WORTHS
     )
     clear = [row for row in rows if is_resolved(row["start_effect"], row["starts"])]
     effect = f"What any one card in the first hand does to the score is {UNRESOLVED}"
     if clear:
         most = max(clear, key=lambda row: abs(row["start_effect"].mean))
         effect = (
-            f"For {len(clear)} of the {len(rows)} cards, starting with it and not another of its worth changes "
+            f"For {len(clear)} of the {len(rows)} cards, starting with it "
+            "and not another of its worth changes "
             f"the score: most for card {most['card']}, by {most['start_effect']:+.1f} points"
         )
-    return [f"The share of games in which a card is finished averages {rates} ({source}).", f"{effect} ({source})."]
+    return [
+        f"The share of games in which a card is finished averages {rates} ({source}).",
+        f"{effect} ({source}).",
+    ]
 
 
 def answer(ladder: Mapping[str, Sample]) -> Section:
@@ -83,5 +88,7 @@ def answer(ladder: Mapping[str, Sample]) -> Section:
     )
     if deck := getattr(strong.match.game, "deck", None):  # with random cards, no two deals share one
         section.data["cards"] = cards = list(_card_rows(strong, deck))
-        section.findings += _about_cards(cards, f"{strong.agent}, {strong.deck} deck, {cards[0]['games']:,} games")
+        section.findings += _about_cards(
+            cards, f"{strong.agent}, {strong.deck} deck, {cards[0]['games']:,} games"
+        )
     return section

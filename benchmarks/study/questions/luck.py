@@ -114,7 +114,8 @@ def answer(sampler: Sampler, ladder: Mapping[str, Sample]) -> Section:
         },
         headline=(
             f"For one strong agent, scores spread by {scores[-1].std():.0f} points (a standard deviation), "
-            f"and the pairing explains {splits[names[-1]]['pairing'].mean:.0%} of the variance: the rest is luck."
+            f"and the pairing explains {splits[names[-1]]['pairing'].mean:.0%} of the variance: "
+            "the rest is luck."
         ),
         records={"hardest_deals": records[:_EXTREMES], "easiest_deals": records[_EXTREMES:]},
     )

@@ -51,8 +51,7 @@ class Reread(NamedTuple):
     @property
     def finding(self) -> str:
         change = mean_by_pairing((self.sample.scores - self.usual.scores)[..., self.reading.sour])
-        outcomes = [
-rank(self.sample).in_short for rank in (hardest, strongest)]
+        outcomes = [rank(self.sample).in_short for rank in (hardest, strongest)]
         return (
             f"If {self.reading.words}, scores against {SOUR_NAMES[self.reading.sour]} change by "
             f"{with_doubt(change, self.sample.match.games // CONFECTIONERS)}; then {in_words(outcomes)} "

@@ -4,7 +4,12 @@ import numpy as np
 import pytest
 
 from meadowgym.benchmarks.statistics.intervals import gap_between, mean_of, share_gap_of, share_of, t_quantile
-from meadowgym.benchmarks.statistics.ratings import Duel, ratings
+from meadowgym.benchmarks.statistics.ratings import Duel, estimate_of, games_to_tell, resampled
+
+
+def ratings(duels, agents, anchor=None):
+    samples = resampled(duels, agents).T
+    return [estimate_of(each - (0 if anchor is None else samples[anchor])) for each in samples]
 
 
 @pytest.mark.parametrize(
@@ -62,3 +67,10 @@ def test_rating_intervals_treat_a_deal_as_one_unit():
         rating = ratings([Duel(0, 1, 1, shares), Duel(1, 0, 1, 1 - shares)], 2, anchor=1)[0]
         covered += not rating.excludes(400 * math.log10(2))
     assert 182 <= covered <= 197
+
+
+@pytest.mark.parametrize("rivals", [1, 3])
+def test_the_games_to_tell_a_gap_resolve_it_four_times_in_five(rivals):
+    rng, games, strength = np.random.default_rng(2), games_to_tell(30, rivals), 10 ** (30 / 400)
+    trials = rng.random((1000, games)) < strength / (strength + rivals)
+    assert 0.76 < np.mean([share_of(wins).excludes(1 / (1 + rivals)) for wins in trials]) < 0.86

@@ -1,0 +1,1 @@
+"""The built-in agents' leaderboard: its tables, the plan of its games, and its page."""

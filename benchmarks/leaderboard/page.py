@@ -1,0 +1,121 @@
+"""Play the leaderboard's games, and write its page of Markdown."""
+
+import itertools
+import math
+import warnings
+from collections.abc import Mapping
+
+from ... import __version__
+from ...agents import UntrainedWarning
+from ..statistics.tables import duration, markdown
+from ..tournament.matches import AGENT, Match
+from ..tournament.participants import Participant, enter
+from ..tournament.results import Results
+from ..tournament.runner import Runner, checked_size
+from ..tournament.standings import Part, standing
+from .plan import BUDGET, GAP, Pair, matches_for, pilot, share_out
+from .tables import ANCHOR, TABLES, Table
+
+_SPLIT = "test"
+_EQUAL_TIME_DEALS = 600
+
+_PREFACE = """# Leaderboard
+
+The built-in agents on test deals of seed {seed}, in MeadowGym {version}. Each table has its game's default options,
+and so the `standard` deck, unless it names another. Brackets hold 95% intervals. This command writes the page:
+
+```sh
+{command}
+```
+
+- **Games go to near rivals.** A pilot on the validation split fixes each pair's number of games: enough to tell
+  apart a gap of {gap} Elo four times in five, as far as about {hours:g} CPU hours in all allow.
+- **Rating** is on the Elo scale, with `{anchor}` at 0. In Sour Solo, the higher score on a deal wins it.
+- **Lead** is over the next row. It is **open** where its interval includes 0, and the order is then not settled.
+- **A move** is CPU time on one core, in batches.
+- **Near rivals** gives the first agent's win share, in each seat in turn, with the second in all the others.
+  `meadowgym eval GAME --players P --agent A --opponent B --games N --seed {seed}` repeats one, or adds yours.
+
+[The arena](arena.md) explains the method, and [the agents' page](agents.md) the agents."""
+
+
+def _ranking(results: Results, order: list[str]) -> str:
+    rows = []
+    for name, below in itertools.zip_longest(order, order[1:]):
+        found, lead = results.standings[name], results.lead(name, below) if below else None
+        row = {
+            "Agent": f"`{name}`",
+            "Rating": "0" if name == ANCHOR else f"{results.lead(name, ANCHOR):z.0f}",
+            "Lead": "" if lead is None else f"{lead:z.0f}" + ("" if lead.excludes(0) else " **open**"),
+        }
+        if results.game.players == 1:
+            row["Score"] = f"{found.score:z.1f}"
+            row |= {award.title(): f"{rate:.1%}" for award, rate in found.awards.items()}
+        weights = found.weights and f"`{found.digest[:8]}`"
+        rows.append(
+            row
+            | {"Games": f"{found.games:,}", "A move": duration(found.seconds_per_move), "Weights": weights}
+        )
+    return markdown(rows)
+
+
+def _near_rivals(order: list[str], parts: list[Part]) -> str:
+    places = [[order.index(each.name) for each in part.match.participants] for part in parts]
+    rows = [
+        {
+            "Near rivals": " against ".join(f"`{order[place]}`" for place in pair),
+            "Win share": f"{standing([part]).win_share:.1%}",
+            "Games": f"{part.match.games:,}",
+        }
+        for pair, part in sorted(zip(places, parts, strict=True), key=lambda each: sorted(each[0]))
+        if abs(pair[0] - pair[1]) == 1
+    ]
+    return markdown(rows) if rows else ""
+
+
+def _equal_time(table: Table, champion: Participant, size: float, seed: int, runner: Runner) -> str:
+    mcts = enter(f"mcts:simulations={table.equal_time}", table.game, seed)
+    deals = range(math.ceil(_EQUAL_TIME_DEALS * math.sqrt(size)))
+    match = Match(table.game, champion, mcts, _SPLIT, seed, deals)
+    (played,) = runner.run([match], "At equal time")
+    ours, theirs = (standing([Part(match, played, side)]) for side in range(2))
+    return (
+        f"`champion` wins {ours.win_share:.1%} of {ours.games:,} games against `{theirs.name}`, "
+        f"at {duration(ours.seconds_per_move)} a move against {duration(theirs.seconds_per_move)}."
+    )
+
+
+def _section(
+    table: Table, entrants: Mapping[str, Participant], deals: Mapping[Pair, int], seed: int, runner: Runner
+) -> list[str]:
+    game = table.game
+    matches = matches_for(game, entrants, deals, _SPLIT, seed)
+    played = runner.run(matches, table.title)
+    results = Results(list(entrants.values()), matches, played)
+    order = sorted(entrants, key=lambda name: -results.ratings[name].mean)
+    parts = [Part(match, games, AGENT) for match, games in zip(matches, played, strict=True)]
+    truncated = sum(int(games.truncated.sum()) for games in played)
+    counts = f"{results.games:,} games, {truncated:,} truncated, {len(results.forfeits):,} forfeited"
+    fair = f"A fair share is {1 / game.players:.0%}. " if game.players > 1 else ""
+    blocks = [f"## {table.title}", f"{fair}`{game.env_id}`: {counts}.", _ranking(results, order)]
+    return [*blocks, _near_rivals(order, parts)] if game.players > 1 else blocks
+
+
+def leaderboard(size: float, seed: int, runner: Runner) -> str:
+    """The page. `size` scales the CPU time."""
+    size = checked_size(size)
+    flags = (f" --size {size:g}" if size != 1 else "") + (f" --seed {seed}" if seed else "")
+    command = f"meadowgym leaderboard --out docs/leaderboard.md{flags}"
+    facts = {"gap": GAP, "hours": round(BUDGET * size / 3600, 2), "anchor": ANCHOR}
+    blocks = [_PREFACE.format(seed=seed, version=__version__, command=command, **facts)]
+    with runner.connected(), warnings.catch_warnings():
+        warnings.simplefilter("ignore", UntrainedWarning)  # release 1's weights meet new decks on purpose
+        entered = [table.entrants(seed) for table in TABLES]
+        needs = [
+            pilot(table.game, each, size, seed, runner) for table, each in zip(TABLES, entered, strict=True)
+        ]
+        for table, entrants, deals in zip(TABLES, entered, share_out(needs, size), strict=True):
+            blocks += _section(table, entrants, deals, seed, runner)
+            if table.equal_time:
+                blocks.append(_equal_time(table, entrants["champion"], size, seed, runner))
+    return "\n\n".join(filter(None, blocks)) + "\n"

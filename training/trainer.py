@@ -46,6 +46,7 @@ class Slice:
 
     steps: int  # the learner's moves
     metrics: dict[str, float] = field(default_factory=dict)  # logged as train/NAME
+    helper_seconds: float = 0.0  # CPU time in other processes
 
 
 class Trainer(ABC):
@@ -90,6 +91,12 @@ class Trainer(ABC):
     @abstractmethod
     def restore(self, state: Mapping[str, Array]) -> None:
         """Go on from a `state`, whose names, shapes and dtypes match this trainer's own."""
+
+    def warm_up(self) -> None:  # noqa: B027 (most trainers need neither this nor `close`)
+        """Get ready to be timed."""
+
+    def close(self) -> None:  # noqa: B027
+        """End any processes. The state and the weights stay."""
 
 
 def trainer_class(algo: str) -> type[Trainer]:

@@ -21,18 +21,19 @@ _EQUAL_TIME_DEALS = 600
 
 _PREFACE = """# Leaderboard
 
-The built-in agents on test deals of seed {seed}, in MeadowGym {version}. Each table has its game's default options,
-and so the `standard` deck, unless it names another. Brackets hold 95% intervals. This command writes the page:
+The built-in agents on test deals of seed {seed}, in MeadowGym {version}. Each table has its game's default
+options, and so the `standard` deck, unless it names another. Brackets hold 95% intervals. This command writes
+the page:
 
 ```sh
 {command}
 ```
 
-- **Games go to near rivals.** A pilot on the validation split fixes each pair's number of games: enough to tell
-  apart a gap of {gap} Elo four times in five, as far as about {hours:g} CPU hours in all allow.
+- **Games go to near rivals.** A pilot on the validation split fixes each pair's number of games: enough to
+  tell apart a gap of {gap} Elo four times in five, as far as about {hours:g} CPU hours in all allow.
 - **Rating** is on the Elo scale, with `{anchor}` at 0. In Sour Solo, the higher score on a deal wins it.
-- **Lead** is over the next row. It is **open** where its interval includes 0, and the order is then not settled.
-- **A move** is CPU time on one core, in batches.
+- **Lead** is over the next row. It is **open** where its interval includes 0: that order is not settled.
+- **A move** is CPU time on one core, in batches. **Weights** is the start of their digest.
 - **Near rivals** gives the first agent's win share, in each seat in turn, with the second in all the others.
   `meadowgym eval GAME --players P --agent A --opponent B --games N --seed {seed}` repeats one, or adds yours.
 

@@ -61,7 +61,9 @@ class Ranking:
     def in_short(self) -> str:
         if len(self.rivals) == CONFECTIONERS - 1:
             return f"the {self.title} is {UNRESOLVED}"
-        return f"the {self.title} is {' or '.join([self.leader, *self.rivals])}"
+        if self.rivals:
+            return f"the {self.title} is too close to call among {in_words([self.leader, *self.rivals])}"
+        return f"the {self.title} is {self.leader}"
 
     def finding(self, sample: Sample) -> str:
         first, second, *_, last = self.order

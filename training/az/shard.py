@@ -1,4 +1,4 @@
-"""One thread's share of a run's games, played by search, and the targets from its latest rollouts."""
+"""One core's share of a run's games, played by search, and the targets from its latest rollouts."""
 
 import dataclasses
 from collections import deque

@@ -1,8 +1,9 @@
-"""AlphaZero. `advance` is the whole algorithm, and `_gradients` is its loss."""
+"""AlphaZero. `_update` is the whole algorithm, and `_gradients` is its loss."""
 
 import numpy as np
 import torch
 
+from ...envs.engine.core import Array
 from ...envs.engine.game import Game
 from ..neural.trainer import LEARNING, Measures, ShardedTrainer, Share, summary
 from ..trainer import Slice
@@ -24,20 +25,21 @@ class AzTrainer(ShardedTrainer[Shard]):
     def idle_settings(cls, game: Game, settings: AzSettings) -> dict[str, str]:
         return settings.idle(game)
 
-    def advance(self, progress: float) -> Slice:
+    def _update(self, progress: float) -> Slice:
         settings, shared = self.settings, (self._learner, self.settings, self._payoff)
         rate, moves = settings.learning_rate * (1 - progress), settings.envs * settings.rollout
         self._deal(lambda games, seed: Shard(self.setup.game, games, seed, *shared))
-        chances = np.random.default_rng(self._seed(LEARNING)).spawn(len(self._shards))
+        scores, chance = self._on_each_shard(self._play), np.random.default_rng(self._seed(LEARNING))
         logged: list[Measures] = []
-        with self._learner.seeded(self._seed(LEARNING), self._torch_threads):
-            scores = np.concatenate(self._on_each_shard(Shard.play))
-            for _ in range(-(-settings.epochs * moves // settings.batch)):
-                gradients, measures = zip(*self._on_each_shard(self._gradients, chances), strict=True)
-                self._learner.step(rate, gradients)
-                logged += measures
-        self._updates += 1
-        return Slice(moves, summary(logged, rate, scores))
+        for _ in range(-(-settings.epochs * moves // settings.batch)):
+            shares = self._on_each_shard(self._gradients, chance.spawn(len(self._shards)))
+            gradients, measures = zip(*shares, strict=True)
+            self._learner.step(rate, gradients)
+            logged += measures
+        return Slice(moves, summary(logged, rate, np.concatenate(scores)))
+
+    def _play(self, shard: Shard) -> Array:
+        return shard.play()
 
     def _gradients(self, shard: Shard, chance: np.random.Generator) -> Share:
         """Of the policy's cross-entropy and the values' squared error, on moves from one recent rollout."""

@@ -83,6 +83,7 @@ class SnapshotLeague(League):
         self._current, self._play = current, play
         self._snapshots: list[Weights] = []  # the oldest first
         self._rivals: list[Actor] = []  # their players, once games are under way
+        self._updates: int | None = None  # at the last refresh
 
     def _filled(self) -> list[Weights]:
         self._snapshots = self._snapshots or [self._current()] * self._size
@@ -90,7 +91,7 @@ class SnapshotLeague(League):
 
     def refresh(self, updates: int, running: Callable[[], Array]) -> None:
         """Call this before each rollout. `running` gives the tags of the games that are under way."""
-        due = updates % self._every == 0
+        due, self._updates = updates % self._every == 0 and updates != self._updates, updates
         if self._size and due:
             self._snapshots, self._rivals = [*self._filled()[1:], self._current()], self._rivals[1:]
         if due or len(self._rivals) < self._size:
@@ -103,7 +104,7 @@ class SnapshotLeague(League):
         return {f"snapshots/{name}": np.stack([each.arrays[name] for each in pool]) for name in names}
 
     def restore(self, state: Mapping[str, Array]) -> None:
-        self._rivals = []
+        self._rivals, self._updates = [], None
         self._snapshots = [
             dataclasses.replace(old, arrays={name: state[f"snapshots/{name}"][index] for name in old.arrays})
             for index, old in enumerate(self._filled())

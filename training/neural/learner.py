@@ -108,8 +108,15 @@ class Learner:
         self.judge(self.inputs(openings.observations, openings.masks))
 
     def gradients(self, loss: Tensor) -> Gradients:
-        """Unlike `loss.backward()`, several threads may call this at once."""
         return torch.autograd.grad(loss, self._parameters, allow_unused=True)
+
+    def values(self) -> list[Tensor]:
+        """The parameters that learn, for a copy of this learner to `take`."""
+        return [parameter.data for parameter in self._parameters]
+
+    def take(self, values: Sequence[Tensor]) -> None:
+        for own, value in zip(self.values(), values, strict=True):
+            own.copy_(value)
 
     def step(self, learning_rate: float, gradients: Sequence[Gradients] = ()) -> None:
         """Follow the sum of these gradients, or else those that `backward` left, and clear them."""

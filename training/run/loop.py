@@ -84,6 +84,7 @@ class Loop:
     def run(self) -> None:
         """Train to the end. After Ctrl-C, save and raise `KeyboardInterrupt`."""
         with (
+            contextlib.closing(self._trainer),
             contextlib.closing(Events(self._folder.events, self._tally.steps)) as self._events,
             contextlib.closing(Bar(self._game.name, self._pace.progress_bar)) as self._bar,
             _deferred_interrupt() as interrupted,
@@ -114,7 +115,7 @@ class Loop:
         with Stopwatch() as spent:
             done = self._trainer.advance(self.progress)
         self._tally.seconds += spent.seconds
-        self._tally.cpu_seconds += spent.cpu_seconds
+        self._tally.cpu_seconds += spent.cpu_seconds + done.helper_seconds
         self._tally.steps += int(done.steps)
         for name, value in done.metrics.items():
             self._metrics[name].append(float(value))

@@ -1,4 +1,4 @@
-"""One thread's share of a run's games, and the moves that were last played in them."""
+"""One core's share of a run's games, and the moves that were last played in them."""
 
 import dataclasses
 import functools

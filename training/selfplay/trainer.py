@@ -1,8 +1,7 @@
-"""Self-play PPO. `advance` is the whole algorithm, and `_gradients` is its loss."""
+"""Self-play PPO. `_update` is the whole algorithm, and `_gradients` is its loss."""
 
 import dataclasses
-import functools
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 import torch
@@ -43,28 +42,35 @@ class SelfplayTrainer(ShardedTrainer[Shard]):
     def idle_settings(cls, game: Game, settings: SelfplaySettings) -> dict[str, str]:
         return settings.idle(game)
 
-    def advance(self, progress: float) -> Slice:
+    def _update(self, progress: float) -> Slice:
         rate, bonus = self.settings.learning_rate * (1 - progress), self.settings.entropy * (1 - progress)
-        self._seat_the_games()
+        shared = self._learner, self.settings, self._payoff, self._league
+        self._deal(lambda games, seed: Shard(self.setup.game, games, seed, *shared))
+        moves, scores = zip(*self._on_each_shard(self._play), strict=True)
         logged: list[Measures] = []
-        with self._learner.seeded(self._seed(LEARNING), self._torch_threads):
-            scores = np.concatenate(self._on_each_shard(Shard.play))
-            moves = [len(shard.experience.actions) for shard in self._shards]  # an opponent's are left out
-            for rows in self._minibatches(moves):
-                shares = self._on_each_shard(functools.partial(self._gradients, bonus), rows)
-                gradients, measures = zip(*filter(None, shares), strict=True)
-                self._learner.step(rate, gradients)
-                logged += measures
-        self._updates += 1
-        return Slice(sum(moves), summary(logged, rate, scores))
+        for rows in self._minibatches(moves):
+            shares = self._on_each_shard(self._gradients, rows, [bonus] * len(rows))
+            gradients, measures = zip(*filter(None, shares), strict=True)
+            self._learner.step(rate, gradients)
+            logged += measures
+        return Slice(sum(moves), summary(logged, rate, np.concatenate(scores)))
 
-    def _minibatches(self, moves: list[int]) -> Iterator[tuple[Array, ...]]:
+    def _play(self, shard: Shard) -> tuple[int, Array]:
+        """A rollout: how many moves the policy made, and the scores of the games that ended."""
+        if self._league:
+            self._league.refresh(
+                self._updates, lambda: np.concatenate([each.own.contested_tags() for each in self._shards])
+            )
+        scores = shard.play()
+        return len(shard.experience.actions), scores
+
+    def _minibatches(self, moves: Sequence[int]) -> Iterator[tuple[Array, ...]]:
         """Each has some rows of every shard's experience. An epoch takes each row once."""
         chance, count = np.random.default_rng(self._seed(LEARNING)), -(-sum(moves) // self.settings.batch)
         for _ in range(self.settings.epochs if count else 0):
             yield from zip(*(np.array_split(chance.permutation(own), count) for own in moves), strict=True)
 
-    def _gradients(self, bonus: float, shard: Shard, rows: Array) -> Share | None:
+    def _gradients(self, shard: Shard, rows: Array, bonus: float) -> Share | None:
         if not len(rows):
             return None
         batch = shard.experience.take(np.sort(rows))  # memory is quicker read in order
@@ -80,15 +86,6 @@ class SelfplayTrainer(ShardedTrainer[Shard]):
 
     def _rival(self, snapshot: Weights) -> PolicyAgent:
         return self._learner.agent(snapshot, self._seed(SNAPSHOTS), sample=True)
-
-    def _seat_the_games(self) -> None:
-        """Deal the games if there are none, and choose the opponents of those that begin from now on."""
-        shared = self._learner, self.settings, self._payoff, self._league
-        self._deal(lambda games, seed: Shard(self.setup.game, games, seed, *shared))
-        if self._league:
-            self._league.refresh(
-                self._updates, lambda: np.concatenate([shard.own.contested_tags() for shard in self._shards])
-            )
 
     def weights(self) -> Weights:
         weights = super().weights()

@@ -84,6 +84,23 @@ def test_a_run_repeats_from_its_seed_however_it_is_watched(tmp_path, monkeypatch
     assert same_arrays(first, again) and not same_arrays(first, other)
 
 
+def test_a_shard_learns_the_same_in_a_helper_process_and_a_lost_helper_is_named(monkeypatch):
+    monkeypatch.setattr(trainer_module, "_LEAST_SHARE", 4)
+    monkeypatch.setattr(trainer_module, "_ALONE", 1e9)
+    settings = {"snapshot_every": 2, "snapshot_share": 0.5}
+    alone, helped = (trainer(envs.game("dandelions"), threads=2, **settings) for _ in range(2))
+    for update in range(8):
+        if update == 3:
+            helped.warm_up()
+        assert alone.advance(0).helper_seconds == 0
+        assert (helped.advance(0).helper_seconds > 0) == (update >= 3)
+    assert same_arrays(alone.state(), helped.state())
+    helped._helpers[1].close.peek()[2][0].kill()
+    with pytest.raises(OSError, match="helper process"):
+        helped.advance(0)
+    helped.close()
+
+
 @both_policies
 def test_state_holds_all_that_learning_depends_on(policy):
     game, settings = envs.game("dandelions"), {"policy": policy, "snapshot_every": 2, "snapshot_share": 0.5}

@@ -8,6 +8,7 @@ import numpy as np
 from ...envs.dreadful_meadows.decks.family import holds
 from ...envs.dreadful_meadows.decks.loading import load_deck
 from ...envs.dreadful_meadows.state import (
+    HARVESTERS,
     MAX_HARVESTERS,
     MAX_SOUR_SET,
     NINA_READINGS,
@@ -37,6 +38,9 @@ def covers(game: Game, option: str, trained: Mapping[str, Any], house_rules: boo
         return trained[option] == RANDOM_DECK and holds(load_deck(game.options[option]))
     if option in _ROLES:
         return not any(_roles(trained[option])) and (house_rules or not _has_plain(game, option))
+    if option == "harvesters" and not house_rules:
+        usual = HARVESTERS[game.players]
+        return bool((game.options[option] or usual) == (trained[option] or usual))
     return house_rules or option in _SCORING
 
 

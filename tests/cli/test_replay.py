@@ -63,7 +63,7 @@ def test_picture_draws_a_position_with_the_records_agents(records, tmp_path):
 def test_mistakes_get_one_line_and_spoil_nothing(records, file):
     before = file.read_bytes()
     assert "ends in .gif" in replay(file, "--gif", file).stderr
-    assert ".png, .svg" in replay(file, "--picture", file).stderr
+    assert ".png, .svg" in replay(file, "--picture", file.with_suffix(".doc")).stderr
     assert "from 1 to 3" in replay(file, "--number", 4).stderr
     assert "only one of" in replay(file, "--trace", "--gif", "a.gif").stderr
     assert file.read_bytes() == before

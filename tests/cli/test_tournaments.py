@@ -166,3 +166,22 @@ def test_a_full_disk_gives_one_line(words, room):
         assert run(words, fails=True).stderr == f"Error: {name}: File too large\n"
         gc.collect()
     assert not list(Path().glob("*x*.[px][dl]*"))
+
+
+def test_an_arena_takes_labels_and_writes_its_matrix_table_and_raw_scores():
+    line = "arena dandelions my_<b>=value greedy --games 20 --scores scores.csv --table"
+    found = json.loads(run(f"{line} table.tex --json").stdout)
+    assert [(each["name"], bool(each["weights"])) for each in found["agents"]] == [
+        ("my_<b>", True),
+        ("greedy", False),
+    ]
+    rows = list(csv.DictReader(Path("scores.csv").read_text().splitlines()))
+    assert list(rows[0]) == (DATA / "formats" / "scores-1.csv").read_text().splitlines()[0].split(",")
+    shares = [float(row["win_share"]) for row in rows if row["agent"] == "my_<b>"]
+    share = found["head_to_head"]["my_<b>"]["greedy"]["mean"]
+    assert (len(shares), sum(shares) / 20) == (20, pytest.approx(share))
+    assert r"my\_\textless{}b\textgreater{} &" in Path("table.tex").read_text()
+    assert f"{share:.1%}" in run(f"{line} table.md").stdout.split("win share against")[1]
+    assert "<b>" not in Path("table.md").read_text().replace(r"\<", "")
+    assert ".tex" in run(f"{line} table.doc", fails=True).output
+    assert "own label" in run("arena dandelions a=random a=greedy", fails=True).output

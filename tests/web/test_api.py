@@ -166,14 +166,17 @@ def test_hints_and_the_review_give_the_advisers_values(client):
 
 @pytest.mark.parametrize("adviser", ["mcts:simulations=40", "easy"])
 def test_a_hinted_move_is_no_mistake_even_if_another_has_a_higher_value(tmp_path, adviser):
-    table, outvalued = Table(client_of(tmp_path, adviser=adviser), DANDELIONS), 0
-    while not table.view["result"]:
-        hint = table.send("hint").json()
-        figures = [float(figure.rstrip("%")) for _, figure in hint["figures"]]
-        outvalued += figures[0] < max(figures)
-        table.send("move", move=hint["best"]), table.send("advance")
-    review = table.review()
-    assert outvalued and review["losses"] == [] and review["seats"][0]["mistakes"] == 0
+    client, outvalued = client_of(tmp_path, adviser=adviser), 0
+    for seed in range(8):
+        table = Table(client, DANDELIONS | {"seed": seed})
+        while not table.view["result"]:
+            hint = table.send("hint").json()
+            figures = [float(figure.rstrip("%")) for _, figure in hint["figures"]]
+            outvalued += figures[0] < max(figures)
+            table.send("move", move=hint["best"]), table.send("advance")
+        review = table.review()
+        assert review["losses"] == [] and review["seats"][0]["mistakes"] == 0
+    assert outvalued
 
 
 def test_an_agent_that_is_not_on_offer_keeps_its_name_and_is_not_reviewed_as_a_person(client):

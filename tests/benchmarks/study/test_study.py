@@ -20,7 +20,7 @@ from meadowgym.cli import meadowgym
 from meadowgym.envs.records.format import last_position
 
 NAMES = ["jack", "nina", "igor", "luna", "leaf"]
-TINY = Plan(size=1e-4, budgets={"mcts": (1, 3), "champion": (1,)}, simulations=2)
+TINY = Plan(size=1e-4, budgets={"mcts": (1, 3), "champion": (1,)}, simulations=2, decks=2)
 
 
 @pytest.fixture(scope="module")
@@ -44,7 +44,7 @@ def table(folder, name, **wanted):
 
 def test_the_report_holds_every_finding_and_needs_nothing_else(folder):
     page, summary = (folder / "report.html").read_text(), json.loads((folder / "study.json").read_text())
-    assert len(summary["findings"]) == 6
+    assert len(summary["findings"]) == 9
     for finding in (finding for found in summary["findings"].values() for finding in found):
         assert escape(finding) in page
         assert "deck" in finding or finding.startswith("Dandelions")
@@ -65,9 +65,8 @@ def test_findings_and_tables_agree(folder):
         row["one_box"] == "False" for row in cells
     ]
     means = np.reshape([float(row["score"]) for row in cells], (5, 5))
-    finding = next(iter(json.loads((folder / "study.json").read_text())["findings"].values()))[0]
-    sides = means.mean(axis=0)
-    assert f"Sour {NAMES[sides.argmin()].title()}, with a mean score of {sides.min():.1f}" in finding
+    summary = json.loads((folder / "study.json").read_text())["summary"]
+    assert f"(value) averages {means.mean():.0f} points" in summary[2]
     counted = table(folder, "scores", agent="value", confectioner="nina", sour="leaf")
     assert (
         np.average([int(row["score"]) for row in counted], weights=[int(row["games"]) for row in counted])
@@ -90,17 +89,44 @@ def test_the_extreme_deals_replay_as_listed(folder):
 
 def test_format_1_keeps_its_files_and_columns(folder):
     sample = json.loads((DATA / "formats" / "study-1.json").read_text())
-    assert json.loads((folder / "study.json").read_text()).keys() == sample.keys()
-    columns = [f"{path.name}: {path.read_text().splitlines()[0]}" for path in sorted(folder.glob("*.csv"))]
-    assert columns == (DATA / "formats" / "study-1-columns.txt").read_text().splitlines()
+    assert json.loads((folder / "study.json").read_text()).keys() >= sample.keys()
+    columns = {f"{path.name}: {path.read_text().splitlines()[0]}" for path in folder.glob("*.csv")}
+    assert columns >= set((DATA / "formats" / "study-1-columns.txt").read_text().splitlines())
+
+
+def test_ten_lines_open_the_report_and_a_tiny_sample_states_no_fluke(folder):
+    summary, page = json.loads((folder / "study.json").read_text()), (folder / "report.html").read_text()
+    assert len(summary["summary"]) == 10
+    assert all(page.index(escape(line)) < page.index("<img") for line in summary["summary"])
+    assert "hardest Sour side is not resolved" in summary["summary"][3]
+    assert "whatever the recipes, the" not in page.lower()
+
+
+def test_each_random_deck_has_a_row_with_its_shape(folder):
+    source = envs.game("sour_solo", cards="random")
+    for lane, row in enumerate(table(folder, "decks")):
+        deck = np.array(source.deck_of(envs.Deal("test", 0, lane)))
+        assert float(row["candy"]) == pytest.approx(deck[:, 1:].sum(axis=1).mean(), abs=1e-3)
+    assert lane == TINY.decks - 1
+
+
+def test_a_target_is_the_highest_that_is_reached_often_enough(folder):
+    pairing = {"agent": "greedy", "confectioner": "igor", "sour": "nina"}
+    counted = table(folder, "scores", **pairing)
+    scores = np.repeat([int(row["score"]) for row in counted], [int(row["games"]) for row in counted])
+    (row,) = table(folder, "targets", **pairing)
+    for percent in (90, 50, 10):
+        target = int(row[f"target_{percent}"])
+        assert np.mean(scores >= target) >= percent / 100 > np.mean(scores > target)
+    assert len(table(folder, "cards", agent="value")) == 36
 
 
 def test_a_second_run_plays_nothing_and_finds_the_same(folder, monkeypatch):
     summary = json.loads((folder / "study.json").read_text())
     monkeypatch.setattr(runner, "play", pytest.fail)
     game = envs.game("sour_solo", **summary["options"])
-    sampler = Sampler(game, TINY, 0, str(folder / "tuned"), runner.Runner(pieces=folder / "pieces"))
-    assert {section.question: section.findings for section in run.answers(sampler)} == summary["findings"]
+    sampler = Sampler(game, TINY, 0, str(folder / "tuned"), runner.Runner(shards=folder / "pieces"))
+    assert {section.question: section.findings for section in run.answers(sampler)[1]} == summary["findings"]
 
 
 def test_rounds_hold_each_pairing_once_and_all_decks_share_them():

@@ -97,9 +97,9 @@ class Person:
                 move()
                 continue
             draws += 1
-            if draws in (3, 24):
+            if draws in (3, 19):
                 self.slip()
-            if draws == 25:
+            if draws == 20:
                 settle(self.page)
                 question = self.page.inner_text("#question")
                 server.stop(), server.start(), self.page.goto(server.url)
@@ -115,7 +115,7 @@ class Person:
         totals = [int(total) for total in self.page.locator("#result tfoot td").all_inner_texts()]
         record = saved(self.page)
         assert (
-            draws > 25
+            draws > 20
             and totals == self.box.position.scores[0].tolist() == last_position(record).scores[0].tolist()
         )
         assert record["moves"] == list(self.box.moves) and record["assistance"]["undos"] == 2

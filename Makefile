@@ -2,9 +2,10 @@ PYTHON ?= python3
 BIN := .venv/bin
 LOWEST := build/lowest
 LOWEST_TESTS ?= tests/envs/adapters tests/envs/compiler tests/envs/engine
+TORCH := $(shell grep -oE 'torch==[0-9.]+' pyproject.toml)
 PACKAGES := agents benchmarks cli envs training web
 
-.PHONY: setup test test-lowest lint types demo
+.PHONY: setup test test-lowest integrations lint types demo
 
 setup: .venv/installed
 
@@ -26,7 +27,29 @@ $(LOWEST)/installed: pyproject.toml
 test-lowest: $(LOWEST)/installed
 	$(LOWEST)/bin/pytest $(LOWEST_TESTS)
 
-demo: setup
+# Each example has an environment of its own, as their libraries pin different versions.
+NEEDS_rllib_selfplay := "ray[rllib]"
+NEEDS_torchrl_ppo := torchrl
+NEEDS_minari_cloning := "minari[create,hdf5]" pillow
+
+.PRECIOUS: build/integrations/%/installed
+build/integrations/%/installed: pyproject.toml
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet --editable . $(TORCH) $(NEEDS_$*)
+	touch $@
+
+integration-%: build/integrations/%/installed
+	MINARI_DATASETS_PATH=$(CURDIR)/$(<D)/datasets $(<D)/bin/python examples/integrations/$*.py
+
+integrations: integration-rllib_selfplay integration-torchrl_ppo integration-minari_cloning
+
+# Only what training and playing need. `make setup` adds the development tools to it.
+.venv/demo: pyproject.toml
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable ".[train,web]" $(TORCH)
+	touch $@
+
+demo: .venv/demo
 	$(BIN)/python -m meadowgym.training.demo
 
 lint: setup

@@ -7,6 +7,7 @@ from .comparison.compare import compare
 from .comparison.results import Comparison
 from .statistics.intervals import Estimate
 from .tournament.results import Difference, Evaluation, Forfeit, Results, Standing
+from .tournament.runner import local_ray
 from .tournament.tournaments import ForfeitWarning, arena, evaluate
 
 __all__ = [
@@ -21,4 +22,5 @@ __all__ = [
     "arena",
     "compare",
     "evaluate",
+    "local_ray",
 ]

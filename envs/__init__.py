@@ -10,7 +10,7 @@ from .engine.deals import Deal
 from .engine.game import Game, IllegalMoveError
 from .engine.states import States
 from .engine.view import View
-from .factories import batch
+from .factories import aec, batch
 from .live.game import LiveGame
 from .records.files import read_records, write_records
 from .records.format import make_record, replay
@@ -27,6 +27,7 @@ __all__ = [
     "States",
     "StepResult",
     "View",
+    "aec",
     "batch",
     "game",
     "make_record",

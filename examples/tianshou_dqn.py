@@ -3,7 +3,6 @@
 Needs tianshou 2. Run: python examples/tianshou_dqn.py
 """
 
-import pettingzoo
 import torch
 from tianshou.algorithm import DQN, MARLRandomDiscreteMaskedOffPolicyAlgorithm, MultiAgentOffPolicyAlgorithm
 from tianshou.algorithm.modelfree.dqn import DiscreteQLearningPolicy
@@ -30,7 +29,7 @@ def main(steps=40_000, num_envs=16, games=400, name="dandelions"):
     game = envs.game(name)
 
     def make_env(split="train"):
-        return PettingZooEnv(pettingzoo.make("aec", game.env_id, split=split, reward="score"))
+        return PettingZooEnv(envs.aec(name, split=split, reward="score"))
 
     env = make_env()
     policy = DiscreteQLearningPolicy(model=ScaledNet(game), action_space=env.action_space, eps_training=0.2)

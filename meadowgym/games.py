@@ -41,7 +41,8 @@ def declare(
     supply(name, rules=rules, options=options, events=events, invariants=invariants)
     supply(name, dealer=dealer, narration=narration, picture=picture)
     adapters, arguments = "meadowgym.envs.adapters", {"game": name}
-    pettingzoo.register("aec", env_id(name), entry_point=f"{adapters}.aec:MeadowAECEnv", kwargs=arguments)
+    if hasattr(pettingzoo, "register"):  # from PettingZoo 1.27; `envs.aec` needs no registry
+        pettingzoo.register("aec", env_id(name), entry_point=f"{adapters}.aec:MeadowAECEnv", kwargs=arguments)
     gymnasium.register(
         env_id(name),
         entry_point=f"{adapters}.gym_env:MeadowEnv",

@@ -3,12 +3,13 @@
 import contextlib
 import logging
 import os
+import pickle
 import secrets
 import site
 import socket
 import tempfile
+from collections import Counter
 from collections.abc import Generator, Iterator, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -17,7 +18,7 @@ import ray
 from ray._private import ray_constants
 from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
 
-from ... import envs
+from ... import __version__
 from ...envs.compiler.cache import cache_folder
 from .matches import Match, Played, play
 
@@ -91,6 +92,13 @@ def _check_reachable(address: str) -> None:
         raise ConnectionError(f"no Ray answers at {address}: {error}") from None
 
 
+def _join(address: str) -> None:
+    try:
+        ray.init(address=address, logging_level=logging.ERROR, log_to_driver=False)
+    except (RuntimeError, ValueError) as error:  # another version of Ray or Python, or no ray[client]
+        raise ConnectionError(f"cannot join the Ray at {address}: {' '.join(str(error).split())}") from None
+
+
 @contextlib.contextmanager
 def connected(address: str, cores: int) -> Iterator[None]:
     if ray.is_initialized():  # the caller's own, which is theirs to shut down
@@ -102,35 +110,50 @@ def connected(address: str, cores: int) -> Iterator[None]:
         if address != "auto":
             _check_reachable(address)
         try:
-            ray.init(address=address, logging_level=logging.ERROR, log_to_driver=False)
+            _join(address)
             yield
         finally:
             ray.shutdown()
 
 
-def _play_on_worker(shard: Match, folder: str, home: Mapping[str, str]) -> Played:
+def _play_on_worker(version: str, pickled: bytes, folder: str, home: Mapping[str, str]) -> Played:
+    if version != __version__:  # Ray checks only its own and Python's
+        raise ValueError(f"it has MeadowGym {__version__}, and this machine has {version}")
+    shard: Match = pickle.loads(pickled)
     with contextlib.suppress(OSError):  # another machine need not have it, unless a spec names a file there
         os.chdir(folder)
-    # Ray hands over read-only arrays, for which every kernel would be compiled again.
-    game = envs.game(shard.game.name, **shard.game.options)
     with _environment(home):
-        return play(replace(shard, game=game))
+        return play(shard)
 
 
 def on_ray(shards: Sequence[Match], address: str, cores: int) -> Generator[tuple[int, Played], None, None]:
-    """Each shard's number and games, as they finish. Ray plays a shard again if its worker dies."""
+    """Each shard's number and games, as they finish. A shard is played again if its worker dies."""
     home = {name: os.environ[name] for name in _HOME_VARIABLES if name in os.environ and address == LOCAL}
     with connected(address, cores):
-        task: Any = ray.remote(num_cpus=1, max_retries=_RETRIES)(_play_on_worker)
-        numbers = {task.remote(shard, str(Path.cwd()), home): number for number, shard in enumerate(shards)}
+        # If Ray may retry at all, it retries for ever a task that it has killed for memory.
+        task: Any = ray.remote(num_cpus=1, max_retries=0)(_play_on_worker)
+
+        def start(number: int) -> Any:
+            return task.remote(__version__, pickle.dumps(shards[number]), str(Path.cwd()), home)
+
+        numbers, failures = {start(number): number for number in range(len(shards))}, Counter[int]()
         try:
             while numbers:
                 (ready,), _ = ray.wait(list(numbers))
-                yield numbers.pop(ready), ray.get(ready)
-        except ray.exceptions.RayTaskError as error:
-            raise ValueError(f"on a Ray worker: {type(error.cause).__name__}: {error.cause}") from error
-        except ray.exceptions.RayError as error:
-            raise OSError(f"Ray could not finish a shard in {1 + _RETRIES} tries: {error}") from error
+                number = numbers.pop(ready)
+                try:
+                    yield number, ray.get(ready)
+                except ray.exceptions.RayTaskError as error:
+                    raise ValueError(
+                        f"on a Ray worker: {type(error.cause).__name__}: {error.cause}"
+                    ) from error
+                except ray.exceptions.RayError as error:
+                    failures[number] += 1
+                    if failures[number] > _RETRIES:
+                        raise OSError(
+                            f"Ray could not finish a shard in {1 + _RETRIES} tries: {error}"
+                        ) from error
+                    numbers[start(number)] = number
         finally:
             for waiting in numbers:
                 ray.cancel(waiting, force=True)

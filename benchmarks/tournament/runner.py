@@ -26,6 +26,14 @@ def checked_size(size: object) -> float:
     return float(size)
 
 
+def local_ray(cores: int | None = None) -> contextlib.AbstractContextManager[str]:
+    """A private Ray for a `with` block, which listens on loopback alone and reports to nobody."""
+    require("ray")
+    from . import cluster
+
+    return cluster.local_ray(thread_count(cores))
+
+
 def _on_threads(shards: Sequence[Match], threads: int) -> Finished:
     """The threads are daemons, so that Ctrl-C need not wait for an agent that hangs or thinks for long."""
     stop = threading.Event()

@@ -10,7 +10,6 @@ import hashlib
 import os
 import pickle
 import sys
-import tempfile
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -23,6 +22,7 @@ import platformdirs
 from numba.core import serialize
 from numba.core.compiler import CompileResult, compile_result
 
+from ..util.files import replacing
 from .fingerprints import digest
 from .pipeline import RuleLibrary
 
@@ -78,10 +78,8 @@ class KernelCache:
         payload = serialize.dumps(self._pack(compiled))
         with contextlib.suppress(OSError):
             path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
-            with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
-                draft = Path(scratch, "entry")
+            with replacing(path, rescue=False) as draft:
                 draft.write_bytes(_checksum(payload) + payload)
-                draft.replace(path)
             _prune(path)
 
     def flush(self) -> None:

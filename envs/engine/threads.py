@@ -12,6 +12,8 @@ from collections.abc import Callable
 from queue import SimpleQueue
 from typing import Any
 
+import joblib
+
 from ..compiler.interrupts import stopped_by
 from ..compiler.spin_wait import glances_in, new_bell, watch
 from ..util.checks import whole_number
@@ -24,7 +26,8 @@ _PATIENCE, _AFTER_CALL, _AFTER_ANSWER = 100e-6, 6e-6, 2e-6
 
 
 def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """Within this process's affinity, and a container's CPU quota."""
+    return int(joblib.cpu_count())
 
 
 def thread_count(threads: int | None) -> int:

@@ -7,7 +7,6 @@ import os
 import secrets
 import shutil
 import sys
-import tempfile
 import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -17,7 +16,12 @@ PathLike: TypeAlias = str | os.PathLike[str]
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _ABANDONED = 24 * 3600  # seconds: a draft that has lain this long was left by a killed writer
+_LOCKED_BYTE = 2**31 - 2  # far past the data, as a lock on Windows keeps readers out too
 _STEM_IN_DRAFTS = 40  # so that a draft's name is never too long where the file's is not
+
+
+class FileInUseError(PermissionError):
+    """Windows will not replace a file that a spreadsheet, or another program, has open."""
 
 
 def _failure(code: int, path: PathLike) -> OSError:
@@ -57,9 +61,24 @@ def _new_draft(target: Path, named: Path) -> Path:
     return target.with_name(start + secrets.token_hex(4) + named.suffix)
 
 
+def _put_in_place(draft: Path, target: Path, rescue: bool) -> None:
+    try:
+        draft.replace(target)
+    except PermissionError:
+        reason = "it cannot be replaced, perhaps as another program has it open"
+        if rescue:
+            kept = draft.with_name(draft.name.removeprefix("."))
+            draft.rename(kept)
+            reason += f". The new version is {kept}"
+        raise FileInUseError(errno.EACCES, reason, str(target)) from None
+
+
 @contextlib.contextmanager
-def replacing(path: PathLike) -> Iterator[Path]:
-    """Yield a draft to write, with the same suffix. It takes `path`'s place only once it is whole."""
+def replacing(path: PathLike, rescue: bool = True) -> Iterator[Path]:
+    """Yield a draft to write, with the same suffix. It takes `path`'s place only once it is whole.
+
+    If that file is in use, `rescue` keeps the draft under another name.
+    """
     path = Path(path)
     _refuse_unwritable(path)
     if _is_stream(path):
@@ -75,7 +94,7 @@ def replacing(path: PathLike) -> Iterator[Path]:
                 os.fsync(file.fileno())
             if target.exists():
                 shutil.copymode(target, draft)
-            draft.replace(target)
+            _put_in_place(draft, target, rescue)
     finally:
         with contextlib.suppress(OSError):
             draft.unlink()
@@ -89,10 +108,15 @@ def write_file(path: PathLike, data: str | bytes) -> None:
 
 def _lock(file: BinaryIO) -> None:
     """Keep other processes' appends out until the file is closed, where the system can."""
-    if sys.platform != "win32":
-        import fcntl
+    with contextlib.suppress(OSError, ImportError):
+        if sys.platform == "win32":
+            import msvcrt
 
-        with contextlib.suppress(OSError):
+            file.seek(_LOCKED_BYTE)
+            msvcrt.locking(file.fileno(), msvcrt.LK_LOCK, 1)
+        else:
+            import fcntl
+
             fcntl.flock(file, fcntl.LOCK_EX)
 
 
@@ -120,12 +144,16 @@ def check_writable(folder: PathLike) -> None:
     """Make a folder if need be, and fail now, before long work, if it takes no data."""
     if Path(folder).exists() and not Path(folder).is_dir():
         raise _failure(errno.ENOTDIR, folder)
+    # On Windows, `tempfile` would try one name after another in a folder that it may not write to.
+    probe = Path(folder, f".probe-{secrets.token_hex(4)}")
     try:
         Path(folder).mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryFile(dir=folder, buffering=0) as probe:
-            probe.write(b"probe")
+        probe.write_bytes(b"probe")
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(folder)) from None
+    finally:
+        with contextlib.suppress(OSError):
+            probe.unlink()
 
 
 def check_writable_file(path: PathLike) -> None:

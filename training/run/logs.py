@@ -1,6 +1,7 @@
 """A run's logs: CSV, TensorBoard and the progress bar."""
 
 import csv
+import warnings
 import time
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -8,15 +9,18 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
-from ...envs.util.files import replacing
+from ...envs.util.files import FileInUseError, replacing
 
 
 def write_table(path: Path, rows: Sequence[Mapping[str, float]]) -> None:
     """Write the whole CSV anew, since a later row may bring a new column."""
-    with replacing(path) as draft, draft.open("w", newline="") as file:
-        table = csv.DictWriter(file, list(dict.fromkeys(name for row in rows for name in row)))
-        table.writeheader()
-        table.writerows(rows)
+    try:
+        with replacing(path, rescue=False) as draft, draft.open("w", newline="") as file:
+            table = csv.DictWriter(file, list(dict.fromkeys(name for row in rows for name in row)))
+            table.writeheader()
+            table.writerows(rows)
+    except FileInUseError:  # no reason to stop a run, as its checkpoint holds the rows too
+        warnings.warn(f"{path} is open in another program, and is not updated meanwhile", stacklevel=1)
 
 
 class Events:

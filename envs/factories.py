@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def aec(game: str | Game, /, **options: Any) -> "MeadowAECEnv":
-    """The PettingZoo env, with any version of PettingZoo. Keywords are its arguments and the game's options."""
+    """The PettingZoo env, with any version of PettingZoo. Keywords are its own, and the game's options."""
     from .adapters.aec import MeadowAECEnv
 
     return MeadowAECEnv(game, **options)

@@ -1,6 +1,8 @@
-"""`make demo`: train two policies with MaskablePPO, and play each against random play."""
+"""`make demo`: train two policies by self-play PPO, and play each against random play."""
 
 import itertools
+import shlex
+import sysconfig
 from pathlib import Path
 
 import click
@@ -18,6 +20,11 @@ def _free_folder(parent: Path) -> Path:
     return next(folder for folder in folders if not folder.exists())
 
 
+def _command(*words: str | Path) -> str:
+    """With the program's whole path, as `make demo` leaves its environment inactive."""
+    return shlex.join(map(str, [Path(sysconfig.get_path("scripts"), "meadowgym"), *words]))
+
+
 @click.command()
 @click.option("--minutes", default=1.0, type=click.FloatRange(min=0.001), help="Of learning, for each game.")
 @click.option("--out", default="runs", type=click.Path(path_type=Path), help="Where to save the agents.")
@@ -28,9 +35,9 @@ def main(minutes: float, out: Path) -> None:
         check_writable(folder)
     except OSError as error:
         raise click.ClickException(f"{folder}: {error.strerror}") from None
-    click.echo(f"Training a Dandelions opponent and a Sour Solo player with MaskablePPO, into {folder}")
+    click.echo(f"Training a Dandelions opponent and a Sour Solo player by self-play PPO, into {folder}")
     opponent, player = (
-        train(game, out=folder / game, minutes=minutes, evaluations=6, eval_games=200).folder
+        train(game, out=folder / game, algo="selfplay", minutes=minutes, evaluations=6, eval_games=200).folder
         for game in ("dandelions", "sour_solo")
     )
     duel = evaluate("dandelions", opponent, opponent="random", games=GAMES)
@@ -40,7 +47,7 @@ def main(minutes: float, out: Path) -> None:
         f"  Dandelions  wins {duel.win_share:.1%} against random play\n"
         f"  Sour Solo   scores {learned.score:.1f}; random play scores {random.score:.1f}\n"
         f"              (standard deck, all 25 pairings)\n\n"
-        f"Next: meadowgym eval dandelions --agent {opponent} --opponent greedy"
+        f"To play against them: {_command('play', '--agent', opponent, '--agent', player)}"
     )
 
 

@@ -141,6 +141,4 @@ def aec_loop(name: str, env: Any) -> Workload:
 
 
 def aec(table: Table) -> Workload:
-    import pettingzoo
-
-    return aec_loop(table.title, pettingzoo.make("aec", table.game().env_id, **table.options))
+    return aec_loop(table.title, envs.aec(table.game()))

@@ -12,7 +12,7 @@ from collections.abc import Callable
 from queue import SimpleQueue
 from typing import Any
 
-import joblib
+import loky
 
 from ..compiler.interrupts import stopped_by
 from ..compiler.spin_wait import glances_in, new_bell, watch
@@ -27,7 +27,7 @@ _PATIENCE, _AFTER_CALL, _AFTER_ANSWER = 100e-6, 6e-6, 2e-6
 
 def available_cores() -> int:
     """Within this process's affinity, and a container's CPU quota."""
-    return int(joblib.cpu_count())
+    return int(loky.cpu_count())
 
 
 def thread_count(threads: int | None) -> int:

@@ -1,8 +1,8 @@
 """A run's logs: CSV, TensorBoard and the progress bar."""
 
 import csv
-import warnings
 import time
+import warnings
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 

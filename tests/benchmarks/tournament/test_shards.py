@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 from dataclasses import replace
+from unittest.mock import Mock
 
 import psutil
 import pytest
@@ -189,3 +190,28 @@ def test_ctrl_c_does_not_wait_for_an_agent_that_hangs(monkeypatch):
     signal.signal(signal.SIGINT, handler)
     assert [thread.is_alive() and thread.daemon for thread in hung] == [True]
     released.set()
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [RuntimeError("Version mismatch:\n  Python: 3.9"), ValueError("It requires ray[client]")],
+)
+def test_a_cluster_that_refuses_us_gives_its_reason_in_a_line(refusal, monkeypatch):
+    ray = pytest.importorskip("ray")
+    monkeypatch.setattr(ray, "init", Mock(side_effect=refusal))
+    with pytest.raises(ConnectionError, match=r"cannot join the Ray at auto: .*(Python: 3.9|ray\[client\])"):
+        evaluate("sour_solo", "random", ray="auto")
+
+
+def test_a_shard_that_is_always_killed_for_memory_is_given_up_and_another_version_is_refused(monkeypatch):
+    ray = pytest.importorskip("ray")
+    from meadowgym.benchmarks.tournament import cluster
+
+    fake = Mock(exceptions=ray.exceptions, wait=lambda tasks: (tasks[:1], tasks[1:]))
+    fake.get.side_effect = ray.exceptions.OutOfMemoryError("the node is low on memory")
+    monkeypatch.setattr(cluster, "ray", fake)
+    with pytest.raises(OSError, match="4 tries: the node is low on memory"):
+        evaluate("sour_solo", "random", games=2, ray="auto")
+    assert (fake.remote.call_args.kwargs["max_retries"], fake.get.call_count) == (0, 4)
+    with pytest.raises(ValueError, match=r"this machine has 0\.0\.1"):
+        cluster._play_on_worker("0.0.1", b"", ".", {})

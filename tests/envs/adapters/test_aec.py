@@ -5,7 +5,6 @@ import functools
 import pickle
 
 import numpy as np
-import pettingzoo
 import pytest
 from gymnasium.error import ResetNeeded
 from pettingzoo.test import api_test, render_test, seed_test
@@ -19,7 +18,7 @@ pytestmark = pytest.mark.filterwarnings("error")
 
 
 def make(name="dandelions", **options):
-    return pettingzoo.make("aec", f"meadowgym/{name}-v0", **options)
+    return envs.aec(name, **options)
 
 
 def move(env, times=1):

@@ -4,7 +4,6 @@ import warnings
 
 import gymnasium
 import numpy as np
-import pettingzoo
 import pytest
 from gymnasium.envs.registration import EnvSpec
 from gymnasium.vector import AutoresetMode
@@ -16,7 +15,7 @@ pytestmark = pytest.mark.filterwarnings("error::UserWarning:meadowgym")
 DANDELIONS = "meadowgym/dandelions-v0"
 DEAL, OTHER_DEAL = envs.Deal("test", 41, 2, 5), envs.Deal("train", 1)
 KINDS = {
-    "aec": lambda name, **options: pettingzoo.make("aec", f"meadowgym/{name}-v0", **options),
+    "aec": envs.aec,
     "single": lambda name, **options: gymnasium.make(f"meadowgym/{name}-v0", **options),
     "vector": lambda name, **options: gymnasium.make_vec(f"meadowgym/{name}-v0", 3, **options),
     "same step": lambda name, **options: KINDS["vector"](name, autoreset_mode="SameStep", **options),

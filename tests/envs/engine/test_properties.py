@@ -5,7 +5,6 @@ from collections import Counter
 
 import gymnasium
 import numpy as np
-import pettingzoo
 import pytest
 from support import conformance_games, every_table
 
@@ -174,7 +173,7 @@ def test_all_interfaces_play_the_same_game_from_one_seed(name, options, tmp_path
     batch = envs.batch(name, 1, seed=seed, record=paths[0], **options)
     while not len(batch.step(batch.random_actions()).ended):
         pass
-    aec = pettingzoo.make("aec", env_id, record=paths[1], **options)
+    aec = envs.aec(name, record=paths[1], **options)
     single = gymnasium.make(env_id, record=paths[2], **options)
     vector = gymnasium.make_vec(env_id, 1, record=paths[3], **options)
     sb3 = MeadowVecEnv(name, 1, seed=seed, record=paths[4], **options)

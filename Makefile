@@ -20,7 +20,7 @@ test: setup
 # An environment of its own, in which each "name>=version" of pyproject.toml is that very version.
 $(LOWEST)/installed: pyproject.toml
 	$(PYTHON) -m venv $(LOWEST)
-	sed -nE 's/\[[a-z,]+\]>=/>=/g; s/>=/==/gp' $< | grep -oE '[a-z][a-z0-9_-]*==[0-9][0-9.]*' >$(LOWEST)/pins.txt
+	sed -nE 's/\[[a-z,]+\]>=/>=/g; /^bench/!s/>=/==/gp' $< | grep -oE '[a-z][a-z0-9_-]*==[0-9][0-9.]*' >$(LOWEST)/pins.txt
 	$(LOWEST)/bin/pip install --quiet --constraint $(LOWEST)/pins.txt --editable ".[train]" hypothesis pytest
 	touch $@
 

@@ -153,10 +153,14 @@ LIMITS = {
     "Positions that the solver weighs a move": "agents.dandelions.solver:MAX_POSITIONS",
     "`max_rounds`": "envs.dreadful_meadows.observation:MAX_ROUNDS",
     "Spaces in a Dandelions track": "envs.dandelions.observation:MAX_SPACES",
-    "An upload to the table": "web.guards:MAX_UPLOAD",
-    "Records that the table reads into an upload": "web.app:MAX_RECORD_NUMBER",
-    "Games in play at the table": "web.matches:MAX_GAMES",
-    "Moves in a game at the table": "web.matches:MAX_MOVES",
+    "Values in a comparison": "benchmarks.comparison.compare:MAX_VALUES",
+    "Random decks in a study": "benchmarks.study.plan:MAX_DECKS",
+    "A file of records that is uploaded to the table": "web.guards:MAX_UPLOAD",
+    "Any other request to the table": "web.guards:MAX_REQUEST",
+    "Records that the table reads into an upload": "web.matches.uploads:MAX_RECORD_NUMBER",
+    "Games that the table keeps": "web.matches.shelf:MAX_GAMES",
+    "Decks that the table keeps": "web.decks:MAX_DECKS",
+    "Moves in a game at the table": "web.matches.match:MAX_MOVES",
 }
 
 

@@ -90,7 +90,7 @@ class Person:
         self.box.play(choice.move)
 
     def play(self, server, move):
-        """The whole game, with a slip at the third and the 24th draw, and a restart in mid-question."""
+        """The whole game, with a slip at the third and the 19th draw, and a restart in mid-question."""
         draws = 0
         while not self.box.done:
             if not self.box.chance:

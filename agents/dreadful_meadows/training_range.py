@@ -22,6 +22,7 @@ from ...envs.engine.game import Game
 
 _ROLES = ("confectioner", "confectioners", "sour")
 _SCORING = ("target", "awards", "max_rounds")  # agents play for points, whatever these are
+_VARIED = ("harvesters", "sour_set", "sour_nina_harvesters", "sour_leaf_penalty")  # by `house_rules`
 _EACH_RULE = 0.35  # the chance of each house rule, in a game that has some
 
 
@@ -41,7 +42,7 @@ def covers(game: Game, option: str, trained: Mapping[str, Any], house_rules: boo
     if option == "harvesters" and not house_rules:
         usual = HARVESTERS[game.players]
         return bool((game.options[option] or usual) == (trained[option] or usual))
-    return house_rules or option in _SCORING
+    return option in _SCORING or (house_rules and option in _VARIED)
 
 
 def house_rules(game: Game, random: np.random.Generator) -> dict[str, Any]:

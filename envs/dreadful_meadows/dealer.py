@@ -12,8 +12,8 @@ from ..engine.states import States
 from ..live.dealer import Ask, Chance
 from ..util.checks import listing
 from .events import BonusCard, BonusPatch, Refilled, SourCard, SourPatch, SourTook
-from .rules.sour import LEFTMOST
 from .state import CARDS, CONFECTIONER_NAMES, GUMMY, KIND_NAMES, MARKET_SPACES, ROLE_NAMES, UNSET, WORTHS
+from .text import SPACE_NAMES
 
 # For each kind of question, the name of each outcome, by its number in the state.
 _NAMES = {
@@ -97,9 +97,7 @@ def _question(state: State, events: Sequence[Event], draw: Event) -> tuple[str, 
     """The kind, seat and text of the question about a draw that follows `events`."""
     kind, text = _QUESTIONS[type(draw)]
     if isinstance(draw, Refilled) and isinstance(took := events[-1], SourTook):
-        text = (
-            f"{{sour}} takes the Market's {'leftmost' if took.vp == LEFTMOST else 'rightmost'} Patch. {text}"
-        )
+        text = f"{{sour}} takes the Market's {SPACE_NAMES[took.space]} Patch. {text}"
     seat = int(state["seat"]) if isinstance(draw, BonusCard | BonusPatch) else None
     return kind, seat, text.format(seat=seat, sour=f"Sour {ROLE_NAMES[state['sour']].title()}")
 

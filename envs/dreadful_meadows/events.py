@@ -2,6 +2,8 @@
 
 from collections import namedtuple
 
+FROM_BAG = -1
+
 Picked = namedtuple("Picked", "kind price")  # from the Market
 Ordered = namedtuple("Ordered", "patch price")  # a Harvester
 Paid = namedtuple("Paid", "kind owed excess")
@@ -31,7 +33,7 @@ Refilled = namedtuple("Refilled", "kind")  # a space of the Market
 SourCard = namedtuple("SourCard", "card vp")
 SourPatch = namedtuple("SourPatch", "kind")
 
-SourTook = namedtuple("SourTook", "kind vp height")  # the card's VP says from where
+SourTook = namedtuple("SourTook", "kind vp space height")  # from that space of the Market, or `FROM_BAG`
 SourReturned = namedtuple("SourReturned", "kind harvesters")  # a set, which leaves this many
 SourExtraTurn = namedtuple("SourExtraTurn", "own")  # whether for her own Harvester
 Triggered = namedtuple("Triggered", "trigger turns")  # the end, with the turns that are left

@@ -9,8 +9,7 @@ from ..engine.events import Event
 from ..engine.states import States
 from . import events as e
 from .public import PublicState, cell_text, public_state
-from .rules.sour import FROM_BAG, LEFTMOST, RIGHTMOST
-from .state import GUMMY, PUMPKIN, TREACLE, TREE, TRIGGER_NAMES
+from .state import GUMMY, MARKET_SPACES, PUMPKIN, TREACLE, TREE, TRIGGER_NAMES
 from .text import TITLES
 from .text import describe as describe
 
@@ -26,7 +25,7 @@ SOURCES = {
     "candy": "Leftover Candy",
     "penalty": "Unfinished cards",
 }
-_SOUR_SOURCES = {FROM_BAG: "the Bag", LEFTMOST: "the Market's left", RIGHTMOST: "the Market's right"}
+_SOUR_SOURCES = {e.FROM_BAG: "the Bag", 0: "the Market's left", MARKET_SPACES - 1: "the Market's right"}
 _LAPSES = {
     GUMMY: "no card takes any Candy",
     TREACLE: "the Bag is empty",
@@ -92,8 +91,8 @@ def _template(event: Event) -> str | None:
             return "{who} put a {kind} Candy on card {card}" + ": it needs {left} more" * bool(left) + "."
         case e.BonusLapsed(kind):
             return f"The {{kind}} Bonus lapsed, as {_LAPSES[kind]}."
-        case e.SourTook(_, vp):
-            taken = f"took a {{kind}} Patch from {_SOUR_SOURCES[vp]}"
+        case e.SourTook(_, vp, space):
+            taken = f"took a {{kind}} Patch from {_SOUR_SOURCES[space]}"
             return f"{{sour}} turned up a {vp} VP card and {taken} ({{height}} of {{sour_set}})."
         case e.SourExtraTurn(own):
             return (

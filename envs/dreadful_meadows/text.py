@@ -93,3 +93,6 @@ def describe(position: States, names: Names) -> list[str]:
     for seat, name in zip(table.seats, names, strict=True):
         lines += ["", *_seat(seat, name)]
     return [*lines, "", _KEY]
+
+
+SPACE_NAMES = ("leftmost", "second", "third", "rightmost")  # of the Market

@@ -3,11 +3,11 @@
 from ...compiler.jit import inline, rule
 from ...engine.core import State
 from ...engine.events import report
-from ..events import SourCard, SourExtraTurn, SourPatch, SourReturned, SourTook
+from ..events import FROM_BAG, SourCard, SourExtraTurn, SourPatch, SourReturned, SourTook
 from ..state import EMPTY, GUMMY, MARKET_SPACES, NINA, NOT_TRIGGERED, TREE, WORTHS
 from .table import draw_card, draw_patch, end_trigger, refill_market
 
-FROM_BAG, LEFTMOST, RIGHTMOST = WORTHS
+_BAG_VP, _LEFTMOST_VP, _RIGHTMOST_VP = WORTHS  # her card's worth says where she takes a Patch
 
 
 @inline
@@ -27,16 +27,16 @@ def _gain_patch(s: State) -> None:
     card = draw_card(s)
     vp = s.card_vp[card]
     report(s, SourCard(card + 1, vp))
-    if vp == FROM_BAG:
+    space = FROM_BAG if vp == _BAG_VP else 0 if vp == _LEFTMOST_VP else MARKET_SPACES - 1
+    if space == FROM_BAG:
         kind = draw_patch(s)
         report(s, SourPatch(kind))
     else:
-        space = 0 if vp == LEFTMOST else MARKET_SPACES - 1
         kind = s.market[space]
         s.market[space] = EMPTY
     s.sour_stacks[kind] += 1
-    report(s, SourTook(kind, vp, s.sour_stacks[kind]))
-    if vp != FROM_BAG:
+    report(s, SourTook(kind, vp, space, s.sour_stacks[kind]))
+    if space != FROM_BAG:
         refill_market(s)
 
 

@@ -7,9 +7,8 @@ from ....envs.drawing.parts import counted, joined
 from ....envs.dreadful_meadows import events as ev
 from ....envs.dreadful_meadows.game import Meadows
 from ....envs.dreadful_meadows.public import KIND_OF, Cell, parse_cell, public_state, spans
-from ....envs.dreadful_meadows.rules.sour import FROM_BAG, LEFTMOST
 from ....envs.dreadful_meadows.state import GUMMY
-from ....envs.dreadful_meadows.text import TITLES
+from ....envs.dreadful_meadows.text import SPACE_NAMES, TITLES
 from ....envs.engine.events import Event
 from ....envs.live.dealer import Chance
 from .. import Answer, Errand
@@ -114,13 +113,12 @@ class _Teller:
 
     def for_sour(self, event: Event) -> str | None:
         match event:
-            case ev.SourTook(kind, vp, height):
+            case ev.SourTook(kind, _, space, height):
                 stack = f"her {TITLES[kind]} stack, which makes {height}"
-                if vp == FROM_BAG:
+                if space == ev.FROM_BAG:
                     return f"Add that Patch to {stack}."
-                if vp == LEFTMOST:
-                    return f"Move the Market's leftmost Patch to {stack}."
-                return f"Move the Market's rightmost Patch to {stack}. Slide the rest to the right."
+                slide = " Slide the rest to the right." if space > 0 else ""
+                return f"Move the Market's {SPACE_NAMES[space]} Patch to {stack}.{slide}"
             case ev.SourReturned(kind, harvesters):
                 return (
                     f"Put her {self.table.sour_set} {TITLES[kind]} Patches and a Harvester back in the box, "

@@ -38,3 +38,8 @@ def test_a_selfplay_learner_from_the_public_parts():
 def test_openspiels_bot_in_the_arena():
     results = example("openspiel_mcts")(simulations=2, games=2)
     assert len(results.standings) == 3 and not results.forfeits
+
+
+def test_every_trainer_is_plotted_against_the_clock(tmp_path):
+    results = example("compare_trainers")(picture=tmp_path / "plot.png", minutes=0.001, games=4)
+    assert list(results) == ["td", "selfplay", "ppo", "az"] and (tmp_path / "plot.png").exists()

@@ -46,7 +46,10 @@ class Server:
         self.own_url = self.url if host in EVERYWHERE or not key else self.invitations[0]
         self.is_open_to_all = key is not None and not locked
         app = create_app(catalogue, Door(host, key, locked, self.invitations))
-        config = uvicorn.Config(app, log_level="warning", lifespan="off", ws="none", proxy_headers=False)
+        # uvicorn's own logging set-up would close every other handler in the process.
+        config = uvicorn.Config(
+            app, log_config=None, log_level="warning", lifespan="off", ws="none", proxy_headers=False
+        )
         self._server = uvicorn.Server(config)
 
     def run(self) -> None:

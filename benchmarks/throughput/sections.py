@@ -32,7 +32,8 @@ def _batched(effort: Effort) -> list[Figure]:
     peer = at_best_size(peers.pgx_batched, peers.PGX_BATCH_SIZES, effort) if peers.installed("Pgx") else None
     batches = [_best_batch(table, effort, cores, mode) for mode in ours.MODES for table in TABLES]
     games = batches[TABLES.index(SOUR_SOLO)].details["batch"]
-    return contest(peer, [*batches, ours.skilled(SOUR_SOLO, _SKILLED_AGENT, games, threads=cores)], effort)
+    batches.insert(len(TABLES), ours.skilled(SOUR_SOLO, _SKILLED_AGENT, games, threads=cores))
+    return contest(peer, batches, effort)
 
 
 def _large_batch(effort: Effort) -> list[Figure]:

@@ -102,7 +102,7 @@ def test_files_of_one_name_do_not_clash():
 def test_a_runs_folder_or_its_weights_play_as_their_kind(view):
     Path("random").mkdir()
     shutil.copy(SHIPPED / "v0/value-sour_solo.npz", Path("random", FILE_NAME))
-    expected = agents.load("value").values(view)
+    expected = agents.load("value:weights=v0").values(view)
     for spec in ("./random", Path("random"), f"random/{FILE_NAME}", "./random:threads=1"):
         np.testing.assert_array_equal(agents.load(spec).values(view), expected)
     assert agents.load("random").values(view) is None

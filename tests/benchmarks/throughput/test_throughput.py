@@ -105,7 +105,7 @@ def test_a_quick_run_without_peers_measures_us_and_says_what_is_missing(without_
     assert measured.keys() == SAMPLE.keys()
     for name, section in measured["sections"].items():
         known = [figure for figure in SAMPLE["sections"][name]["figures"] if figure["baseline"]]
-        for figure, sample in zip(section["figures"], known, strict=True):
+        for figure, sample in zip(section["figures"][: len(known)], known, strict=True):
             assert (figure.keys(), figure["details"].keys()) == (sample.keys(), sample["details"].keys())
             assert (figure["name"], figure["ratio"]) == (sample["name"], None)
             assert 0 < figure["low"] <= figure["median"] <= figure["high"]

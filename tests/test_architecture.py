@@ -18,7 +18,7 @@ ENVS_LAYERS = [
     ["engine"],
     ["registry"],
     ["records"],
-    ["factories", "drawing"],
+    ["factories", "drawing", "live"],
     ["adapters", "testing"],
     ["dandelions", "dreadful_meadows"],
 ]

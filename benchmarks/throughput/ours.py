@@ -16,8 +16,8 @@ SEARCH_BUDGET = 2000  # simulations a move
 IN_PLACE = ", in_place=True"
 MODES: dict[str, dict[str, Any]] = {
     "": {"copy": False},
-    IN_PLACE: {"copy": False, "in_place": True},
     ", copy=True": {"copy": True},
+    IN_PLACE: {"copy": False, "in_place": True},
 }
 _PLAYOUTS = 256
 _SEARCHES = 8

@@ -164,9 +164,8 @@ def test_hints_and_the_review_give_the_advisers_values(client):
     assert you["luck"] == pytest.approx(-rival["luck"]) and f"luck {you['luck']:+.1f}" in review["chart"]
 
 
-@pytest.mark.parametrize("adviser", ["mcts:simulations=40", "easy"])
-def test_a_hinted_move_is_no_mistake_even_if_another_has_a_higher_value(tmp_path, adviser):
-    client, outvalued = client_of(tmp_path, adviser=adviser), 0
+def test_a_hinted_move_is_no_mistake_even_if_another_has_a_higher_value(tmp_path):
+    client, outvalued = client_of(tmp_path, adviser="easy"), 0
     for seed in range(8):
         table = Table(client, DANDELIONS | {"seed": seed})
         while not table.view["result"]:

@@ -152,7 +152,9 @@ def test_a_double_click_plays_one_move(browser, url):
             page.mouse.down(click_count=count), page.mouse.up(click_count=count), settle(page)
         assert moves_played(page) == 1
         press(page, "#leave")
-        open_record(page, before("dreadful_meadows", lambda position, move: move == "buy 4")[0])
+        # Where a turn begins, a click in the Market opens a menu.
+        record, _ = before("dreadful_meadows", lambda at, _: {"buy 4", "sprite 0,0"} <= set(at.legal_moves()))
+        open_record(page, record)
         played = moves_played(page)
         page.dblclick(".choice[data-spot='market 4']")
         assert moves_played(page) == played and page.is_visible("#menu")

@@ -71,7 +71,7 @@ def test_folders_stay_small():
 
 
 def test_no_shared_module_imports_a_game():
-    own = re.compile(r"dandelions|dreadful_meadows")
+    own = re.compile("|".join(ENVS_LAYERS[-1]))
     # These declare the games, or are about one of them.
     excused = re.compile(r"meadowgym\.(agents|benchmarks\.study.*|cli\.commands\.(deck|study))")
     shared = [module for module in FILES if not own.search(module) and not excused.fullmatch(module)]

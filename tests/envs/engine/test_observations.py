@@ -56,7 +56,7 @@ def meadows():
     """Positions from high-scoring games, which have Harvesters and large Clusters."""
     best = [
         max(conformance_games(name), key=lambda game: max(game["expect"]["scores"]))
-        for name in envs.GAMES[1:]
+        for name in ("dreadful_meadows", "sour_solo")
     ]
     best += sorted(conformance_games("dreadful_meadows"), key=harvesters_bought)[-4:]
     return [states for record in best for states in list(envs.replay(record))[:-1]]

@@ -4,18 +4,23 @@ if __name__ != "meadowgym.envs":
     # A second copy of these modules would compile kernels against the wrong types.
     raise ImportError("this folder is part of a package: write `from meadowgym import envs`")
 
+from typing import TYPE_CHECKING, Any
+
 from ..games import TITLES
 from .engine.batch import Batch, StepResult
 from .engine.deals import Deal
 from .engine.game import Game, IllegalMoveError
 from .engine.states import States
 from .engine.view import View
-from .factories import aec, batch
+from .factories import batch
 from .live.game import LiveGame
 from .records.files import read_records, write_records
 from .records.format import make_record, replay
 from .registry import game
 from .util.extras import require
+
+if TYPE_CHECKING:
+    from .adapters.aec import MeadowAECEnv
 
 __all__ = [
     "GAMES",
@@ -38,6 +43,13 @@ __all__ = [
 ]
 
 GAMES = tuple(TITLES)
+
+
+def aec(game: str | Game, /, **options: Any) -> "MeadowAECEnv":
+    """The PettingZoo env, with any version of PettingZoo. Keywords are its own, and the game's options."""
+    from .adapters.aec import MeadowAECEnv
+
+    return MeadowAECEnv(game, **options)
 
 
 def register_openspiel() -> None:

@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from . import registry
 from .engine.batch import Batch
@@ -11,16 +11,6 @@ from .engine.deals import Deal
 from .engine.game import Game
 from .engine.states import States, check_room_to_step
 from .records.recorder import Recorder
-
-if TYPE_CHECKING:
-    from .adapters.aec import MeadowAECEnv
-
-
-def aec(game: str | Game, /, **options: Any) -> "MeadowAECEnv":
-    """The PettingZoo env, with any version of PettingZoo. Keywords are its own, and the game's options."""
-    from .adapters.aec import MeadowAECEnv
-
-    return MeadowAECEnv(game, **options)
 
 
 def batch(

@@ -38,10 +38,15 @@ class MeadowAECEnv(SingleGame, AECEnv):  # type: ignore[misc]
     each finished game is added. Other keywords are the game's options.
     """
 
+    # What a step reads. Python finds these sooner than the entries of a dict this large.
+    __slots__ = (
+        *("_actions", "_cumulative_rewards", "_num_actions", "_paying", "_payments", "_recorder", "_running"),
+        *("_size", "_states", "_take_move", "_unread", "_unusual", "agent_selection", "agents", "infos"),
+        *("possible_agents", "render_mode", "terminations", "truncations"),
+    )
     metadata = display.render_metadata() | {"is_parallelizable": False}
     split: str = fixed()
     max_cycles: int | None = fixed()
-    _most_moves = 0  # no limit
 
     def __init__(
         self,
@@ -58,8 +63,10 @@ class MeadowAECEnv(SingleGame, AECEnv):  # type: ignore[misc]
         self._set_up(registry.game(game, **options), split, observation, infos, render_mode)
         self._states, self._actions = States.lanes(self.game, 1, 0, split, threads=1), []
         self.split, self.max_cycles = split, max_cycles
+        self._most_moves = 0  # no limit
         if max_cycles is not None:
             self._most_moves = whole_number("max_cycles", max_cycles, 1, MAX_INDEX) * self.game.players
+        self._unusual = self._floats or max_cycles is not None  # one test a step, for all such options
         self.metadata = self.metadata | {"name": self.game.env_id}
         self._size, self._num_actions = self.game.layout.size, self.game.num_actions
         self.possible_agents = [f"player_{seat}" for seat in range(self.game.players)]
@@ -75,10 +82,15 @@ class MeadowAECEnv(SingleGame, AECEnv):  # type: ignore[misc]
         self._unread: Observation | None = None  # what the seat to move sees, until it is handed out
 
     def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"_recorder": None, "_take_move": None}  # a copy's games stay out of the file
+        slots = {name: getattr(self, name) for name in MeadowAECEnv.__slots__ if hasattr(self, name)}
+        return (
+            vars(self) | slots | {"_recorder": None, "_take_move": None}
+        )  # a copy's games stay out of the file
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__ = state
+        self._most_moves, self._unusual = 0, False  # release 0.1.0's pickles lack these
+        for name, value in state.items():
+            setattr(self, name, value)
         self._take_move = typed_take_move(self._states._records)
         self._payments = np.zeros(self.game.players)  # pickle may hand back a read-only array
 
@@ -115,7 +127,7 @@ class MeadowAECEnv(SingleGame, AECEnv):  # type: ignore[misc]
     def observe(self, agent: str) -> Observation:
         """What an agent sees. Its mask is all zeros unless it is to move."""
         unread = self._unread
-        if unread and agent == self.agent_selection and not self._floats:
+        if unread and agent == self.agent_selection:
             self._unread = None
             return unread
         seat = self.possible_agents.index(one_of("agent", agent, self.possible_agents[: self.game.players]))
@@ -154,8 +166,12 @@ class MeadowAECEnv(SingleGame, AECEnv):  # type: ignore[misc]
         self.agent_selection = self.possible_agents[result % MAX_SEATS]
         if result & PAID or self._paying:
             self._pay(result & PAID != 0)
-        if result & OVER or len(self._actions) == self._most_moves:
+        if result & OVER:
             self._finish()
+        elif self._unusual:
+            self._unread = None  # it holds int8
+            if len(self._actions) == self._most_moves:
+                self._finish()
         if self.render_mode == "human":
             self.render()
 

@@ -2,8 +2,8 @@
 
 import contextlib
 import threading
-from collections.abc import Iterator
-from contextvars import ContextVar
+from collections.abc import Callable, Iterator
+from contextvars import Context, ContextVar, copy_context
 from typing import Any
 
 from numba.core import cgutils, types
@@ -11,22 +11,29 @@ from numba.extending import intrinsic
 
 from .jit import inline
 
-_stops: ContextVar[tuple[threading.Event, ...]] = ContextVar("stops", default=())
+_stops: ContextVar[tuple[Callable[[], object], ...]] = ContextVar("stops", default=())
 
 
 @contextlib.contextmanager
 def stopped_by(event: threading.Event) -> Iterator[None]:
     """Signals reach the main thread alone. In this block, setting `event` is Ctrl-C for any other."""
-    token = _stops.set((*_stops.get(), event))
+    token = _stops.set((*_stops.get(), event.is_set))
     try:
         yield
     finally:
         _stops.reset(token)
 
 
+def context_until(stopped: Callable[[], object]) -> Context:
+    """A copy of this context, in which it is also Ctrl-C once `stopped()` is true."""
+    context = copy_context()
+    context.run(_stops.set, (*_stops.get(), stopped))
+    return context
+
+
 def raise_if_stopped() -> None:
     """Like any Python function, it also runs the handlers of the signals that are waiting."""
-    if any(event.is_set() for event in _stops.get()):
+    if any(stopped() for stopped in _stops.get()):
         raise KeyboardInterrupt
 
 

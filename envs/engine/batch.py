@@ -1,6 +1,8 @@
 """The batch engine: one call steps every game, and restarts those that end."""
 
-from typing import Any, Protocol
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -11,15 +13,28 @@ from .core import Array
 from .deals import Deal
 from .game import Game
 from .states import States
-from .threads import LIGHT_GRAIN, run_rows
+from .threads import LIGHT_GRAIN, Balancer, run_rows
 from .view import View
 
 
-def _reusable(name: str, array: Any, shape: tuple[int, ...], dtype: type) -> Array:
+class _Form(NamedTuple):
+    """What a step's kernel expects of an array."""
+
+    name: str
+    shape: tuple[int, ...]
+    dtype: np.dtype[Any]
+
+
+def _check_reusable(arrays: Iterable[Any], forms: Iterable[_Form]) -> None:
     """A caller can rebind, reshape or resize an array that a step is about to overwrite."""
-    if isinstance(array, np.ndarray) and array.shape == shape and array.dtype == dtype and array.flags.carray:
-        return array
-    raise ValueError(f"with copy=False, {name} must stay a writable {np.dtype(dtype)} array of shape {shape}")
+    for array, (name, shape, dtype) in zip(arrays, forms, strict=True):
+        if not (
+            isinstance(array, np.ndarray)
+            and array.shape == shape
+            and array.dtype == dtype
+            and array.flags.carray
+        ):
+            raise ValueError(f"with copy=False, {name} must stay a writable {dtype} array of shape {shape}")
 
 
 def _read_only(array: Array) -> Array:
@@ -96,7 +111,7 @@ class Batch:
             raise ValueError("in_place updates the last step's observations, so it needs copy=False")
         self.game, self._in_place = states.game, in_place
         self._states, self._autoreset, self._copy, self._recorder = states, autoreset, copy, recorder
-        self._all_rows = np.arange(len(states))
+        self._all_rows, self._balancer = np.arange(len(states)), Balancer()
         self._finals = states._like(np.empty_like(states._records))  # touched only as far as games end
         self._result = StepResult(self._finals)
         self._look()
@@ -140,10 +155,23 @@ class Batch:
             return checked
         return states._legal(actions, self._all_rows)  # raises, and names the first illegal action
 
+    @cached_property
+    def _forms(self) -> list[_Form]:
+        games, game = len(self), self.game
+        return [
+            _Form("observations", (games, game.layout.size), np.dtype(np.int8)),
+            _Form("masks", (games, game.num_actions), np.dtype(bool)),
+            _Form("seats", (games,), np.dtype(np.int64)),
+            _Form("rewards", (games, game.players), np.dtype(np.float32)),
+            _Form("scores", (games, game.players), np.dtype(np.int16)),
+            _Form("terminated", (games,), np.dtype(bool)),
+            _Form("truncated", (games,), np.dtype(bool)),
+        ]
+
     def _outputs(self) -> tuple[Array, ...]:
         """The arrays that a step writes, in its kernel's order."""
-        games, game = len(self._all_rows), self.game
         if self._copy:
+            games, game = len(self._all_rows), self.game
             self._result = StepResult(self._finals)
             self.observations = np.empty((games, game.layout.size), np.int8)
             self.masks = np.empty((games, game.num_actions), bool)
@@ -153,16 +181,11 @@ class Batch:
         if self._in_place:
             observations, seats = self._kept
             self.observations, self.seats = self._shown  # they may have been rebound
-        return (
-            _reusable("observations", observations, (games, game.layout.size), np.int8),
-            _reusable("masks", self.masks, (games, game.num_actions), np.bool_),
-            _reusable("seats", seats, (games,), np.int64),
-            _reusable("rewards", result.rewards, (games, game.players), np.float32),
-            _reusable("scores", result.scores, (games, game.players), np.int16),
-            _reusable("terminated", result.terminated, (games,), np.bool_),
-            _reusable("truncated", result.truncated, (games,), np.bool_),
-            self._finals._records,
-        )
+        outcomes = result.rewards, result.scores, result.terminated, result.truncated
+        arrays = observations, self.masks, seats, *outcomes
+        if not self._copy:
+            _check_reusable(arrays, self._forms)
+        return *arrays, self._finals._records
 
     def step(self, actions: Any) -> StepResult:
         """Play one action in each game. If any is illegal, raise `IllegalMoveError` and change nothing."""
@@ -171,9 +194,11 @@ class Batch:
         if self._recorder:
             self._recorder.note(states, self._all_rows, actions)
         try:
-            modes = self._autoreset, self._in_place
+            modes = self._autoreset, self._in_place or None
             arrays = states._records, actions, self.game.template, *modes, *self._outputs()
-            spans = run_rows(kernels.step_rows, len(states), states.threads, self.game.grain, *arrays)
+            spans = self._balancer.run_rows(
+                kernels.step_rows, len(states), states.threads, self.game.grain, *arrays
+            )
         except BaseException:  # such as Ctrl-C: all the games have moved or none, so show them as they are
             self._look()
             self._result = StepResult(self._finals)

@@ -83,7 +83,7 @@ def step_rows(
     actions: Array,
     template: Array,
     autoreset: bool,
-    in_place: bool,
+    in_place: bool | None,
     observations: Array,
     masks: Array,
     seats: Array,
@@ -97,14 +97,17 @@ def step_rows(
 
     The last positions of games that end go side by side into `finals`, over the range that is returned.
     Each row is observed one round after it is played: wide reads of bytes that were just written stall.
+    `in_place` is True or None, as numba compiles a version for None that has none of its branches.
     """
     players, next_final = scores.shape[1], start
     for row in range(start, stop + 1):
         # Unsigned, or each use as an index would be tested for counting from the end.
         behind, i, ahead = np.uint64(row - 1), np.uint64(row), np.uint64(row + 1)
         if row + 1 < stop:
-            first = seats[ahead] if in_place else 0
-            core.warm(states[ahead], first, first + 1 if in_place else players)
+            if in_place is None:
+                core.warm(states[ahead], 0, players)
+            else:
+                core.warm(states[ahead], seats[ahead], seats[ahead] + 1)
         if row < stop:
             s = states[i]
             running = s.status == RUNNING
@@ -124,12 +127,12 @@ def step_rows(
                 next_final += 1
                 if autoreset:
                     core.restart(states, row, template)
-            if in_place and s.seat != seats[i]:
+            if in_place is not None and s.seat != seats[i]:
                 core.warm(s, 0, players)
         if row > start:
             s = states[behind]
             seats[behind] = s.seat
-            if in_place and not (terminated[behind] | truncated[behind]):
+            if in_place is not None and not (terminated[behind] | truncated[behind]):
                 core.observe_changes(s, observations[behind])
             else:
                 core.observe(s, s.seat, observations[behind])

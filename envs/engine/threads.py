@@ -4,17 +4,17 @@ Kernels release the GIL, so plain threads run them at once. Unlike numba's own p
 needs no second compile, survives a fork, and may be used from several threads.
 """
 
-import contextvars
 import itertools
 import os
 import threading
 from collections.abc import Callable
 from queue import SimpleQueue
+from time import perf_counter
 from typing import Any
 
 import loky
 
-from ..compiler.interrupts import stopped_by
+from ..compiler.interrupts import context_until
 from ..compiler.spin_wait import glances_in, new_bell, watch
 from ..util.checks import whole_number
 
@@ -23,6 +23,7 @@ LIGHT_GRAIN = 8192  # the fewest rows that repay waking a thread, where a row ta
 # Waking a sleeping thread can take longer than a small batch's step. So each side watches a bell for a
 # moment before it sleeps, and then leaves the ringer time to let go of the GIL. In seconds:
 _PATIENCE, _AFTER_CALL, _AFTER_ANSWER = 100e-6, 6e-6, 2e-6
+_ADAPTING = 0.2  # the weight of the latest call in a speed
 
 
 def available_cores() -> int:
@@ -35,10 +36,6 @@ def thread_count(threads: int | None) -> int:
     return available_cores() if threads is None else whole_number("threads", threads, 1, MAX_THREADS)
 
 
-class Balancer:
-    """Unused, but a batch that release 0.1.0 pickled holds one."""
-
-
 class _Part:
     """Some of the rows. The first thread that comes runs them, and any other waits for it."""
 
@@ -47,9 +44,10 @@ class _Part:
     ) -> None:
         # An iterator, so that no Ctrl-C can come between taking the call, making it and keeping its result.
         self._call = itertools.starmap(kernel, [args])
-        self._context, self._lock, self._errors = contextvars.copy_context(), threading.Lock(), errors
+        self._context = context_until(errors.__len__)  # an error in any part stops the long work of all
+        self._lock, self._errors = threading.Lock(), errors
         self.result: list[Any] = []
-        self.answered = new_bell()
+        self.answered, self.ended_at = new_bell(), 0.0
 
     def run(self) -> None:
         with self._lock:
@@ -57,6 +55,7 @@ class _Part:
                 self._context.run(self.result.extend, self._call)
             except BaseException as error:  # raised again in the caller's thread
                 self._errors.append(error)
+            self.ended_at = self.ended_at or perf_counter()
         self.answered[0] = True
 
 
@@ -88,11 +87,32 @@ def _share(parts: list[_Part], errors: list[BaseException]) -> None:
     for worker, part in zip(_workers, parts[1:], strict=False):
         worker.call(part)
     for part in parts:
-        if part is not parts[0]:
+        if not part.ended_at and part is not parts[0]:
             watch(part.answered, 1, glances_in(_PATIENCE), glances_in(_AFTER_ANSWER))
-        part.run()
+        if not part.ended_at:
+            part.run()
         if errors:
             raise errors[0]
+
+
+def _run_parts(kernel: Callable[..., Any], cuts: list[int], args: tuple[Any, ...]) -> list[_Part]:
+    """Run the rows from each cut to the next, the first of them on this thread."""
+    errors: list[BaseException] = []
+    parts = [_Part(kernel, span + args, errors) for span in itertools.pairwise(cuts)]
+    try:
+        _share(parts, errors)
+    except BaseException as error:
+        errors.append(error)
+        for part in parts:
+            part.run()
+        raise
+    return parts
+
+
+def _compile(kernel: Callable[..., Any], args: tuple[Any, ...]) -> None:
+    """On the caller's thread, where Ctrl-C can end it."""
+    if hasattr(kernel, "py_func"):
+        kernel(0, 0, *args)
 
 
 def run_rows(kernel: Callable[..., Any], rows: int, threads: int, grain: int, *args: Any) -> list[Any]:
@@ -104,18 +124,32 @@ def run_rows(kernel: Callable[..., Any], rows: int, threads: int, grain: int, *a
     count = min(threads, rows // grain)
     if count <= 1:
         return [kernel(0, rows, *args)]
-    if hasattr(kernel, "py_func"):
-        kernel(0, 0, *args)  # any compiling happens here, where Ctrl-C can end it
-    errors: list[BaseException] = []
-    with stopped_by(stop := threading.Event()):
-        parts = [
-            _Part(kernel, (rows * n // count, rows * (n + 1) // count, *args), errors) for n in range(count)
-        ]
-    try:
-        _share(parts, errors)
-    except BaseException:
-        stop.set()
-        for part in parts:
-            part.run()
-        raise
-    return [part.result[0] for part in parts]
+    _compile(kernel, args)
+    cuts = [rows * part // count for part in range(count + 1)]
+    return [part.result[0] for part in _run_parts(kernel, cuts, args)]
+
+
+class Balancer:
+    """`run_rows` for one call that recurs. Cores differ in speed, so it gives the quick ones more rows."""
+
+    def __init__(self) -> None:
+        self._speeds: list[float] = []  # of each part, in rows a second
+
+    def run_rows(
+        self, kernel: Callable[..., Any], rows: int, threads: int, grain: int, *args: Any
+    ) -> list[Any]:
+        count = min(threads, rows // grain)
+        if count <= 1:
+            return [kernel(0, rows, *args)]
+        if len(self._speeds) != count:
+            _compile(kernel, args)
+            self._speeds = [1.0] * count
+        sums = [0.0, *itertools.accumulate(self._speeds)]
+        # Every part keeps a row, so that its speed is still measured.
+        cuts = [index + round((rows - count) * below / sums[-1]) for index, below in enumerate(sums)]
+        start = perf_counter()
+        parts = _run_parts(kernel, cuts, args)
+        for index, part in enumerate(parts):
+            speed = (cuts[index + 1] - cuts[index]) / (part.ended_at - start)
+            self._speeds[index] += _ADAPTING * (speed - self._speeds[index])
+        return [part.result[0] for part in parts]

@@ -12,7 +12,7 @@ from support import every_table
 
 from meadowgym import envs
 from meadowgym.envs.compiler.interrupts import raise_if_stopped
-from meadowgym.envs.engine.threads import run_rows
+from meadowgym.envs.engine.threads import Balancer, run_rows
 
 
 def span(start, stop):
@@ -30,6 +30,20 @@ def span(start, stop):
 )
 def test_each_row_goes_to_one_thread(rows, threads, grain, spans):
     assert run_rows(span, rows, threads, grain) == spans
+
+
+def test_a_balancer_gives_a_slow_thread_fewer_rows(monkeypatch):
+    spent = threading.local()
+    monkeypatch.setattr("meadowgym.envs.engine.threads.perf_counter", lambda: vars(spent).pop("seconds", 0))
+
+    def work(start, stop):
+        spent.seconds = (stop - start) * (3 if start else 1)
+        return start, stop
+
+    balancer = Balancer()
+    spans = [balancer.run_rows(work, 100, 2, 1) for _ in range(40)]
+    assert spans[0] == [(0, 50), (50, 100)]
+    assert spans[-1] in ([(0, cut), (cut, 100)] for cut in (74, 75))
 
 
 def test_the_parts_run_at_once_and_the_threads_are_kept():

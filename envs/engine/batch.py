@@ -13,7 +13,7 @@ from .core import Array
 from .deals import Deal
 from .game import Game
 from .states import States
-from .threads import LIGHT_GRAIN, Balancer, run_rows
+from .threads import LIGHT_GRAIN, Balancer
 from .view import View
 
 
@@ -127,7 +127,7 @@ class Batch:
             self.observations, self.seats = self._shown = tuple(map(_read_only, self._kept))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__ = state
+        self.__dict__ = state | {"_balancer": Balancer()}
         if self._in_place:  # a copy of a view no longer follows its array
             self._look()
 
@@ -144,13 +144,15 @@ class Batch:
         return View(self._states, rows)
 
     def random_actions(self, seed: int = 0) -> Array:
-        return self._states.random_actions(seed)
+        return self._states._random_actions(seed, self._balancer.run_rows)
 
     def _legal(self, actions: Any) -> Array:
         states = self._states
         checked = integer_array("actions", actions, len(states))
         if all(
-            run_rows(kernels.all_legal, len(states), states.threads, LIGHT_GRAIN, states._records, checked)
+            self._balancer.run_rows(
+                kernels.all_legal, len(states), states.threads, LIGHT_GRAIN, states._records, checked
+            )
         ):
             return checked
         return states._legal(actions, self._all_rows)  # raises, and names the first illegal action

@@ -211,9 +211,12 @@ class States:
 
     def random_actions(self, seed: int = 0) -> Array:
         """A uniformly random legal action for each game, keyed by the seed, the deal and the move."""
+        return self._random_actions(seed, run_rows)
+
+    def _random_actions(self, seed: int, run: Callable[..., object]) -> Array:
         actions = np.empty(len(self), np.int64)
         arguments = self._records, seed_number(seed), actions
-        run_rows(kernels.random_action_rows, len(self), self.threads, LIGHT_GRAIN, *arguments)
+        run(kernels.random_action_rows, len(self), self.threads, LIGHT_GRAIN, *arguments)
         return actions
 
     def _legal(self, actions: Any, rows: Array) -> Array:

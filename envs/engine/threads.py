@@ -43,16 +43,14 @@ class _Part:
         self, kernel: Callable[..., Any], args: tuple[Any, ...], errors: list[BaseException]
     ) -> None:
         # An iterator, so that no Ctrl-C can come between taking the call, making it and keeping its result.
-        self._call = itertools.starmap(kernel, [args])
-        self._context = context_until(errors.__len__)  # an error in any part stops the long work of all
-        self._lock, self._errors = threading.Lock(), errors
+        self._call, self._lock, self._errors = itertools.starmap(kernel, [args]), threading.Lock(), errors
         self.result: list[Any] = []
         self.answered, self.ended_at = new_bell(), 0.0
 
     def run(self) -> None:
         with self._lock:
             try:
-                self._context.run(self.result.extend, self._call)
+                self.result.extend(self._call)
             except BaseException as error:  # raised again in the caller's thread
                 self._errors.append(error)
             self.ended_at = self.ended_at or perf_counter()
@@ -95,10 +93,7 @@ def _share(parts: list[_Part], errors: list[BaseException]) -> None:
             raise errors[0]
 
 
-def _run_parts(kernel: Callable[..., Any], cuts: list[int], args: tuple[Any, ...]) -> list[_Part]:
-    """Run the rows from each cut to the next, the first of them on this thread."""
-    errors: list[BaseException] = []
-    parts = [_Part(kernel, span + args, errors) for span in itertools.pairwise(cuts)]
+def _run_parts(parts: list[_Part], errors: list[BaseException]) -> list[Any]:
     try:
         _share(parts, errors)
     except BaseException as error:
@@ -106,7 +101,7 @@ def _run_parts(kernel: Callable[..., Any], cuts: list[int], args: tuple[Any, ...
         for part in parts:
             part.run()
         raise
-    return parts
+    return [part.result[0] for part in parts]
 
 
 def _compile(kernel: Callable[..., Any], args: tuple[Any, ...]) -> None:
@@ -125,15 +120,29 @@ def run_rows(kernel: Callable[..., Any], rows: int, threads: int, grain: int, *a
     if count <= 1:
         return [kernel(0, rows, *args)]
     _compile(kernel, args)
-    cuts = [rows * part // count for part in range(count + 1)]
-    return [part.result[0] for part in _run_parts(kernel, cuts, args)]
+    errors: list[BaseException] = []
+    parts = [
+        # An error in any part stops the long work of the others.
+        _Part(
+            context_until(errors.__len__).run,
+            (kernel, rows * n // count, rows * (n + 1) // count, *args),
+            errors,
+        )
+        for n in range(count)
+    ]
+    return _run_parts(parts, errors)
 
 
 class Balancer:
-    """`run_rows` for one call that recurs. Cores differ in speed, so it gives the quick ones more rows."""
+    """`run_rows` for short calls that recur on the same rows, with arguments of the same types.
+
+    Cores differ in speed, so it gives the quick ones more rows. Light calls follow the heavy ones' cuts,
+    and so find their rows in the core's cache.
+    """
 
     def __init__(self) -> None:
         self._speeds: list[float] = []  # of each part, in rows a second
+        self._compiled: set[str] = set()
 
     def run_rows(
         self, kernel: Callable[..., Any], rows: int, threads: int, grain: int, *args: Any
@@ -141,15 +150,19 @@ class Balancer:
         count = min(threads, rows // grain)
         if count <= 1:
             return [kernel(0, rows, *args)]
-        if len(self._speeds) != count:
+        if kernel.__name__ not in self._compiled:
             _compile(kernel, args)
+            self._compiled.add(kernel.__name__)
+        if len(self._speeds) < count:
             self._speeds = [1.0] * count
-        sums = [0.0, *itertools.accumulate(self._speeds)]
+        sums = [0.0, *itertools.accumulate(self._speeds[:count])]
         # Every part keeps a row, so that its speed is still measured.
         cuts = [index + round((rows - count) * below / sums[-1]) for index, below in enumerate(sums)]
+        errors: list[BaseException] = []
+        parts = [_Part(kernel, span + args, errors) for span in itertools.pairwise(cuts)]
         start = perf_counter()
-        parts = _run_parts(kernel, cuts, args)
-        for index, part in enumerate(parts):
+        results = _run_parts(parts, errors)
+        for index, part in enumerate(parts if grain < LIGHT_GRAIN else ()):
             speed = (cuts[index + 1] - cuts[index]) / (part.ended_at - start)
             self._speeds[index] += _ADAPTING * (speed - self._speeds[index])
-        return [part.result[0] for part in parts]
+        return results

@@ -1,6 +1,7 @@
 """A panel for each section of a report. This needs the `plots` extra."""
 
 import math
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,9 +13,9 @@ from .sections import SECONDS
 
 _PEER = "#b9b9b9"
 _LINES = (INK, "#d98032", "#5a9a52")
-_PANEL_WIDTH, _BAR_HEIGHT, _FRAME_HEIGHT = 6.2, 0.27, 0.9  # inches
+_PANEL_WIDTH, _BAR_HEIGHT, _FRAME_HEIGHT = 7, 0.3, 0.9  # inches
 _CURVE_BARS = 6  # the height of the panel of curves
-_LABEL_ROOM = 1.4
+_LABEL_ROOM, _NAME_WIDTH = 1.4, 38
 
 
 def _bars(axes: Any, figures: Sequence[dict[str, Any]]) -> None:
@@ -28,7 +29,7 @@ def _bars(axes: Any, figures: Sequence[dict[str, Any]]) -> None:
         axes.plot([figure["low"], figure["high"]], [row, row], color="black", linewidth=1)
         label = amount(figure["median"], unit) + (f"  ({times(figure['ratio'])})" if figure["ratio"] else "")
         axes.annotate(label, (figure["high"], row), (5, 0), textcoords="offset points", va="center")
-    axes.set_yticks(range(len(figures)), [figure["name"] for figure in figures])
+    axes.set_yticks(range(len(figures)), [textwrap.fill(figure["name"], _NAME_WIDTH) for figure in figures])
     axes.set_ylim(len(figures) - 0.5, -0.5)
     axes.set_xlim(0, _LABEL_ROOM * max(figure["high"] for figure in figures))
     axes.set_xticks([])

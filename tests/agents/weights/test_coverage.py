@@ -10,6 +10,7 @@ from click.testing import CliRunner
 from meadowgym import agents, envs
 from meadowgym.agents.weights.choice import shipped_weights
 from meadowgym.agents.weights.coverage import HOUSE_RULES, UntrainedWarning, untrained_options
+from meadowgym.benchmarks import evaluate
 from meadowgym.cli import meadowgym
 
 
@@ -39,6 +40,12 @@ def test_training_on_random_decks_and_house_rules_covers_the_family(options, out
     game = envs.game("sour_solo", cards="random")
     weights = replace(shipped_weights("value", game), options=game.options, network={HOUSE_RULES: True})
     assert untrained_options(weights, envs.game("sour_solo", **options)) == outside
+
+
+@pytest.mark.parametrize(("agent", "then"), [("value", 82.2), ("ppo", 70.5)])
+def test_the_first_weights_score_as_in_their_release(agent, then):
+    # Rounding differs between processors, and can turn a few games.
+    assert evaluate("sour_solo", f"{agent}:weights=v0", games=200).score.mean == pytest.approx(then, abs=0.5)
 
 
 def test_the_first_weights_are_chosen_by_deck():

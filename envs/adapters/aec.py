@@ -83,9 +83,8 @@ class MeadowAECEnv(SingleGame, AECEnv):  # type: ignore[misc]
 
     def __getstate__(self) -> dict[str, Any]:
         slots = {name: getattr(self, name) for name in MeadowAECEnv.__slots__ if hasattr(self, name)}
-        return (
-            vars(self) | slots | {"_recorder": None, "_take_move": None}
-        )  # a copy's games stay out of the file
+        # Without the recorder, a copy's games stay out of the file.
+        return vars(self) | slots | {"_recorder": None, "_take_move": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self._most_moves, self._unusual = 0, False  # release 0.1.0's pickles lack these

@@ -162,7 +162,8 @@ class Balancer:
         parts = [_Part(kernel, span + args, errors) for span in itertools.pairwise(cuts)]
         start = perf_counter()
         results = _run_parts(parts, errors)
-        for index, part in enumerate(parts if grain < LIGHT_GRAIN else ()):
-            speed = (cuts[index + 1] - cuts[index]) / (part.ended_at - start)
-            self._speeds[index] += _ADAPTING * (speed - self._speeds[index])
+        if grain < LIGHT_GRAIN:  # a light call is too short to tell a core's speed
+            for index, part in enumerate(parts):
+                speed = (cuts[index + 1] - cuts[index]) / (part.ended_at - start)
+                self._speeds[index] += _ADAPTING * (speed - self._speeds[index])
         return results

@@ -44,3 +44,8 @@ def test_openspiels_bot_in_the_arena():
 def test_every_trainer_is_plotted_against_the_clock(tmp_path):
     results = example("compare_trainers")(picture=tmp_path / "plot.png", minutes=0.001, games=8)
     assert list(results) == ["td", "selfplay", "ppo", "az"] and (tmp_path / "plot.png").exists()
+
+
+def test_search_is_held_against_the_solver():
+    agreement = example("search_against_solver")
+    assert max(agreement(games=60, simulations=1).values()) < 0.8 < min(agreement(games=60).values())

@@ -5,6 +5,7 @@ hardly vary. Plain Adam learns those last.
 """
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -17,6 +18,8 @@ MEAN_DECAY, SQUARE_DECAY, AXES_DECAY = 0.9, 0.99, 0.99
 EPSILON = 1e-8
 UPDATES_BETWEEN_AXES = 40
 CONTEXT_RATE = 0.25  # a context's own step in the first layer, against the step that all share
+# Later layers read far larger numbers than the first. At its rate, their steps kill most of their units.
+LAYER_RATES = {"w2": 0.3, "w3": 0.05}
 _FLOOR = 1e-15  # keeps the moments of idle weights out of the slow subnormal range
 _USUAL_INPUTS = 60  # features that are not zero
 
@@ -36,6 +39,26 @@ def wake_new_units(network: Array, fresh: Array) -> None:
     for name in ("w1", "w2"):
         idle = ~network[name].any(axis=tuple(range(network[name].ndim - 1)))
         network[name][..., idle] = fresh[name][..., idle]
+
+
+def revive_dead_units(networks: Sequence[Array], gradient: Array, random: np.random.Generator) -> None:
+    """Start afresh each unit that never fired for this gradient, as ReDo does (Sokar and others, 2023).
+
+    Its weights in become a blend of two live units', which has the right scale. Its weights out become 0.
+    """
+    for outward, inward in (("w2", ("w1", "b1")), ("w3", ("w2", "b2"))):
+        fired = gradient[outward][0].any(axis=1)
+        dead, live = np.flatnonzero(~fired), np.flatnonzero(fired)
+        if not len(live):
+            continue
+        (one, other), signs = random.choice(live, (2, len(dead))), random.choice([-1, 1], len(dead))
+        for network in networks:
+            network[outward][0, dead] = 0
+            for name in inward:
+                units, gates = np.split(network[name], [len(fired)], axis=-1)
+                units[..., dead] = (units[..., one] + signs * units[..., other]) / 2
+                if gates.size:
+                    gates[..., dead] = 0
 
 
 @kernel
@@ -109,6 +132,8 @@ class Optimiser:
         shared = self._parts["shared"].direction(first.sum(0) * self._scales, updates)
         for name in network.dtype.names or ():
             gradient[name][0] = self._parts[name].direction(gradient[name][0], updates)
+        for name, share in LAYER_RATES.items():
+            gradient[name] *= share
         first *= CONTEXT_RATE
         first += shared
         first *= self._scales

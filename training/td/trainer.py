@@ -25,13 +25,15 @@ from ..settings import setting
 from ..trainer import Setup, Slice, Trainer
 from ..tuned import tuned
 from .gradient import add_gradient
-from .optimiser import Optimiser, new_network, wake_new_units
+from .optimiser import Optimiser, new_network, revive_dead_units, wake_new_units
 from .selfplay import LONGEST_GAME, TALLY, Players, play_lane, sample_record
 
 _TRAIN = SPLITS.index("train")
 _SELF = "self"
 _NETWORKS = ("network", "player")
 _RULE_SETS = 400
+_REVIVING_SHARE, _UPDATES_BETWEEN_REVIVALS = 0.7, 100  # the rest of a run is left to settle
+_LEAST_TO_REVIVE = 1024  # samples; in fewer, a useful unit may not fire
 _FINAL_RATE = 0.02  # of the first
 
 
@@ -121,7 +123,7 @@ class TdTrainer(Trainer):
         rate = settings.learning_rate * (
             _FINAL_RATE + (1 - _FINAL_RATE) * (1 + math.cos(math.pi * progress)) / 2
         )
-        squared = self._learn(rate)
+        squared = self._learn(rate, progress)
 
         games, moves, points = (int(self._tallies[name].sum()) for name in ("games", "moves", "points"))
         metrics = {"score": points / games / game.players, "moves_a_game": moves / games}
@@ -136,17 +138,25 @@ class TdTrainer(Trainer):
             deal = _TRAIN, self.setup.seed, lane
             play_lane(self._templates, state, deal, players, self._samples[lane], self._tallies[lane:])
 
-    def _learn(self, rate: float) -> float:
+    def _learn(self, rate: float, progress: float) -> float:
         """Fit this round's samples, and return the mean squared error."""
         errors, samples, players = [], self._samples.ravel(), self.setup.game.players
         # These matrices are too small for BLAS threads, which would spin while the games are played.
         with self._libraries.limit(limits=1, user_api="blas"):
             for batch in self._batches():
                 errors.append(add_gradient(self._network, self._gradient, samples, batch, players))
+                if rate and progress < _REVIVING_SHARE and len(batch) >= _LEAST_TO_REVIVE:
+                    self._revive()
                 self._optimiser.step(self._network, self._gradient, rate)
         mean = self._player.view(np.float32)
         mean += (1 - self.settings.smoothing) * (self._network.view(np.float32) - mean)
         return float(np.mean(errors))
+
+    def _revive(self) -> None:
+        updates = int(self._optimiser.updates[0])
+        if updates % _UPDATES_BETWEEN_REVIVALS == 0:
+            random = np.random.default_rng([self.setup.seed, updates])
+            revive_dead_units((self._network, self._player), self._gradient, random)
 
     def _batches(self) -> Array:
         """This round's samples in a random order, a row of their numbers for each update."""

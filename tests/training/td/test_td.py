@@ -14,7 +14,7 @@ from meadowgym.benchmarks import evaluate
 from meadowgym.training.settings import changed
 from meadowgym.training.td import TdTrainer
 from meadowgym.training.td.gradient import add_gradient
-from meadowgym.training.td.optimiser import new_network
+from meadowgym.training.td.optimiser import new_network, revive_dead_units
 from meadowgym.training.td.selfplay import sample_record
 from meadowgym.training.trainer import Setup
 
@@ -47,6 +47,26 @@ def test_the_compiled_gradient_matches_finite_differences(name):
         ]
         slope = (gradients[layer][0] * direction).sum()
         assert slope == pytest.approx((ends[0] - ends[1]) / (4 * step), rel=1e-3)
+
+
+@pytest.mark.parametrize("name", ["dandelions", "sour_solo"])
+def test_dead_units_fire_again_and_no_value_changes(name):
+    design, random = VALUE_FEATURES.of(name).DESIGNS[-1], np.random.default_rng(0)
+    samples = np.zeros(200, sample_record(design.shape.inputs))
+    samples["features"], samples["targets"] = random.integers(-1, 2, samples["features"].shape), 1
+    network = new_network(design, seed=0)
+    network["b1"][0, :40] = network["b2"][0, :12] = -1e4
+
+    def errors_and_gradient():
+        gradient = aligned_zeros(design.shape.network)
+        return add_gradient(network, gradient, samples, np.arange(200), 1), gradient
+
+    error, gradient = errors_and_gradient()
+    assert not gradient["w2"][0, :40].any() and not gradient["w3"][0, :12].any()
+    revive_dead_units([network], gradient, random)
+    later_error, gradient = errors_and_gradient()
+    assert later_error == pytest.approx(error, rel=1e-5)
+    assert gradient["w2"][0, :40].any(axis=1).sum() > 30 and gradient["w3"][0, :12].any(axis=1).sum() > 6
 
 
 def trainer(name, threads=1, **options):

@@ -70,7 +70,7 @@ __all__ = ["DESIGNS"]
 
 WIN_POINTS = 6.0
 A_ROUND = 0.5  # points. Only the players end a game for several, so without a cost they would idle.
-_LONG_GAME, _URGENCY = 60, 0.1  # rounds; and points a card for each round beyond
+_LONG_GAME, _PATIENCE = 60, 10  # rounds; after so many more, a card or a Patch drawn is worth a point
 _A_PATCH_BUILT = 0.4  # against a Harvester
 _features_at = overlay(dict.fromkeys(STATES, as_record(FEATURES)))
 
@@ -189,11 +189,13 @@ def describe_position(s: State, activations: Activations) -> None:
 
 @inline
 def _urgency(s: State, m: Meadow) -> float:
-    """Points for running down the pile, once a rival has stalled for longer than any game in training."""
-    overdue = s.turns // s.players - _LONG_GAME
-    if overdue <= 0 or afterstates.lead(s.scores, s.players, s.seat) <= 0:
-        return 0.0
-    return float(_URGENCY * overdue * (count(m.with_sprite & m.of_kind[TREE]) / 2 - pile_left(s)))
+    """Points for running down the pile and the Bag, once a game is far longer than those of training.
+
+    They soon outweigh the network, which misjudges the hoards of Candy that a stalled game grows.
+    """
+    overdue = max(s.turns // s.players - _LONG_GAME, 0) / _PATIENCE
+    about_to_draw = count(m.with_sprite & m.of_kind[TREE]) / 2
+    return float(overdue**2 * (about_to_draw - pile_left(s) - bag_left(s) + _waiting(s)))
 
 
 @afterstates.describe.implement(*STATES)

@@ -99,6 +99,20 @@ def test_value_plays_a_deck_that_it_never_saw():
     assert evaluate("sour_solo", "value", games=40, cards=swapped[::-1]).score.low > 55
 
 
+class Staller:
+    """Never buys, builds or draws, if it can help it."""
+
+    def choose(self, turn):
+        hurries = ("buy", "harvester", "feed", "bonus tree", "bonus treacle", "sprite 0,0")
+        return turn.rng.choice([move for move in turn.moves if not move.startswith(hurries)] or turn.moves)
+
+
+def test_value_finishes_a_game_against_a_rival_who_stalls():
+    # Luna can move her Sprites about for ever.
+    result = evaluate("dreadful_meadows", "value", Staller(), games=12, confectioners=["luna", "luna"])
+    assert result.standing.truncations == 0
+
+
 def test_weights_for_another_game_are_refused_by_name():
     agent = agents.load(f"value:weights={SHIPPED / 'v0/value-sour_solo.npz'}")
     with pytest.raises(ValueError, match=r"sour_solo-v0.*cannot play meadowgym/dandelions-v0"):

@@ -1,5 +1,6 @@
 """Each example runs at a tiny size, and no game of it ends in a forfeit."""
 
+import re
 import runpy
 
 import pytest
@@ -49,3 +50,9 @@ def test_every_trainer_is_plotted_against_the_clock(tmp_path):
 def test_search_is_held_against_the_solver():
     agreement = example("search_against_solver")
     assert max(agreement(games=60, simulations=1).values()) < 0.8 < min(agreement(games=60).values())
+
+
+def test_strength_after_t_is_the_mean_of_its_seeds(capsys):
+    means = example("strength_after_t")(t=0.05, seeds=2, cases=[("dandelions", 1, "random", 200)])
+    shares = [float(share) / 100 for share in re.findall(r"wins ([\d.]+)%", capsys.readouterr().out)]
+    assert len(shares) == 2 and means == {"dandelions": pytest.approx(sum(shares) / 2, abs=0.001)}

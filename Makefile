@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 LOWEST := build/lowest
-LOWEST_TESTS ?= tests/envs/adapters tests/envs/compiler tests/envs/engine
+LOWEST_TESTS ?= tests/envs/adapters tests/envs/compiler tests/envs/engine tests/training tests/web/test_api.py
 TORCH := $(shell grep -oE 'torch==[0-9.]+' pyproject.toml)
 PACKAGES := agents benchmarks cli envs training web
 
@@ -18,10 +18,10 @@ test: setup
 	$(BIN)/pytest --numprocesses auto --dist loadfile
 
 # An environment of its own, in which each "name>=version" of pyproject.toml is that very version.
-$(LOWEST)/installed: pyproject.toml
+$(LOWEST)/installed: pyproject.toml Makefile
 	$(PYTHON) -m venv $(LOWEST)
 	sed -nE 's/\[[a-z,]+\]>=/>=/g; /^bench/!s/>=/==/gp' $< | grep -oE '[a-z][a-z0-9_-]*==[0-9][0-9.]*' >$(LOWEST)/pins.txt
-	$(LOWEST)/bin/pip install --quiet --constraint $(LOWEST)/pins.txt --editable ".[train]" hypothesis pytest
+	$(LOWEST)/bin/pip install --quiet --constraint $(LOWEST)/pins.txt --editable ".[train,web,ray,openspiel]" httpx hypothesis moviepy pytest
 	touch $@
 
 test-lowest: $(LOWEST)/installed

@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
+# matplotlib 3.9 calls pyparsing by names that it has since deprecated.
+OLD_MATPLOTLIB = "ignore::DeprecationWarning:matplotlib"
 DATA = ROOT / "tests" / "data"
 
 TABLES = [

@@ -5,16 +5,21 @@ import functools
 import pickle
 
 import numpy as np
+import pettingzoo
 import pytest
 from gymnasium.error import ResetNeeded
+from packaging.version import Version
 from pettingzoo.test import api_test, render_test, seed_test
 from pettingzoo.utils import wrappers
-from support import every_table
+from support import OLD_MATPLOTLIB, every_table
 
 from meadowgym import agents, envs
 from meadowgym.envs.records.format import last_position
 
-pytestmark = pytest.mark.filterwarnings("error")
+# An older api_test warns of any dict with a mask, unless the env is one of PettingZoo's own.
+OF_A_DICT = ["Observation space for each agent probably should be", "Observation is not a NumPy array"]
+EXCUSED = OF_A_DICT if Version(pettingzoo.__version__) < Version("1.28") else []
+pytestmark = pytest.mark.filterwarnings("error", OLD_MATPLOTLIB, *(f"ignore:{text}" for text in EXCUSED))
 
 
 def make(name="dandelions", **options):

@@ -13,7 +13,7 @@ import pytest
 from gymnasium.error import ResetNeeded
 from gymnasium.utils.env_checker import check_env
 from moviepy import VideoFileClip
-from support import every_table
+from support import OLD_MATPLOTLIB, every_table
 
 from meadowgym import agents, envs
 from meadowgym.envs.records.format import last_position
@@ -70,6 +70,7 @@ def test_check_env_warns_of_nothing_but_a_forfeit(name, options):
         check_env(make(name, **options), skip_render_check=True)
 
 
+@pytest.mark.filterwarnings(OLD_MATPLOTLIB)
 def test_check_env_passes_in_every_render_mode(monkeypatch):
     monkeypatch.setenv("MPLBACKEND", "agg")
     with warnings.catch_warnings():

@@ -167,10 +167,13 @@ def test_each_finished_game_is_recorded_once(mode, tmp_path):
 
 
 def test_the_stock_vector_wrappers_fit():
+    """Each has an env of its own, as Gymnasium 1.2.0 cannot stack these two."""
     env = gymnasium.wrappers.vector.RecordEpisodeStatistics(make(reward="score", render_mode="ansi"))
-    env = gymnasium.wrappers.vector.DictInfoToList(env)
+    listed = gymnasium.wrappers.vector.DictInfoToList(make(reward="score"))
     env.reset(seed=0)
+    listed.reset(seed=0)
     for _ in range(11):
-        infos = env.step(env.unwrapped.view().random_actions())[4]
-    assert [info["episode"]["r"] for info in infos] == [info["score"] for info in infos]
+        actions = env.unwrapped.view().random_actions()
+        stacked, infos = env.step(actions)[4], listed.step(actions)[4]
+    assert stacked["episode"]["r"].tolist() == [info["score"] for info in infos]
     assert len(set(env.render())) == 4

@@ -17,6 +17,8 @@ CASES = {
         ("ppo-rows", "rows", "dandelions"),
         ("ppo-rows-solo", "rows", "sour_solo"),
         ("ppo-mlp", "mlp", "dandelions"),
+        ("selfplay", "selfplay", "dandelions"),
+        ("az", "az", "dandelions"),
     ]
 }
 

@@ -19,6 +19,7 @@ _OPTIONS = {
         "score": {"confectioners": ["igor", "nina"], "cards": "cheap", "reward": "score"},
         "3-own-deck": {"confectioners": ["luna", None, "leaf"], "cards": OWN_DECK, "reward": "score"},
         "4-truncated": {"players": 4, "cards": "dear", "max_rounds": 4},
+        "house-rules": {"confectioners": ["plain", "jack"], "cards": "random", "harvesters": 3},
     },
     "sour_solo": {
         "default": {},
@@ -27,6 +28,8 @@ _OPTIONS = {
         "igor": {"confectioner": "leaf", "sour": "igor", "cards": "dear", "max_rounds": 9},
         "luna": {"confectioner": "nina", "sour": "luna", "cards": "blank"},
         "leaf": {"confectioner": "luna", "sour": "leaf", "sour_leaf_penalty": 3},
+        "random-decks": {"cards": "random"},
+        "house-rules": {"sour": "plain", "harvesters": 9, "sour_set": 3, "awards": [5, 10, 15]},
     },
 }
 
@@ -53,6 +56,7 @@ def _cases():
             ("vector", {"autoreset_mode": "SameStep"}),
             ("vector", {"autoreset_mode": "Disabled"} | last_seat),
             ("sb3", last_seat),
+            ("vector", {"observation": "float32", "infos": "numeric"}),
         ]
         plays = [{"interface": name, "steps": steps, "arguments": given} for name, given in arguments]
         yield f"{game}-arguments", table(game, {}, plays=plays, seed=2**40 + 1)

@@ -8,6 +8,7 @@ import types
 from inspect import Parameter
 
 import gymnasium
+import numpy as np
 import pettingzoo
 from releases.commands import run
 from releases.comparing import demand_none
@@ -16,10 +17,12 @@ from meadowgym import agents, benchmarks, envs, training
 
 _MODULES = ("envs", "envs.drawing", "agents", "training", "benchmarks", "benchmarks.study")
 # Users are handed these and never make one, so their constructors are not public.
-_HANDED_OUT = "Batch StepResult Game Turn Run Results Evaluation Standing Difference Forfeit Study"
+_HANDED_OUT = (
+    "Batch StepResult Game Turn Run Results Evaluation Standing Difference Forfeit Study Comparison Rollout"
+)
 _MEMBERS = {
     "game": "layout options env_id players num_actions",
-    "meadows": "actions",
+    "meadows": "actions deck_of",
     "layout": "size low high slices split scale fields",
     "field": "categorical",
     "deal": "split seed lane episode",
@@ -36,15 +39,23 @@ _MEMBERS = {
     "sb3": "game reset step seed action_masks render_mode num_envs",
     "agent": "act values value_unit clairvoyant",
     "turn": "moves observation mask seat game rng view",
-    "results": "ratings standings differences record to_dict save_csv save_plot save_records",
+    "results": "ratings standings differences record lead to_dict save_csv save_plot save_records "
+    "save_scores save_table",
     "evaluation": "score standing",
     "standing": "win_share awards",
     "estimate": "mean low high",
     "run": "folder steps history",
+    "live": "done chance reveal play undo view record from_record",
+    "chance": "kind seat text outcomes",
+    "search": "actions policy visits values action_values",
+    "collector": "collect",
+    "rollout": "observations masks seats actions log_probs values learned rewards points scores done",
+    "comparison": "variations to_dict save_csv save_plot",
 }
 _AGENT_SPECS = [
     *("random", "greedy", "mcts:simulations=9", "solver:dice=8,positions=1000,simulations=9"),
     *("ppo:weights=files/weights/rows-dandelions.npz,sample=true", "value", "champion", "easy", "hard"),
+    *("value:weights=v0", "ppo:weights=v0", "champion:weights=v0", "ppo:simulations=9,method=puct"),
     *(f"{name}:weights=files/weights/value-dandelions.npz" for name in ("value", "easy", "medium")),
     *(
         f"{name}:weights=files/weights/value-dandelions.npz,simulations=9"
@@ -54,7 +65,9 @@ _AGENT_SPECS = [
 CASES = {
     **{name: {"module": f"meadowgym.{name}"} for name in _MODULES},
     "members": {"members": {sample: members.split() for sample, members in _MEMBERS.items()}},
-    "settings": {"trainers": [[game, algo] for game in envs.GAMES for algo in ("ppo", "td")]},
+    "settings": {
+        "trainers": [[game, algo] for game in envs.GAMES for algo in ("ppo", "td", "selfplay", "az")]
+    },
     "specs": {"specs": _AGENT_SPECS},
 }
 
@@ -99,6 +112,10 @@ def call_breaks(old, new):
             yield f"{name} is newly required"
 
 
+def _indifferent(observations, masks):
+    return np.zeros(masks.shape), np.zeros((len(masks), 2))
+
+
 @functools.cache
 def _samples():
     """An object of each kind, since many attributes are set on the instance."""
@@ -115,7 +132,16 @@ def _samples():
         env.reset(seed=0)
     tiny = {"width": 2, "row_width": 2, "envs": 2, "rollout": 1, "batch": 2, "baseline": "random"}
     quietly = {"evaluations": 0, "progress_bar": False, "threads": 1}
+    live, collector = envs.LiveGame("dandelions"), training.Collector("dandelions", 2)
     return made | {
+        "live": live,
+        "chance": live.chance,
+        "search": agents.tree_search(
+            batch.view(), lambda view: _indifferent(None, view.masks), simulations=2
+        ),
+        "collector": collector,
+        "rollout": collector.collect(_indifferent, steps=1),
+        "comparison": benchmarks.compare("dandelions", "random", {"players": [2, 3]}, games=4, threads=1),
         "game": batch.game,
         "meadows": envs.game("dreadful_meadows"),
         "layout": batch.game.layout,

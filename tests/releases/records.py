@@ -15,6 +15,7 @@ _TABLES = {
     "dreadful_meadows.jsonl": ("dreadful_meadows", {"players": 3, "cards": OWN_DECK}),
     "truncated.jsonl": ("dreadful_meadows", {"max_rounds": 3, "reward": "score"}),
     "sour_solo.jsonl.gz": ("sour_solo", {"sour": "leaf", "sour_leaf_penalty": 3, "target": 10}),
+    "house-rules.jsonl": ("sour_solo", {"cards": "random", "confectioner": "plain", "sour_set": 3}),
 }
 CASES = {
     name.split(".")[0]: table(*setup, files=[f"files/records/{name}"]) for name, setup in _TABLES.items()

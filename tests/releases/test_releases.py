@@ -28,8 +28,8 @@ def test_what_a_release_did_still_holds(entry, copy_of, monkeypatch):
     kind_module(kind).check(**json.loads((SETS / entry).read_text(encoding="utf-8")))
 
 
-def test_the_first_release_has_its_set():
-    assert any(entry.parts[0] == "0.1.0" for entry in ENTRIES)
+def test_each_release_has_its_set():
+    assert {entry.parts[0] for entry in ENTRIES} >= {"0.1.0", "0.2.0"}
 
 
 def test_freezing_adds_what_is_missing_and_changes_nothing(tmp_path):

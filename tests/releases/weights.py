@@ -12,10 +12,13 @@ from meadowgym import agents, envs, training
 
 QUIETLY = {"evaluations": 0, "progress_bar": False, "threads": 1}
 _PPO = {"width": 6, "row_width": 6, "envs": 8, "rollout": 8, "batch": 32, "learning_rate": 0.1}
+_TORCH = _PPO | {"learning_rate": 0.02, "precision": "float32"}
 _TD = {"lanes": 1, "samples": 16, "batch": 16, "rate": 0.0}
 _TRAINING = {
     "rows": {"algo": "ppo", "steps": 512, "settings": _PPO | {"policy": "rows", "baseline": "random"}},
     "mlp": {"algo": "ppo", "steps": 512, "settings": _PPO | {"policy": "mlp", "baseline": "random"}},
+    "selfplay": {"algo": "selfplay", "steps": 512, "settings": _TORCH | {"baseline": "random"}},
+    "az": {"algo": "az", "steps": 128, "settings": _TORCH | {"simulations": 2}},
     "value": {"algo": "td", "steps": 1, "settings": _TD},
 }
 _TOLERANCE = {"probability": 1e-4, "points": 1e-2}

@@ -1,5 +1,6 @@
 """The family of decks behind `cards="random"`. A deal draws its traits, each evenly, then its cards."""
 
+import itertools
 from collections.abc import Sequence
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from ...compiler.bits import count, has, plus, shift_down
 from ...compiler.jit import inline, rule
 from ...engine.chance import below, derive
-from ...engine.core import State
+from ...engine.core import Array, State
 from ..state import CARDS, GUMMY, LARGE, TREE, WORTHS
 
 SMALLEST = (2, 5)  # the least and the most Candy on a 3 VP card
@@ -15,6 +16,7 @@ STEP = (1, 4)  # more Candy for each step of worth
 SPREAD = 1  # in half of the decks, a card asks for up to this many pieces more or fewer
 TREE_DECKS, TREE_PIECES = 4, 12  # in one deck of four, one piece in twelve is Tree Candy
 
+_STANDARD_ERRORS = 4  # by which a drawn deck may stray from its traits
 _FEWEST_COPIES = LARGE.seats  # of each worth
 _PLAIN_KINDS = TREE - GUMMY
 _LEAN_BITS, _PIECE_BITS = 8, 16  # of chance, for a kind's weight and for one piece
@@ -85,14 +87,19 @@ def draw_deck(s: State, key: int) -> None:
     s.takers[TREE] = s.unseen_cards  # every card takes wild Candy
 
 
+def _could_be_around(sizes: Array) -> list[int]:
+    """The sizes around which these may have been drawn. The mean of a few cards can stray far."""
+    stray = _STANDARD_ERRORS * np.std(np.arange(-SPREAD, SPREAD + 1)) / np.sqrt(len(sizes))
+    near = range(sizes.max() - SPREAD, sizes.min() + SPREAD + 1)
+    return [size for size in near if abs(sizes.mean() - size) <= max(stray, 0.5)]
+
+
 def holds(deck: Sequence[Sequence[int]]) -> bool:
     """Whether a deck's sizes and its share of Tree Candy are like those of the family."""
     cards = np.array(deck)
-    sizes = [cards[cards[:, 0] == vp, 1:].sum(axis=1) for vp in WORTHS]
-    means = np.array([size.mean() for size in sizes]).round()
-    return bool(
-        SMALLEST[0] <= means[0] <= SMALLEST[1]
-        and all(STEP[0] <= step <= STEP[1] for step in np.diff(means))
-        and all(np.ptp(size) <= 2 * SPREAD for size in sizes)
-        and cards[:, TREE].sum() <= 2 * cards[:, 1:].sum() / TREE_PIECES
+    choices = [_could_be_around(cards[cards[:, 0] == vp, 1:].sum(axis=1)) for vp in WORTHS]
+    usual_trees = cards[:, 1:].sum() / TREE_PIECES
+    return bool(cards[:, TREE].sum() <= usual_trees + _STANDARD_ERRORS * np.sqrt(usual_trees)) and any(
+        SMALLEST[0] <= sizes[0] <= SMALLEST[1] and all(STEP[0] <= step <= STEP[1] for step in np.diff(sizes))
+        for sizes in itertools.product(*choices)
     )

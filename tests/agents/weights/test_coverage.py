@@ -48,6 +48,14 @@ def test_the_first_weights_score_as_in_their_release(agent, then):
     assert evaluate("sour_solo", f"{agent}:weights=v0", games=200).score.mean == pytest.approx(then, abs=0.5)
 
 
+def test_a_deck_that_the_family_drew_is_not_called_untrained():
+    family = envs.game("sour_solo", cards="random")
+    weights = shipped_weights("value", family)
+    for lane in range(300):
+        game = envs.game("sour_solo", cards=family.deck_of(envs.Deal("test", 0, lane)))
+        assert untrained_options(weights, game) == []
+
+
 def test_the_first_weights_are_chosen_by_deck():
     games = [envs.game("sour_solo", cards=cards) for cards in ("dear", "standard", deck(3, 5, 7))]
     sources = [shipped_weights("value", game, "v0").source for game in games]

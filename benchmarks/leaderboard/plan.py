@@ -19,7 +19,7 @@ Pair: TypeAlias = tuple[str, str]  # the first holds one seat, and the second al
 
 GAP = 30  # Elo, the least that is to be told apart
 BUDGET = 2 * 3600  # CPU seconds at size 1, the pilots included
-_PILOT_SHARE = 0.1
+_PILOT_SHARE = 0.25  # with the matches at equal time
 _PILOT_QUICK, _PILOT_SLOW = 200, 48  # games of a pair, at size 1
 _PILOT_RIVALS = ("medium", "value")  # of each searcher
 _NEAR = 2  # places apart in the pilot's order

@@ -8,7 +8,7 @@ from ..tournament.participants import Participant, enter_all
 
 ANCHOR = "greedy"
 # Rough CPU seconds a move, to share out the games by. Measured times would give each run another plan.
-SEARCHERS = {"mcts": 1.5e-3, "hard": 1.5e-3, "ppo:simulations=100": 3e-3, "champion": 1e-2}
+SEARCHERS = {"mcts": 1.5e-3, "hard": 2e-3, "ppo:simulations=100": 7e-3, "champion": 1.2e-2}
 QUICK_MOVE = 3e-5
 AGENTS = ("random", ANCHOR, "easy", "medium", "ppo", "value", "value:weights=v0", *SEARCHERS)
 

@@ -33,7 +33,8 @@ the page:
   tell apart a gap of {gap} Elo four times in five, as far as about {hours:g} CPU hours in all allow.
 - **Rating** is on the Elo scale, with `{anchor}` at 0. In Sour Solo, the higher score on a deal wins it.
 - **Lead** is over the next row. It is **open** where its interval includes 0: that order is not settled.
-- **A move** is CPU time on one core, in batches. **Weights** is the start of their digest.
+- **A move** is CPU time on one core, and only a rough guide: few games make small batches, which cost more,
+  and `--pieces` can join games from different machines. **Weights** is the start of their digest.
 - **Near rivals** gives the first agent's win share, in each seat in turn, with the second in all the others.
   `meadowgym eval GAME --players P --agent A --opponent B --games N --seed {seed}` repeats one, or adds yours.
 

@@ -14,7 +14,7 @@ _TUNED = "tuned"  # the training run's folder, inside the study's
 
 @click.command("study")
 @click.option("--out", required=True, type=PATH, metavar="DIR", help="Run again to resume.")
-@click.option("--quick", is_flag=True, help="A rough study in a minute or two.")
+@click.option("--quick", is_flag=True, help="A rough study in a few minutes.")
 @click.option(
     "--size", type=float, metavar="X", help="Scale the games: 1, the default, is under an hour on two cores."
 )

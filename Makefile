@@ -5,13 +5,17 @@ LOWEST_TESTS ?= tests/envs/adapters tests/envs/compiler tests/envs/engine tests/
 TORCH := $(shell grep -oE 'torch==[0-9.]+' pyproject.toml)
 PACKAGES := agents benchmarks cli envs training web
 
+# Most of pip's time would go on compiling modules that we never import. Python keeps those that we do.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: setup test test-lowest integrations lint types demo
 
 setup: .venv/installed
 
 .venv/installed: pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --editable ".[dev]"
+	$(BIN)/pip install --quiet --upgrade pip
+	$(BIN)/pip install --quiet --no-compile --editable ".[dev]"
 	touch $@
 
 test: setup

@@ -37,5 +37,8 @@ class Plan:
     def rounds(self, at_full_size: int, fewest: int = _FEWEST_ROUNDS) -> int:
         return max(round(at_full_size * self.size), fewest)
 
+    def capped(self, budget: int) -> int:
+        return min(budget, self.simulations or budget)
+
 
 QUICK = Plan(size=0.012, budgets={"mcts": (6, 100), "champion": (4,)}, simulations=16, decks=4)

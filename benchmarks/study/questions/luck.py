@@ -21,7 +21,7 @@ from .skill import gain, with_doubt
 
 # Agents and their budgets. The last picks the easiest and hardest deals. `value` has no chance of its own,
 # so a short search stands in for it.
-_AGENTS = {"greedy": None, "mcts": 25, "champion": 6}
+_AGENTS = {"greedy": 0, "mcts": 25, "champion": 6}
 _SEEDS = 4
 _EXTREMES = 5  # at each end
 _FEWEST_ROUNDS, _FEWEST_FRESH_SEEDS = 3, 4
@@ -68,7 +68,7 @@ def _deal_cells(row: Mapping[str, Any]) -> dict[str, str]:
 
 def answer(sampler: Sampler, ladder: Mapping[str, Sample]) -> Section:
     rounds = sampler.plan.rounds(LUCK_ROUNDS, _FEWEST_ROUNDS)
-    matches = [sampler.match(agent, rounds, budget) for agent, budget in _AGENTS.items()]
+    matches = [sampler.match(agent, rounds, sampler.plan.capped(budget)) for agent, budget in _AGENTS.items()]
     names = [match.agent.name for match in matches]
     crossing = [sampler.reseeded(match, step) for match in matches for step in range(_SEEDS)]
     seer, *crossed = sampler.play(

@@ -9,6 +9,7 @@ from click.testing import CliRunner
 from support import DATA
 
 from meadowgym import envs
+from meadowgym.agents.dreadful_meadows import search
 from meadowgym.agents.weights.files import load_weights
 from meadowgym.benchmarks.study import run, run_study
 from meadowgym.benchmarks.study.plan import Plan
@@ -32,6 +33,8 @@ def folder(tmp_path_factory):
     words = ["study", "--quick", "--out", place / "out", "--cards", place / "<b>.csv", "--tune", 0.002]
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(run, "QUICK", TINY)
+        # However small its budget, the champion rolls out each move on its shortlist.
+        patch.setattr(search, "STYLE", search.STYLE._replace(moves=2, turns=1))
         result = CliRunner().invoke(meadowgym, list(map(str, words)), catch_exceptions=False)
     assert result.exit_code == 0, result.output
     return place / "out"
@@ -76,6 +79,12 @@ def test_findings_and_tables_agree(folder):
     assert points == pytest.approx(means.mean(), abs=1e-3)
     seats = table(folder, "seats", game="dreadful_meadows", players="4", kind="seat")
     assert sum(float(row["win_share"]) for row in seats) == pytest.approx(1, abs=1e-4)
+
+
+def test_luck_is_measured_within_the_plans_cap_on_searches(folder):
+    measured = {row["agent"] for row in table(folder, "variance")}
+    assert measured == {"greedy", "mcts:simulations=2", "champion:simulations=2", "all three"}
+    assert (Plan().capped(25), run.QUICK.capped(25), run.QUICK.capped(6)) == (25, 16, 6)
 
 
 def test_the_extreme_deals_replay_as_listed(folder):

@@ -78,11 +78,12 @@ def test_only_the_clairvoyant_follows_the_future(name):
 @every_table
 @pytest.mark.parametrize(("stronger", "weaker"), [("greedy", "random"), ("value", "greedy")])
 def test_each_rung_beats_the_one_below(name, options, stronger, weaker):
+    sample = {"games": 60, "split": "validation", "threads": 1}
     if name == "sour_solo":
-        better, worse = (evaluate(name, spec, games=60, split="validation") for spec in (stronger, weaker))
+        better, worse = (evaluate(name, spec, **sample) for spec in (stronger, weaker))
         assert better.score.low > worse.score.high
     else:
-        result = evaluate(name, stronger, opponent=weaker, games=60, split="validation", **options)
+        result = evaluate(name, stronger, opponent=weaker, **sample, **options)
         assert result.win_share.low > 1 / options["players"]
 
 

@@ -31,7 +31,7 @@ def test_a_move_is_legal_and_follows_neither_the_batch_nor_the_threads(name, opt
 @pytest.mark.parametrize("method", ["gumbel", "puct"])
 def test_searching_beats_the_same_policy_without_it(method):
     result = benchmarks.evaluate(
-        "dandelions", f"ppo:simulations=50,method={method}", opponent="ppo", games=300
+        "dandelions", f"ppo:simulations=50,method={method}", opponent="ppo", games=300, threads=1
     )
     assert result.win_share.low > 0.5
 

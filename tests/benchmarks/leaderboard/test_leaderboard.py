@@ -4,9 +4,20 @@ import pytest
 from click.testing import CliRunner
 from support import TABLES
 
+from meadowgym.agents.dreadful_meadows import search
 from meadowgym.benchmarks import evaluate
 from meadowgym.benchmarks.leaderboard import page, plan, tables
 from meadowgym.cli import meadowgym
+
+
+@pytest.fixture
+def short_searches(monkeypatch):
+    """The page is under test here, not the strength of its two slowest agents."""
+    slow, quick = "ppo:simulations=100", "ppo:simulations=2"
+    monkeypatch.setattr(tables, "AGENTS", [quick if name == slow else name for name in tables.AGENTS])
+    monkeypatch.setitem(tables.SEARCHERS, quick, tables.SEARCHERS[slow])
+    monkeypatch.delitem(tables.SEARCHERS, slow)
+    monkeypatch.setitem(search.SIMULATIONS, 1, 8)
 
 
 def test_it_covers_every_table_and_random_decks():
@@ -15,6 +26,7 @@ def test_it_covers_every_table_and_random_decks():
         (n, each.get("players", 1)) for n, each in TABLES
     }
     assert any(game.options.get("cards") == "random" for game in games)
+    assert all(table.entrants(0).keys() >= tables.SEARCHERS.keys() for table in tables.TABLES)
 
 
 def test_cheap_pairs_get_all_their_games_and_the_rest_split_the_budget_by_urgency():
@@ -27,7 +39,7 @@ def test_cheap_pairs_get_all_their_games_and_the_rest_split_the_budget_by_urgenc
     assert plan.share_out([[cheap, near]], size=20) == [{("a", "b"): 500, ("c", "d"): 500}]
 
 
-def test_eval_repeats_its_rows_and_small_samples_stay_open(tmp_path, monkeypatch):
+def test_eval_repeats_its_rows_and_small_samples_stay_open(tmp_path, monkeypatch, short_searches):
     small = [tables.Table("Three", "dandelions", {"players": 3}, 30), tables.Table("Solo", "sour_solo", {})]
     monkeypatch.setattr(page, "TABLES", small)
     out = tmp_path / "page.md"

@@ -33,7 +33,7 @@ def records(results):
 
 @every_table
 def test_an_agent_against_itself_gets_a_fair_share(name, options):
-    results = evaluate(name, "random", "random", games=600, **options)
+    results = evaluate(name, "random", "random", games=600, threads=1, **options)
     one, other = results.standings.values()
     assert (one.name, other.name) == ("random", "random #2")
     assert one.seed != other.seed

@@ -41,11 +41,17 @@ def _options(listed: str) -> dict[str, Any]:
     for option in _NEXT_OPTION.split(listed):
         name, _, text = (part.strip() for part in option.partition("="))
         if not name.isidentifier() or not text:
-            raise ValueError(f"an agent's options are written NAME=VALUE,NAME=VALUE, not {listed!r:.60}")
+            raise ValueError(f"options are written NAME=VALUE,NAME=VALUE, not {listed!r:.60}")
         if name in options:
             raise ValueError(f"the option {name} is given twice")
         options[name] = text if name == _PATH_OPTION else _value(text)
     return options
+
+
+def split_options(text: str) -> tuple[str, dict[str, Any]]:
+    """What stands before any `:NAME=VALUE,NAME=VALUE`, and those options."""
+    head, *rest = _OPTIONS_START.split(text, maxsplit=1)
+    return head, _options(rest[0]) if rest else {}
 
 
 def parse(text: str) -> Spec:
@@ -53,8 +59,7 @@ def parse(text: str) -> Spec:
     name, colon, listed = text.partition(":")
     if name in builtin.NAMES:
         return Spec("built-in", name, _options(listed) if colon else {})
-    head, *rest = _OPTIONS_START.split(text, maxsplit=1)
-    options = _options(rest[0]) if rest else {}
+    head, options = split_options(text)
     place, _, class_name = head.rpartition(":")
     if place and class_name.isidentifier():
         return Spec("class", place, options, class_name)

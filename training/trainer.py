@@ -14,6 +14,7 @@ from ..agents.weights.files import Weights
 from ..envs.engine.core import Array
 from ..envs.engine.game import Game
 from ..envs.util.checks import one_of
+from ..envs.util.extras import require
 
 _TRAINERS = {
     "ppo": (".ppo", "PpoTrainer"),
@@ -34,6 +35,7 @@ class Setup:
     threads: int
     init: Weights | None = None  # weights to start from; None on resuming, when `restore` follows
     module: ModuleSpec | None = None  # the user's own network, for a trainer that `takes_module`
+    module_arguments: Mapping[str, Any] = field(default_factory=dict)  # those that the run records for it
 
     def stream_seed(self, stream: int, update: int) -> int:
         """A seed for one use of chance in one update, so that no generator's state need be saved."""
@@ -46,7 +48,6 @@ class Slice:
 
     steps: int  # the learner's moves
     metrics: dict[str, float] = field(default_factory=dict)  # logged as train/NAME
-    helper_seconds: float = 0.0  # CPU time in other processes
 
 
 class Trainer(ABC):
@@ -92,14 +93,10 @@ class Trainer(ABC):
     def restore(self, state: Mapping[str, Array]) -> None:
         """Go on from a `state`, whose names, shapes and dtypes match this trainer's own."""
 
-    def warm_up(self) -> None:  # noqa: B027 (most trainers need neither this nor `close`)
-        """Get ready to be timed."""
-
-    def close(self) -> None:  # noqa: B027
-        """End any processes. The state and the weights stay."""
-
 
 def trainer_class(algo: str) -> type[Trainer]:
     module, name = _TRAINERS[one_of("algo", algo, ALGORITHMS)]
+    if algo == "ppo":
+        require("train")
     found: type[Trainer] = getattr(importlib.import_module(module, __package__), name)
     return found

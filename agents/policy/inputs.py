@@ -80,6 +80,14 @@ class Legal(NamedTuple):
         return table
 
 
+class Inputs(NamedTuple):
+    """Some positions, as a network reads them."""
+
+    legal: Legal
+    positions: Array  # a row for each: its observation, or the row policy's context
+    actions: Array | None = None  # for the row policy, a row for each legal action
+
+
 @kernel
 def _find(words: Array, num_actions: int, legal: Legal) -> None:
     """Most of a mask is False, so it is read a word at a time."""

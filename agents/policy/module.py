@@ -1,10 +1,13 @@
-"""A researcher's own `torch.nn.Module` as a policy. Only making one needs torch.
+"""Make and call a researcher's own `torch.nn.Module`. Only these functions need torch.
 
-Weights hold its arrays and never its code, so whoever plays or resumes them names the class again.
+Weights hold its arrays and its arguments, and never its code, so whoever plays or resumes them names the
+class again.
 """
 
 import copy
+import functools
 import inspect
+import json
 from collections.abc import Mapping
 from typing import Any, TypeAlias
 
@@ -12,64 +15,131 @@ import numpy as np
 
 from ...envs.engine.core import Array
 from ...envs.engine.game import Game
+from ...envs.engine.states import States
 from ...envs.util.checks import listing
 from ...envs.util.extras import require
+from ...envs.util.formats import at, json_object
 from ..custom import find_class
+from ..loading import split_options
 from ..weights.files import Weights
-from .inputs import Legal
+from .inputs import Inputs, Legal, legal_list
+from .module_state import load_state_arrays
 
-ModuleSpec: TypeAlias = Any  # "file.py:Class", "module:Class", a class, or a `torch.nn.Module`
-_PREFIX = "module."  # of its arrays' names
+# "file.py:Class" or "module:Class", with any ":name=value,..."; a class or its `partial`; or an instance.
+ModuleSpec: TypeAlias = Any
+ARGUMENTS = "arguments"  # their key in a header's `network`
+PREFIX = "module."  # of its arrays' names
+_UNRECORDED = "<not recorded>"  # stands for an argument that JSON cannot hold
 
 
-def make_module(spec: ModuleSpec, game: Game) -> Any:
-    """A class is given `game` if it has a parameter of that name. An instance is returned as it is."""
-    require("train")
-    import torch
-
+def module_name(spec: ModuleSpec) -> str:
+    """As a command would name it."""
     if isinstance(spec, str):
-        place, _, name = spec.rpartition(":")
+        return spec
+    made = spec.func if isinstance(spec, functools.partial) else _uncompiled(spec)
+    return f"FILE.py:{getattr(made, '__name__', type(made).__name__)}"
+
+
+def _uncompiled(module: Any) -> Any:
+    return getattr(module, "_orig_mod", module)
+
+
+def _given(spec: ModuleSpec) -> dict[str, Any]:
+    if isinstance(spec, str):
+        return split_options(spec)[1]
+    keywords = spec.keywords if isinstance(spec, functools.partial) else {}
+    return {name: value for name, value in keywords.items() if name != "game"}
+
+
+def _recordable(value: Any) -> Any:
+    try:
+        return json.loads(json.dumps(value, allow_nan=False))
+    except (TypeError, ValueError):
+        return _UNRECORDED
+
+
+def given_arguments(spec: ModuleSpec) -> dict[str, Any]:
+    """The spec's own arguments, as a run records them."""
+    return {name: _recordable(value) for name, value in _given(spec).items()}
+
+
+def recorded_arguments(weights: Weights) -> dict[str, Any]:
+    with at(weights.source):
+        return json_object("its module's arguments", weights.network.get(ARGUMENTS, {}))
+
+
+def _construct(spec: ModuleSpec, game: Game, recorded: Mapping[str, Any]) -> Any:
+    arguments = {**recorded, **_given(spec)}
+    if isinstance(spec, str):
+        place, _, name = split_options(spec)[0].rpartition(":")
         if not place or not name.isidentifier():
             raise ValueError(f"module must be written file.py:Class or module:Class, not {spec!r:.200}")
         spec = find_class(place, name)
-    if callable(spec) and not isinstance(spec, torch.nn.Module):
-        try:
-            spec = spec(game=game) if "game" in inspect.signature(spec).parameters else spec()
-        except Exception as error:
-            raise ValueError(f"cannot make the module: {type(error).__name__}: {error}") from error
-    if not isinstance(spec, torch.nn.Module):
-        raise ValueError(f"module must be a torch.nn.Module or its class, not {type(spec).__name__}")
-    return spec
+    if not callable(spec):
+        return spec
+    if lacking := [name for name, value in arguments.items() if isinstance(value, str) and value == _UNRECORDED]:
+        raise ValueError(f"the run could not record the module's {listing(lacking)}, so give that again")
+    try:
+        return spec(**arguments | ({"game": game} if "game" in inspect.signature(spec).parameters else {}))
+    except Exception as error:
+        raise ValueError(f"cannot make the module: {type(error).__name__}: {error}") from error
 
 
-def module_arrays(module: Any) -> dict[str, Array]:
-    return {_PREFIX + name: tensor.cpu().numpy().copy() for name, tensor in module.state_dict().items()}
-
-
-def load_module_arrays(module: Any, weights: Weights) -> None:
+def _copy(module: Any) -> Any:
+    """A deep copy. torch alone refuses one of a computed tensor, which weight norm keeps, among others."""
     import torch
 
-    own: Mapping[str, Array] = module_arrays(module)
-    if strangers := sorted(own.keys() ^ weights.arrays.keys()):
+    class Detaching(torch.overrides.TorchFunctionMode):
+        def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+            if function is torch.Tensor.__deepcopy__ and not args[0].is_leaf:
+                return args[0].detach().clone()
+            return function(*args, **(kwargs or {}))
+
+    try:
+        with Detaching():
+            return copy.deepcopy(_uncompiled(module))
+    except Exception as error:
         raise ValueError(
-            f"{weights.source} does not fit {type(module).__name__}: "
-            f"only one of them has {listing(strangers):.200}"
-        )
-    arrays = {name: weights.array(name, array.shape, array.dtype) for name, array in own.items()}
-    module.load_state_dict({name.removeprefix(_PREFIX): torch.tensor(a) for name, a in arrays.items()})
+            f"{type(module).__name__} cannot be copied for play ({error}), so give its class, not an instance"
+        ) from error
 
 
-def call_module(module: Any, game: Game, observations: Array, legal: Legal, device: Any) -> tuple[Any, Any]:
+def make_module(spec: ModuleSpec, game: Game, recorded: Mapping[str, Any], device: Any, copy: bool) -> Any:
+    """A class is given `game` if it has that parameter, the `recorded` arguments, and then the spec's own.
+
+    An instance is used as it is, or with `copy` is left alone. The module is returned in evaluation mode.
+    """
+    require("train")
+    import torch
+
+    if isinstance(spec, torch.nn.Module):
+        module = _copy(spec) if copy else spec
+    elif not isinstance(module := _construct(spec, game, recorded), torch.nn.Module):
+        raise ValueError(f"module must be a torch.nn.Module or its class, not {type(module).__name__}")
+    # A first call gives lazy layers their shapes, and shows a module that does not fit the game.
+    openings = States.lanes(game, 2, 0, threads=1)
+    with torch.no_grad():
+        call_module(module.to(device).eval(), game, Inputs(legal_list(openings.masks), openings.observations))
+    return module
+
+
+def load_weights_into(module: Any, weights: Weights) -> None:
+    with at(f"{weights.source} does not fit {type(_uncompiled(module)).__name__}"):
+        load_state_arrays(module, weights.arrays, PREFIX)
+
+
+def call_module(module: Any, game: Game, inputs: Inputs) -> tuple[Any, Any]:
     """Its logits for the legal actions and its values, as tensors whose shapes have been checked."""
     import torch
 
-    count, name = len(observations), type(module).__name__
-    places = torch.as_tensor(legal.games * game.num_actions + legal.actions, device=device)
-    masks = torch.zeros(count * game.num_actions, dtype=torch.bool, device=device).index_fill_(
-        0, places, True
-    )
+    legal, count, name = inputs.legal, len(inputs.positions), type(_uncompiled(module)).__name__
+    parameters = list(module.parameters())
+    device, dtypes = parameters[0].device if parameters else "cpu", {each.dtype for each in parameters}
+    dtype = dtypes.pop() if len(dtypes) == 1 else torch.float32
+    observations = torch.from_numpy(inputs.positions).to(device, dtype)
+    masks = torch.as_tensor(legal.spread(np.ones(len(legal.games), bool), game.num_actions, False), device=device)
     try:
-        outputs = module(torch.tensor(observations, device=device).float(), masks.view(count, -1))
+        outputs = module(observations, masks)
     except Exception as error:
         raise ValueError(
             f"{name}.forward(observations, masks) failed: {type(error).__name__}: {error}"
@@ -82,22 +152,30 @@ def call_module(module: Any, game: Game, observations: Array, legal: Legal, devi
             f"{name}.forward must return tensors of logits {wanted[0]} and values {wanted[1]}, "
             f"not {listing(found):.200}"
         )
-    return parts[0].reshape(-1).index_select(0, places).float(), parts[1].float()
+    places = torch.as_tensor(legal.games * game.num_actions + legal.actions, device=device)
+    return parts[0].reshape(-1).gather(0, places).float(), parts[1].float()
 
 
 class ModuleNetwork:
     def __init__(self, weights: Weights, game: Game, spec: ModuleSpec) -> None:
-        self._game, self._module = game, copy.deepcopy(make_module(spec, game)).cpu().eval()
-        self._module.requires_grad_(False)
-        load_module_arrays(self._module, weights)
+        require("train")
+        import torch
+
+        with torch.random.fork_rng([]):  # its first weights would use up the caller's random numbers
+            self._game, self._module = game, make_module(spec, game, recorded_arguments(weights), "cpu", copy=True)
+        load_weights_into(self._module, weights)
 
     def logits(self, observations: Array, legal: Legal) -> Array:
         return self.judge(observations, legal)[0]
 
     def judge(self, observations: Array, legal: Legal) -> tuple[Array, Array]:
+        import torch
+
         if not len(observations):
             return np.empty(0, np.float32), np.empty((0, self._game.players), np.float32)
-        logits, values = call_module(self._module, self._game, observations, legal, "cpu")
+        with torch.no_grad():
+            inputs = Inputs(legal, np.require(observations, requirements=["C", "W"]))
+            logits, values = call_module(self._module, self._game, inputs)
         if not logits.isfinite().all():
             raise ValueError(f"{type(self._module).__name__} gave a legal action a logit that is not finite")
-        return logits.numpy(), values.numpy()
+        return logits.numpy(force=True), values.numpy(force=True).copy()  # they may be a view of a parameter

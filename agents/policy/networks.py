@@ -1,49 +1,44 @@
 """The two built-in policies, without torch. Arrays have the names and shapes of torch's `Linear` layers."""
 
-from collections.abc import Callable
-from typing import Protocol
+import functools
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from ...envs.compiler.jit import kernel
 from ...envs.engine.core import MAX_SEATS, Array
 from ...envs.engine.game import Game
 from ...envs.util.checks import one_of, whole_number
 from ...envs.util.formats import at
 from ..weights.coverage import refuse_new_rules, warn_if_untrained
 from ..weights.files import Weights
-from .inputs import Describer, Legal
+from .inputs import Describer, Inputs, Legal
+from .layers import Head, Linear, chunked
 from .module import ModuleNetwork, ModuleSpec
 
 ACTIVATIONS = ("relu", "tanh")
 MAX_LAYERS = 100
 
 
-@kernel
-def _accumulate(inputs: Array, weights: Array, outputs: Array, rectify: bool) -> None:
-    """`outputs += inputs @ weights`, in one fixed order. BLAS would round a row by the size of its batch."""
-    for row in range(len(inputs)):
-        total = outputs[row]
-        for source in range(len(weights)):
-            value, fan = inputs[row, source], weights[source]
-            if value > 0 or (value < 0 and not rectify):  # most are zero
-                for unit in range(len(total)):
-                    total[unit] += value * fan[unit]
+def _layer(weights: Weights, name: str, inputs: int, outputs: int | None = None) -> tuple[Array, Array]:
+    weight = weights.array(f"{name}.weight", (outputs, inputs))
+    return weight, weights.array(f"{name}.bias", (len(weight),))
 
 
-class _Layer:
-    def __init__(self, weights: Weights, name: str, inputs: int, outputs: int | None = None) -> None:
-        self._weights = np.ascontiguousarray(weights.array(f"{name}.weight", (outputs, inputs)).T)
-        self.width: int = self._weights.shape[1]
-        self._bias = weights.array(f"{name}.bias", (self.width,))
+@functools.lru_cache(maxsize=8)
+def _grid(rows: int, units: int) -> tuple[Array, Array]:
+    return np.repeat(np.arange(rows), units), np.tile(np.arange(units), rows)
 
-    def __call__(self, inputs: Array, rectify: bool = False, plus: Array | None = None) -> Array:
-        """With `rectify`, the inputs go through a ReLU first."""
-        outputs: Array = (
-            np.repeat(self._bias[None], len(inputs), axis=0) if plus is None else plus + self._bias
-        )
-        _accumulate(inputs, self._weights, outputs, rectify)
-        return outputs
+
+def first_outputs(rows: int, units: int) -> tuple[Array, Array]:
+    """What asks a `Head` for its first `units` outputs in each row."""
+    every_row, every_unit = _grid(1 << rows.bit_length(), units)
+    return every_row[: rows * units], every_unit[: rows * units]
+
+
+class Outputs(NamedTuple):
+    logits: Array  # one for each legal action
+    values: Array  # (positions, players), the mover first
+    hidden: list[Array]  # the hidden layers' outputs, for backpropagation
 
 
 class Network(Protocol):
@@ -62,29 +57,33 @@ class RowNetwork:
             self._describe = Describer(game, weights.network.get("features") or "")
         if not self._describe.is_newest:
             refuse_new_rules(weights, game)
-        self._context = _Layer(weights, "context", self._describe.context_width)
-        self._query = _Layer(weights, "query", self._context.width)
-        self._row = _Layer(weights, "row", self._describe.row_width, self._query.width)
-        self._mix = _Layer(weights, "mix", self._row.width)
-        self._logit = _Layer(weights, "logit", self._mix.width, 1)
+        self.context = Linear(*_layer(weights, "context", self._describe.context_width))
+        self.query = Linear(*_layer(weights, "query", self.context.width))
+        self.row = Linear(*_layer(weights, "row", self._describe.row_width, self.query.width))
+        self.mix = Linear(*_layer(weights, "mix", self.row.width))
+        self.logit = Head(*_layer(weights, "logit", self.mix.width, 1))
         if "payoff" in weights.network:
-            self._critic, self._players = _Layer(weights, "critic", self._context.width), game.players
-            self._value = _Layer(weights, "value", self._critic.width, MAX_SEATS)
+            self.critic, self._players = Linear(*_layer(weights, "critic", self.context.width)), game.players
+            self.value = Head(*_layer(weights, "value", self.critic.width, MAX_SEATS))
 
-    def _look(self, observations: Array, legal: Legal) -> tuple[Array, Array]:
-        contexts, rows = self._describe(observations, legal)
-        context = self._context(contexts)
-        queries = self._query(context, rectify=True)
-        hidden = self._mix(self._row(rows, plus=queries[legal.games]), rectify=True)
-        return self._logit(hidden, rectify=True).ravel(), context
+    def _policy(self, inputs: Inputs) -> tuple[Array, list[Array]]:
+        assert inputs.actions is not None
+        context = self.context(inputs.positions)
+        rows = self.row(inputs.actions, plus=self.query(context, relu=False), owners=inputs.legal.games)
+        mixed = self.mix(rows)
+        return self.logit(mixed, *first_outputs(len(mixed), 1)), [context, rows, mixed]
+
+    def forward(self, inputs: Inputs) -> Outputs:
+        logits, hidden = self._policy(inputs)
+        critic = self.critic(hidden[0])
+        values = self.value(critic, *first_outputs(len(critic), self._players))
+        return Outputs(logits, values.reshape(-1, self._players), [*hidden, critic])
 
     def logits(self, observations: Array, legal: Legal) -> Array:
-        return self._look(observations, legal)[0]
+        return self._policy(Inputs(legal, *self._describe(observations, legal)))[0]
 
     def judge(self, observations: Array, legal: Legal) -> tuple[Array, Array]:
-        logits, context = self._look(observations, legal)
-        values = self._value(self._critic(context, rectify=True), rectify=True)
-        return logits, np.ascontiguousarray(values[:, : self._players])
+        return self.forward(Inputs(legal, *self._describe(observations, legal)))[:2]
 
 
 class FlatNetwork:
@@ -94,34 +93,35 @@ class FlatNetwork:
         with at(weights.source):
             self._tanh = one_of("its activation", weights.network.get("activation"), ACTIVATIONS) == "tanh"
             count = whole_number("its number of layers", weights.network.get("layers"), 1, MAX_LAYERS)
-        self._layers: list[_Layer] = []
-        for index in range(count):
-            inputs = self._layers[-1].width if self._layers else game.layout.size
-            self._layers.append(
-                _Layer(weights, f"layer{index}", inputs, game.num_actions if index == count - 1 else None)
-            )
+        self.layers: list[Linear] = []
+        width, self._players = game.layout.size, game.players
+        for index in range(count - 1):
+            self.layers.append(Linear(*_layer(weights, f"layer{index}", width)))
+            width = self.layers[-1].width
+        self.logit = Head(*_layer(weights, f"layer{count - 1}", width, game.num_actions))
         if "payoff" in weights.network:
-            self._value = _Layer(weights, "value", inputs, game.players)
+            self.value = Head(*_layer(weights, "value", width, game.players))
 
-    def _heads(self, observations: Array, *heads: _Layer) -> list[Array]:
-        """Each head reads what the last layer does."""
-        values, rectify = observations.astype(np.float32), False
-        for layer in self._layers[:-1]:
-            values = layer(values, rectify)
-            values, rectify = (np.tanh(values), False) if self._tanh else (values, True)
-        return [head(values, rectify) for head in heads]
+    def _policy(self, inputs: Inputs) -> tuple[Array, list[Array]]:
+        hidden = [np.ascontiguousarray(inputs.positions) if self.layers else chunked(inputs.positions)]
+        for layer in self.layers:
+            hidden.append(np.tanh(layer(hidden[-1], relu=False)) if self._tanh else layer(hidden[-1]))
+        return self.logit(hidden[-1], inputs.legal.games, inputs.legal.actions), hidden
+
+    def forward(self, inputs: Inputs) -> Outputs:
+        logits, hidden = self._policy(inputs)
+        values = self.value(hidden[-1], *first_outputs(len(hidden[-1]), self._players))
+        return Outputs(logits, values.reshape(-1, self._players), hidden)
 
     def logits(self, observations: Array, legal: Legal) -> Array:
-        logits: Array = self._heads(observations, self._layers[-1])[0][legal.games, legal.actions]
-        return logits
+        return self._policy(Inputs(legal, observations))[0]
 
     def judge(self, observations: Array, legal: Legal) -> tuple[Array, Array]:
-        logits, values = self._heads(observations, self._layers[-1], self._value)
-        return logits[legal.games, legal.actions], values
+        return self.forward(Inputs(legal, observations))[:2]
 
 
-_NETWORKS: dict[str, Callable[[Weights, Game], Network]] = {"rows": RowNetwork, "mlp": FlatNetwork}
-POLICIES = tuple(_NETWORKS)
+NETWORKS: dict[str, type[RowNetwork | FlatNetwork]] = {"rows": RowNetwork, "mlp": FlatNetwork}
+POLICIES = tuple(NETWORKS)
 
 
 def network(weights: Weights, game: Game, module: ModuleSpec | None = None) -> Network:
@@ -134,6 +134,6 @@ def network(weights: Weights, game: Game, module: ModuleSpec | None = None) -> N
             )
         if policy != "module" and module is not None:
             raise ValueError(f"it holds the built-in policy {policy}, so it takes no module")
-    built = ModuleNetwork(weights, game, module) if policy == "module" else _NETWORKS[policy](weights, game)
+    built = ModuleNetwork(weights, game, module) if policy == "module" else NETWORKS[policy](weights, game)
     warn_if_untrained(weights, game)
     return built

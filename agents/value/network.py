@@ -73,11 +73,11 @@ def activations_for(network: np.dtype[Any]) -> np.dtype[Any]:
     return Shape(contexts, inputs, hidden, narrow, gated=sums > hidden).activations
 
 
-def aligned_zeros(dtype: np.dtype[Any]) -> Array:
-    """An array of one record that starts on a cache line, so that no vector load straddles two."""
-    buffer = np.zeros(dtype.itemsize + CACHE_LINE, np.uint8)
+def aligned_zeros(dtype: np.dtype[Any], count: int = 1) -> Array:
+    """An array that starts on a cache line, so that no vector load straddles two."""
+    buffer = np.zeros(count * dtype.itemsize + CACHE_LINE, np.uint8)
     start = -buffer.ctypes.data % CACHE_LINE
-    return buffer[start : start + dtype.itemsize].view(dtype)
+    return buffer[start : start + count * dtype.itemsize].view(dtype)
 
 
 @inline

@@ -21,7 +21,6 @@ def ours(table: Table, name: str, changes: Mapping[str, Any]) -> Workload:
     """A lap is one rollout and its update."""
     game, kind, threads = table.game(), trainer_class("selfplay"), available_cores()
     trainer = kind(Setup(game, 0, "cpu", threads), changed(kind.default_settings(game), changes))
-    trainer.warm_up()
     details = {"batch": trainer.settings.envs, "threads": threads, **sizes(game)}
     return Workload(name, MOVES, timed(lambda: trainer.advance(0).steps), details)
 

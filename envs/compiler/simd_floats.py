@@ -1,4 +1,4 @@
-"""Short float32 vectors that live in the processor's registers, for the value network.
+"""Short float32 vectors that live in the processor's registers, for the networks' layers.
 
 numba keeps an array in memory between the passes of a loop, which makes a small layer several times
 slower. A vector's length comes from the record field that it is loaded from. Rows must be that long too.
@@ -105,6 +105,16 @@ def _differences(_: Any, left: Any, right: Any, start: Any) -> Any:
     return (types.int64(left, right, types.int64), generate) if left.dtype == right.dtype else None
 
 
+def _nonzeros(_: Any, array: Any, start: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        block = ir.VectorType(context.get_data_type(array.dtype), 64)
+        items = builder.load(_address(context, builder, array, args[0], block, args[1]), align=1)
+        compare = builder.fcmp_unordered if block.element == _FLOAT else builder.icmp_signed
+        return builder.bitcast(compare("!=", items, block(None)), ir.IntType(64))
+
+    return types.int64(array, types.int64), generate
+
+
 load: Callable[[Any], Vector] = intrinsic(_load)
 store: Callable[[Any, Vector], None] = intrinsic(_store)
 add_scaled: Callable[[Vector, float, Any], Vector] = intrinsic(_add_scaled)  # vector + factor * row
@@ -113,3 +123,5 @@ rectify: Callable[[Vector], Vector] = intrinsic(_rectify)
 dot: Callable[[Vector, Any], float] = intrinsic(_dot)
 # The set of i below 64 for which two arrays differ at `start + i`.
 differences: Callable[[Any, Any, int], int] = intrinsic(_differences)
+# The set of i below 64 for which the item `start + i` of an array, counted row by row, is not 0.
+nonzeros: Callable[[Any, int], int] = intrinsic(_nonzeros)

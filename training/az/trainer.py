@@ -1,59 +1,120 @@
-"""AlphaZero. `_update` is the whole algorithm, and `_gradients` is its loss."""
+"""AlphaZero, from top to bottom: the loss, an update, and a rollout that is played by search.
+
+By default it is Gumbel AlphaZero: Danihelka et al., "Policy improvement by planning with Gumbel" (2022).
+"""
+
+import dataclasses
+import functools
+from collections import deque
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-import torch
 
+from ...agents.policy.inputs import Legal
+from ...agents.search.tree.search import search
+from ...agents.search.tree.settings import new_settings, paying
 from ...envs.engine.core import Array
 from ...envs.engine.game import Game
-from ..neural.trainer import LEARNING, Measures, ShardedTrainer, Share, summary
-from ..trainer import Slice
+from ...envs.engine.view import View
+from ...envs.util.checks import MAX_SEED
+from ..neural.learner import Block, Loss, Metrics
+from ..neural.trainer import NeuralTrainer, summary
+from ..selfplay.collector import Tables
+from ..selfplay.estimates import advantages
+from ..trainer import Setup, Slice
 from ..tuned import tuned
 from .settings import AzSettings
-from .shard import Shard
 
+if TYPE_CHECKING:
+    from torch import Tensor
+
+_ROOT_NOISE = {"gumbel": 1.0, "puct": 0.25}  # as in their papers
 _TINY = 1e-30
 
 
-class AzTrainer(ShardedTrainer[Shard]):
+class Targets(NamedTuple):
+    """Arrays, which a learner in torch turns into tensors."""
+
+    policy: Any  # the search's, for each legal action of each position, end to end
+    values: Any  # (positions, players), the mover first
+
+
+def az_loss(log_probs: "Tensor", values: "Tensor", targets: Targets, *, value_weight: float) -> tuple["Tensor", Metrics]:
+    policy_loss = -(targets.policy * log_probs).sum() / len(values)
+    value_loss = (values - targets.values).square().mean()
+    return policy_loss + value_weight * value_loss, {"policy_loss": policy_loss, "value_loss": value_loss}
+
+
+def az_gradients(
+    legal: Legal, logits: Array, values: Array, targets: Targets, *, value_weight: float
+) -> tuple[Array, Array, Metrics]:
+    """Those of `az_loss`, for the fast path."""
+    policy, errors = legal.softmax(logits).astype(np.float32), values - targets.values
+    metrics = {
+        "policy_loss": -(targets.policy @ np.log(policy + _TINY)) / len(values),
+        "value_loss": np.vdot(errors, errors) / errors.size,
+    }
+    return policy - targets.policy, errors * (2 * value_weight / values.shape[1]), metrics
+
+
+class AzTrainer(NeuralTrainer):
     settings: AzSettings
+
+    def __init__(self, setup: Setup, settings: AzSettings) -> None:
+        super().__init__(setup, settings)
+        self._window: deque[list[Block]] = deque(maxlen=settings.window)  # the latest rollouts
 
     @classmethod
     def default_settings(cls, game: Game) -> AzSettings:
         return AzSettings(**tuned(game, "az"))
 
-    @classmethod
-    def idle_settings(cls, game: Game, settings: AzSettings) -> dict[str, str]:
-        return settings.idle(game)
+    def _update(self, progress: float, rng: np.random.Generator) -> Slice:
+        settings, moves = self.settings, self.settings.envs * self.settings.rollout
+        played, scores = zip(*self._on_each_shard(self._rollout, rng), strict=True)
+        self._window.append([block for each in played for block in each])
+        blocks = [block for rollout in self._window for block in rollout]
 
-    def _update(self, progress: float) -> Slice:
-        settings, shared = self.settings, (self._learner, self.settings, self._payoff)
-        rate, moves = settings.learning_rate * (1 - progress), settings.envs * settings.rollout
-        self._deal(lambda games, seed: Shard(self.setup.game, games, seed, *shared))
-        scores, chance = self._on_each_shard(self._play), np.random.default_rng(self._seed(LEARNING))
-        logged: list[Measures] = []
+        learning_rate, terms = settings.learning_rate * (1 - progress), {"value_weight": settings.value_weight}
+        loss = Loss(functools.partial(az_loss, **terms), functools.partial(az_gradients, **terms))
+        count = min(round(settings.batch / moves * len(self._window[-1])), len(blocks))  # in a minibatch
+        logged: list[Metrics] = []
         for _ in range(-(-settings.epochs * moves // settings.batch)):
-            shares = self._on_each_shard(self._gradients, chance.spawn(len(self._shards)))
-            gradients, measures = zip(*shares, strict=True)
-            self._learner.step(rate, gradients)
-            logged += measures
-        return Slice(moves, summary(logged, rate, np.concatenate(scores)))
+            drawn = rng.choice(len(blocks), count, replace=False)
+            minibatch = [blocks[index]._replace(seed=int(rng.integers(MAX_SEED))) for index in drawn]
+            logged += self._learner.update(minibatch, loss, learning_rate)
+        return Slice(moves, summary(logged, learning_rate, scores))
 
-    def _play(self, shard: Shard) -> Array:
-        return shard.play()
+    def _evaluate(self, leaves: View) -> tuple[Array, Array]:
+        inputs = self._learner.inputs(leaves.game, leaves.observations, leaves.masks)
+        logits, values = self._learner.predict(inputs)
+        return inputs.legal.spread(logits, leaves.game.num_actions, 0), values
 
-    def _gradients(self, shard: Shard, chance: np.random.Generator) -> Share:
-        """Of the policy's cross-entropy and the values' squared error, on moves from one recent rollout."""
-        targets = shard.window[chance.integers(len(shard.window))]
-        size = min(self.settings.batch // len(self._shards), len(targets.store))
-        rows = np.sort(chance.choice(len(targets.store), size, replace=False))
-        inputs = targets.store.take(rows)
-        logits, values = self._learner.forward(inputs)
+    def _rollout(self, tables: Tables, rng: np.random.Generator) -> tuple[list[Block], Array]:
+        learner, settings, method = self._learner, self.settings, self.settings.method
+        noisy = new_settings(settings.simulations, int(rng.integers(MAX_SEED)), method, noise=_ROOT_NOISE[method])
+        moves, seen = tables.blank_moves(settings.rollout), []
+        for step in range(settings.rollout):
+            found = search(tables.view(), self._evaluate, paying(noisy, *self._payoff), self._shard_threads)
+            for rows in self._blocks(tables.policy_rows(), len(tables)):
+                inputs = learner.inputs(*tables.observe(rows))
+                seen.append((step, rows, inputs, found.policy[rows[inputs.legal.games], inputs.legal.actions]))
+            moves.values[step], moves.actions[step] = found.values, found.actions
+            if method == "puct":  # Gumbel's choice is a sample already, and this one is drawn by the visits
+                visit = rng.integers(found.visits.sum(axis=1, keepdims=True))
+                moves.actions[step] = (found.visits.cumsum(axis=1) > visit).argmax(axis=1)
+            tables.step(moves, step)
+        moves.last_values[:] = learner.values(*tables.observe())
 
-        # The cross-entropy's gradient for each logit is plain, and torch carries it back from there.
-        wanted = targets.policy[targets.store.action_numbers(rows, inputs.legal)]
-        policy = inputs.legal.softmax(logits.detach().contiguous().cpu().numpy())
-        slopes = torch.from_numpy((policy - wanted) / size).to(logits)
-        value_loss = torch.nn.functional.mse_loss(values, torch.from_numpy(targets.values[rows]).to(values))
-        gradients = self._learner.gradients(logits @ slopes + self.settings.value_weight * value_loss)
-        policy_loss = -float(wanted @ np.log(policy + _TINY)) / size
-        return gradients, {"policy_loss": policy_loss, "value_loss": value_loss.item()}
+        paid = dataclasses.replace(moves, rewards=self._payoff.paid(moves.rewards, moves.points))
+        _, returns = advantages(paid, gae_lambda=settings.td_lambda)
+        values = settings.td_lambda * returns + (1 - settings.td_lambda) * moves.values
+        blocks = [Block(inputs, Targets(policy, values[step][rows])) for step, rows, inputs, policy in seen]
+        return blocks, moves.scores[moves.done]
+
+    def _deal(self, games: int, seed: int) -> Tables:
+        return Tables(self.setup.game, games, seed=seed, threads=self._shard_threads)
+
+    def restore(self, state: Mapping[str, Array]) -> None:
+        super().restore(state)
+        self._window.clear()

@@ -1,1 +1,1 @@
-"""What the trainers that use torch share."""
+"""What `selfplay` and `az` share: a network that learns, on a CPU without torch or through autograd."""

@@ -26,7 +26,7 @@ class NetworkSettings(PolicySettings):
 
     precision: str = setting(
         "auto",
-        "Of the products in training. auto is bfloat16 for our policies, where the processor has it.",
+        "Of the products in training. auto is float32. bfloat16 trains through torch's autocast.",
         choices=("auto", "float32", "bfloat16"),
     )
 

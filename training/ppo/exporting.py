@@ -12,7 +12,7 @@ from ... import envs
 from ...agents.weights.files import Weights, save_weights
 from ...envs.engine.game import Game
 from ...envs.util.files import PathLike
-from ..neural.networks import check_start, first_tensors
+from ..neural.initial import check_start, taken_from
 from .policies import RowPolicy
 
 _ACTIVATIONS: dict[type[nn.Module], str] = {nn.ReLU: "relu", nn.Tanh: "tanh"}
@@ -86,7 +86,8 @@ def start_from(weights: Weights, policy: Any) -> None:
     """Give a policy these weights. Rows of one kind fit any player count, so the game need not be theirs."""
     describe, layers = policy.describe if isinstance(policy, RowPolicy) else None, _layers(policy)
     check_start(weights, _network(policy), describe.earlier_versions if describe else ())
-    tensors = first_tensors(weights, layers, describe)
+    fresh = {name: tensor.cpu().numpy() for name, tensor in layers.state_dict().items()}
+    tensors = {name: torch.tensor(array) for name, array in taken_from(weights, fresh, describe).items()}
     if (scale := _input_scale(policy)) is not None:
         tensors["layer0.weight"] /= scale.cpu()
     layers.load_state_dict(tensors)

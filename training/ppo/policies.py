@@ -11,13 +11,13 @@ from sb3_contrib.common.maskable.distributions import MaskableDistribution
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from stable_baselines3.common.torch_layers import BaseFeaturesExtractor
 from stable_baselines3.common.type_aliases import Schedule
-from torch import Tensor
+from torch import Tensor, nn
 
 from ...agents.policy.inputs import Describer, Legal, legal_list
 from ...envs.engine.core import Array
 from ...envs.engine.game import Game
 from ...envs.util.checks import listing
-from ..neural.networks import RowLayers
+from ..neural.initial import row_layers
 
 _IMPOSSIBLE = -1e8  # as a logit; infinity would make the entropy NaN
 _OF_OTHER_POLICIES = (
@@ -43,11 +43,19 @@ class ScaledObservations(BaseFeaturesExtractor):
         return observations * self.scale
 
 
-class RowPolicy(RowLayers, MaskableActorCriticPolicy):
+class RowPolicy(MaskableActorCriticPolicy):
     """Scores each legal action with shared weights, and spends nothing on the illegal ones.
 
     Use it as `MaskablePPO(RowPolicy, env, policy_kwargs={"game": env.game})`.
     """
+
+    context: nn.Linear
+    query: nn.Linear
+    row: nn.Linear
+    mix: nn.Linear
+    logit: nn.Linear
+    critic: nn.Linear
+    value: nn.Linear
 
     def __init__(self, *args: Any, game: Game, width: int = 128, row_width: int = 64, **kwargs: Any) -> None:
         self.game, self.width, self.row_width, self.describe = game, width, row_width, Describer(game)
@@ -61,7 +69,10 @@ class RowPolicy(RowLayers, MaskableActorCriticPolicy):
         return {name: usual[name] for name in usual if name not in _OF_OTHER_POLICIES} | own
 
     def _build(self, lr_schedule: Schedule) -> None:
-        self.add_row_layers(self.describe, self.width, self.row_width, values=1)
+        for name, (inputs, outputs, gain) in row_layers(self.describe, self.width, self.row_width, 1).items():
+            self.add_module(name, linear := nn.Linear(inputs, outputs))
+            nn.init.orthogonal_(linear.weight, gain)
+            nn.init.zeros_(linear.bias)
         options: dict[str, Any] = {"lr": lr_schedule(1), **self.optimizer_kwargs}
         self.optimizer = self.optimizer_class(self.parameters(), **options)
 

@@ -18,9 +18,8 @@ from ...envs.engine.core import Array
 from ...envs.engine.game import Game
 from ...envs.engine.view import Actor, View
 from ..neural.league import SnapshotLeague
-from ..neural.learner import torch_device
-from ..neural.muon import Muon
 from ..neural.settings import PpoSettings
+from ..neural.torch_learner import Muon, torch_device
 from ..trainer import Setup, Slice, Trainer
 from ..tuned import tuned
 from ..vec_env import MeadowVecEnv
@@ -142,7 +141,8 @@ class PpoTrainer(Trainer):
     def _tensors(self) -> dict[str, torch.Tensor]:
         optimiser = self.model.policy.optimizer
         assert isinstance(optimiser, Muon)
-        return optimiser.tensors(self.model.policy)
+        network = {f"policy/{name}": tensor for name, tensor in self.model.policy.state_dict().items()}
+        return network | optimiser.tensors(dict(self.model.policy.named_parameters()))
 
     def state(self) -> dict[str, Array]:
         state = {name: tensor.cpu().numpy().copy() for name, tensor in self._tensors().items()}

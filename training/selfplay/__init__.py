@@ -1,1 +1,1 @@
-"""`selfplay`: masked PPO in plain torch, straight on the batch engine. Only `trainer` needs torch."""
+"""`selfplay`: masked PPO, straight on the batch engine. `trainer.py` is the algorithm."""

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -26,8 +26,6 @@ from ...envs.util.checks import (
     whole_number,
 )
 
-# From observations and masks to the legal actions, a logit for each, and values (games, players).
-Judge: TypeAlias = Callable[[Array, Array], tuple[Legal, Array, Array]]
 _SAMPLE = 64  # games that tell how long one is
 
 
@@ -57,22 +55,36 @@ class Rollout(Moves):
 
 
 @kernel
-def _draw(legal: Legal, logits: Array, seed: int, turn: int, actions: Array, log_probs: Array) -> None:
-    """One action for each game, by the softmax of its logits. This overwrites them."""
+def _sample(starts: Array, logits: Array, seed: int, turn: int, chosen: Array, log_probs: Array) -> None:
+    """This overwrites `logits`."""
     key = derive(seed, turn)
-    for game in range(len(actions)):
-        first, stop = legal.starts[game], legal.starts[game + 1]
-        top, total = logits[first], np.float32(0)
-        for index in range(first, stop):
+    for game in range(len(chosen)):
+        first = np.uint64(starts[game])
+        legal, top, total = range(first, np.uint64(starts[game + 1])), logits[first], np.float32(0)
+        for index in legal:
             top = max(top, logits[index])
-        for index in range(first, stop):
+        for index in legal:
             logits[index] = math.exp(logits[index] - top)
             total += logits[index]
-        chosen, left = first, uniform(derive(key, game)) * total
-        for index in range(first, stop):
-            chosen = index if (left >= 0) & (logits[index] > 0) else chosen
+        drawn, left = first, uniform(derive(key, game)) * total
+        for index in legal:
+            drawn = index if (left >= 0) & (logits[index] > 0) else drawn
             left -= logits[index]
-        actions[game], log_probs[game] = legal.actions[chosen], math.log(logits[chosen] / total)
+        chosen[game], log_probs[game] = drawn, math.log(logits[drawn] / total)
+
+
+def sample_actions(legal: Legal, logits: Array, seed: int, turn: int = 0) -> tuple[Array, Array]:
+    """Draw an action in each game by the softmax. Return its place in `legal`, and its log-probability."""
+    games = len(legal.starts) - 1
+    chosen, log_probs = np.empty(games, np.int64), np.empty(games, np.float32)
+    _sample(legal.starts, _finite(logits).copy(), seed, turn, chosen, log_probs)
+    return chosen, log_probs
+
+
+def _finite(outputs: Array) -> Array:
+    if not np.isfinite(outputs).all():
+        raise ValueError("the policy gave a value, or a legal action's logit, that is not finite")
+    return outputs
 
 
 def _staggered(states: States) -> States:
@@ -117,6 +129,9 @@ class Tables:
         self._own_seats = np.arange(math.ceil(share * games) if self._opponent else 0) % self.game.players
         self._turns = 0
 
+    def __len__(self) -> int:
+        return len(self._batch)
+
     def view(self) -> View:
         return self._batch.view()
 
@@ -124,24 +139,48 @@ class Tables:
         """The tags of the running games that have an opponent."""
         return self._batch.view(slice(len(self._own_seats))).tags
 
-    def _judged(self, judge: Judge) -> tuple[Legal, Array, Array]:
-        legal, logits, values = judge(self._batch.observations, self._batch.masks)
-        if not (np.isfinite(logits).all() and np.isfinite(values).all()):
-            raise ValueError("the policy gave a value, or a legal action's logit, that is not finite")
-        return legal, np.array(logits, np.float32), values
+    def _opponents_turn(self) -> Array:
+        turn = np.zeros(len(self), bool)
+        turn[: len(self._own_seats)] = self._batch.seats[: len(self._own_seats)] != self._own_seats
+        return turn
 
-    def _let_the_opponent_move(self, moves: Moves, step: int) -> None:
-        rows = np.flatnonzero(self._batch.seats[: len(self._own_seats)] != self._own_seats)
-        if self._opponent and len(rows):
-            view = View(self._states, rows, clairvoyant=self._opponent.clairvoyant)
-            moves.actions[step, rows] = integer_array(
-                "the opponent's actions", self._opponent.act(view), len(rows)
-            )
+    def policy_rows(self) -> Array:
+        """The games in which the policy is to move."""
+        return np.flatnonzero(~self._opponents_turn())
+
+    def observe(self, rows: Array | None = None) -> tuple[Game, Array, Array]:
+        """The game, and copies of the observations and masks in these rows, or in all."""
+        rows = np.arange(len(self)) if rows is None else rows
+        return self.game, self._batch.observations.take(rows, axis=0), self._batch.masks.take(rows, axis=0)
+
+    def blank_moves(self, steps: int) -> Moves:
+        """The policy fills in its actions, their log-probabilities and its values, and `step` the rest."""
+        each, each_seat = (steps, len(self)), (steps, len(self), self.game.players)
+        return Moves(
+            seats=np.empty(each, np.int64),
+            actions=np.empty(each, np.int64),
+            learned=np.ones(each, bool),
+            log_probs=np.zeros(each, np.float32),
+            values=np.zeros(each_seat, np.float32),
+            rewards=np.empty(each_seat, np.float32),
+            points=np.empty(each_seat, np.int16),
+            scores=np.empty(each_seat, np.int16),
+            done=np.empty(each, bool),
+            last_seats=np.empty(each[1:], np.int64),
+            last_values=np.empty(each_seat[1:], np.float32),
+        )
+
+    def step(self, moves: Moves, step: int) -> None:
+        """Play `moves.actions[step]`, with the opponent's own where it is to move, and note what happens."""
+        if self._opponent and len(rows := np.flatnonzero(self._opponents_turn())):
+            actions = self._opponent.act(View(self._states, rows, clairvoyant=self._opponent.clairvoyant))
+            moves.actions[step, rows] = integer_array("the opponent's actions", actions, len(rows))
             moves.learned[step, rows], moves.log_probs[step, rows] = False, 0
-
-    def _step(self, moves: Moves, step: int) -> None:
+        _finite(moves.values[step])
+        moves.seats[step] = self._batch.seats
         result = self._batch.step(moves.actions[step])
         moves.rewards[step], moves.scores[step] = result.rewards, result.scores
+        moves.last_seats[:] = self._batch.seats
         np.subtract(result.scores, self._scores, out=moves.points[step])
         np.logical_or(result.terminated, result.truncated, out=moves.done[step])
         self._scores = self._states.scores  # a new game need not start at 0
@@ -149,37 +188,8 @@ class Tables:
             self._own_seats = (self._own_seats + moves.done[step, : len(self._own_seats)]) % self.game.players
         self._turns += 1
 
-    def play(self, judge: Judge, steps: int, last_judge: Judge | None = None) -> Moves:
-        """`judge` is called before each step. After the last, it or `last_judge` gives the values."""
-        moves = _blank_moves(steps, len(self._batch), self.game.players)
-        for step in range(steps):
-            legal, logits, moves.values[step] = self._judged(judge)
-            _draw(legal, logits, self._seed, self._turns, moves.actions[step], moves.log_probs[step])
-            moves.seats[step] = self._batch.seats
-            self._let_the_opponent_move(moves, step)
-            self._step(moves, step)
-        moves.last_seats[:], moves.last_values[:] = self._batch.seats, self._judged(last_judge or judge)[2]
-        return moves
 
-
-def _blank_moves(steps: int, games: int, players: int) -> Moves:
-    each, each_seat = (steps, games), (steps, games, players)
-    return Moves(
-        seats=np.empty(each, np.int64),
-        actions=np.empty(each, np.int64),
-        learned=np.ones(each, bool),
-        log_probs=np.empty(each, np.float32),
-        values=np.empty(each_seat, np.float32),
-        rewards=np.empty(each_seat, np.float32),
-        points=np.empty(each_seat, np.int16),
-        scores=np.empty(each_seat, np.int16),
-        done=np.empty(each, bool),
-        last_seats=np.empty(games, np.int64),
-        last_values=np.empty((games, players), np.float32),
-    )
-
-
-def _output(name: str, array: Any, shape: tuple[int, int]) -> Array:
+def _output(name: str, array: Any, shape: tuple[int, ...]) -> Array:
     found = np.asarray(array.detach().float().cpu() if hasattr(array, "detach") else array, np.float32)
     if found.shape != shape:
         raise ValueError(f"the policy's {name} must have shape {shape}, not {found.shape}")
@@ -203,16 +213,21 @@ class Collector(Tables):
         games_that_fit(
             games, whole_number("steps", steps, 1, MAX_GAMES) * (game.layout.size + game.num_actions)
         )
-        observations = np.empty((steps + 1, games, game.layout.size), np.int8)
-        masks = np.empty((steps + 1, games, game.num_actions), bool)
-        rooms = zip(observations, masks, strict=True)
+        moves = self.blank_moves(steps)
+        observations = np.empty((steps, games, game.layout.size), np.int8)
+        masks = np.empty((steps, games, game.num_actions), bool)
 
-        def judge(seen: Array, allowed: Array) -> tuple[Legal, Array, Array]:
-            for room, array in zip(next(rooms), (seen, allowed), strict=True):
-                room[:] = array
-            legal = legal_list(allowed)
-            logits, values = policy(seen.copy(), allowed.copy())  # it may keep or change them
-            legal_logits = _output("logits", logits, (games, game.num_actions))[legal.games, legal.actions]
-            return legal, legal_logits, _output("values", values, (games, game.players))
+        def ask() -> tuple[Array, Array]:
+            logits, values = policy(*self.observe()[1:])  # copies, which it may keep or change
+            return _output("logits", logits, masks.shape[1:]), _output("values", values, (games, game.players))
 
-        return Rollout(**vars(self.play(judge, steps)), observations=observations[:-1], masks=masks[:-1])
+        for step in range(steps):
+            observations[step], masks[step] = self._batch.observations, self._batch.masks
+            legal, (logits, moves.values[step]) = legal_list(masks[step]), ask()
+            chosen, moves.log_probs[step] = sample_actions(
+                legal, logits[legal.games, legal.actions], self._seed, self._turns
+            )
+            moves.actions[step] = legal.actions[chosen]
+            self.step(moves, step)
+        moves.last_values[:] = _finite(ask()[1])
+        return Rollout(**vars(moves), observations=observations, masks=masks)

@@ -1,96 +1,139 @@
-"""Self-play PPO. `_update` is the whole algorithm, and `_gradients` is its loss."""
+"""Self-play PPO, from top to bottom: the loss, an update, and a rollout.
+
+The method is that of Schulman et al., "Proximal Policy Optimization Algorithms" (2017), with a value for
+each seat and a softmax over the legal actions alone.
+"""
 
 import dataclasses
-from collections.abc import Iterator, Mapping, Sequence
+import functools
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-import torch
 
 from ...agents.policy.agent import PolicyAgent
 from ...agents.weights.coverage import HOUSE_RULES, TRAINING_RANGE
 from ...agents.weights.files import Weights
 from ...envs.engine.core import Array
 from ...envs.engine.game import Game
+from ...envs.util.checks import MAX_SEED
 from ..neural.league import SnapshotLeague
-from ..neural.trainer import LEARNING, SNAPSHOTS, Measures, ShardedTrainer, Share, summary
+from ..neural.learner import Block, Loss, Metrics, split
+from ..neural.trainer import SNAPSHOTS, NeuralTrainer, summary
 from ..trainer import Setup, Slice
 from ..tuned import tuned
-from .loss import policy_loss
+from .collector import Tables, sample_actions
+from .estimates import advantages
+from .gradients import ppo_gradients
 from .settings import SelfplaySettings
 from .shard import Shard
 
-_EPSILON = 1e-8
+if TYPE_CHECKING:
+    from torch import Tensor
 
 
-class SelfplayTrainer(ShardedTrainer[Shard]):
+class Targets(NamedTuple):
+    """A row for each move: arrays, which a learner in torch turns into tensors."""
+
+    chosen: Any  # where the action that was played stands in the list of legal actions
+    log_probs: Any  # of that action, when it was played
+    advantages: Any
+    returns: Any  # (moves, players), the mover first
+
+
+def ppo_loss(
+    log_probs: "Tensor", values: "Tensor", targets: Targets, *, clip: float, bonus: float, value_weight: float
+) -> tuple["Tensor", Metrics]:
+    """`log_probs` has one for each legal action of each position, end to end."""
+    log_ratio = log_probs[targets.chosen] - targets.log_probs
+    ratio = log_ratio.exp()
+    gain = (ratio * targets.advantages).minimum(ratio.clamp(1 - clip, 1 + clip) * targets.advantages).mean()
+    entropy = -(log_probs.exp() * log_probs).sum() / len(values)
+    value_loss = (values - targets.returns).square().mean()
+    return value_weight * value_loss - gain - bonus * entropy, {
+        "policy_gradient_loss": -gain,
+        "entropy": entropy,
+        "approx_kl": (ratio - 1 - log_ratio).mean(),
+        "clip_fraction": ((ratio - 1).abs() > clip).float().mean(),
+        "value_loss": value_loss,
+    }
+
+
+class SelfplayTrainer(NeuralTrainer):
     settings: SelfplaySettings
 
     def __init__(self, setup: Setup, settings: SelfplaySettings) -> None:
+        super().__init__(setup, settings)
         if settings.house_rules:
             TRAINING_RANGE.of(setup.game)  # a game that has none says so now
-        super().__init__(setup, settings)
+            self._learner.header[HOUSE_RULES] = True
         self._league = None
         if setup.game.players > 1 and settings.opponent_share:
-            baseline_share = settings.baseline_share / settings.opponent_share
-            self._league = SnapshotLeague(setup, settings, baseline_share, self.weights, self._rival)
+            self._league = SnapshotLeague(
+                dataclasses.replace(setup, threads=self._shard_threads),
+                settings,
+                settings.baseline_share / settings.opponent_share,
+                self.weights,
+                self._rival,
+            )
 
     @classmethod
     def default_settings(cls, game: Game) -> SelfplaySettings:
         return SelfplaySettings(**tuned(game, "selfplay"))
 
-    @classmethod
-    def idle_settings(cls, game: Game, settings: SelfplaySettings) -> dict[str, str]:
-        return settings.idle(game)
-
-    def _update(self, progress: float) -> Slice:
-        rate, bonus = self.settings.learning_rate * (1 - progress), self.settings.entropy * (1 - progress)
-        shared = self._learner, self.settings, self._payoff, self._league
-        self._deal(lambda games, seed: Shard(self.setup.game, games, seed, *shared))
-        moves, scores = zip(*self._on_each_shard(self._play), strict=True)
-        logged: list[Measures] = []
-        for rows in self._minibatches(moves):
-            shares = self._on_each_shard(self._gradients, rows, [bonus] * len(rows))
-            gradients, measures = zip(*filter(None, shares), strict=True)
-            self._learner.step(rate, gradients)
-            logged += measures
-        return Slice(sum(moves), summary(logged, rate, np.concatenate(scores)))
-
-    def _play(self, shard: Shard) -> tuple[int, Array]:
-        """A rollout: how many moves the policy made, and the scores of the games that ended."""
+    def _update(self, progress: float, rng: np.random.Generator) -> Slice:
+        settings = self.settings
         if self._league:
             self._league.refresh(
-                self._updates, lambda: np.concatenate([each.own.contested_tags() for each in self._shards])
+                self._updates, lambda: np.concatenate([shard.own.contested_tags() for shard in self._shards])
             )
-        scores = shard.play()
-        return len(shard.experience.actions), scores
+        played, scores = zip(*self._on_each_shard(self._play_shard, rng), strict=True)
+        blocks = [block for each in played for block in each]
 
-    def _minibatches(self, moves: Sequence[int]) -> Iterator[tuple[Array, ...]]:
-        """Each has some rows of every shard's experience. An epoch takes each row once."""
-        chance, count = np.random.default_rng(self._seed(LEARNING)), -(-sum(moves) // self.settings.batch)
-        for _ in range(self.settings.epochs if count else 0):
-            yield from zip(*(np.array_split(chance.permutation(own), count) for own in moves), strict=True)
+        # The learning rate and the entropy bonus fall in a straight line to 0.
+        learning_rate, bonus = settings.learning_rate * (1 - progress), settings.entropy * (1 - progress)
+        terms = {"clip": settings.clip, "bonus": bonus, "value_weight": settings.value_weight}
+        loss = Loss(functools.partial(ppo_loss, **terms), functools.partial(ppo_gradients, **terms))
+        logged: list[Metrics] = []
+        for _ in range(settings.epochs):
+            shuffled = [blocks[index] for index in rng.permutation(len(blocks))]
+            for minibatch in split(shuffled, settings.envs * settings.rollout // settings.batch):
+                logged += self._learner.update(minibatch, loss, learning_rate)
+        return Slice(sum(block.size for block in blocks), summary(logged, learning_rate, scores))
 
-    def _gradients(self, shard: Shard, rows: Array, bonus: float) -> Share | None:
-        if not len(rows):
-            return None
-        batch = shard.experience.take(np.sort(rows))  # memory is quicker read in order
-        inputs = shard.store.take(batch.positions)
-        logits, values = self._learner.forward(inputs)
-        advantages = (batch.advantages - batch.advantages.mean()) / (batch.advantages.std() + _EPSILON)
-        loss, measures = policy_loss(
-            inputs.legal, logits, batch.actions, batch.log_probs, advantages, self.settings.clip, bonus
-        )
-        value_loss = torch.nn.functional.mse_loss(values, torch.from_numpy(batch.returns).to(values.device))
-        gradients = self._learner.gradients(loss + self.settings.value_weight * value_loss)
-        return gradients, measures | {"value_loss": value_loss.item()}
+    def _play_shard(self, shard: Shard, rng: np.random.Generator) -> tuple[list[Block], Array]:
+        """A rollout of each of its tables, and the final scores under the run's own options."""
+        played, scores = zip(*(self._rollout(tables, rng) for tables in shard.next_tables()), strict=True)
+        return [block for each in played for block in each], scores[0]
+
+    def _rollout(self, tables: Tables, rng: np.random.Generator) -> tuple[list[Block], Array]:
+        learner, settings = self._learner, self.settings
+        moves, seen = tables.blank_moves(settings.rollout), []
+        for step in range(settings.rollout):
+            for rows in self._blocks(tables.policy_rows(), len(tables)):
+                inputs, seed = learner.inputs(*tables.observe(rows)), int(rng.integers(MAX_SEED))
+                logits, moves.values[step, rows] = learner.predict(inputs, seed)
+                chosen, moves.log_probs[step, rows] = sample_actions(inputs.legal, logits, seed)
+                moves.actions[step, rows] = inputs.legal.actions[chosen]
+                seen.append((step, rows, inputs, chosen, seed))
+            tables.step(moves, step)  # the opponent moves in the other rows
+        moves.last_values[:] = learner.values(*tables.observe(), int(rng.integers(MAX_SEED)))
+
+        paid = dataclasses.replace(moves, rewards=self._payoff.paid(moves.rewards, moves.points))
+        gains, returns = advantages(paid, settings.gamma, settings.gae_lambda)
+        if len(own := gains[moves.learned]):
+            gains = (gains - own.mean()) / (own.std() + 1e-8)
+        blocks = [
+            Block(inputs, Targets(chosen, *(a[step][rows] for a in (moves.log_probs, gains, returns))), seed)
+            for step, rows, inputs, chosen, seed in seen
+        ]
+        return blocks, moves.scores[moves.done]
+
+    def _deal(self, games: int, seed: int) -> Shard:
+        return Shard(self.setup.game, games, seed, self._shard_threads, self.settings, self._league)
 
     def _rival(self, snapshot: Weights) -> PolicyAgent:
-        return self._learner.agent(snapshot, self._seed(SNAPSHOTS), sample=True)
-
-    def weights(self) -> Weights:
-        weights = super().weights()
-        varied = {HOUSE_RULES: True} if self.settings.house_rules else {}
-        return dataclasses.replace(weights, network=weights.network | varied)
+        return PolicyAgent(self._seed(SNAPSHOTS), snapshot, sample=True, module=self.setup.module)
 
     def state(self) -> dict[str, Array]:
         return super().state() | (self._league.state() if self._league else {})

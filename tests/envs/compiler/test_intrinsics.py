@@ -191,6 +191,19 @@ def test_differences_are_the_places_that_differ(dtype):
             differences(left, right, start)
 
 
+@pytest.mark.parametrize("dtype", [np.int8, np.float32])
+def test_nonzeros_are_counted_row_by_row(dtype):
+    @kernel
+    def nonzeros(matrix, start):
+        return simd_floats.nonzeros(matrix, start)
+
+    matrix = np.random.default_rng(0).integers(-1, 2, (4, 25)).astype(dtype)
+    for start in (0, 36):
+        assert as_set(np.int64(nonzeros(matrix, start))) == set(np.flatnonzero(matrix.flat[start : start + 64]))
+    with pytest.raises(IndexError, match="out of bounds"):
+        nonzeros(matrix, 37)
+
+
 _PAIR = memory.record(("head", np.int8), ("cells", np.int8, (4,)))
 _pair_at = memory.overlay({_PAIR: _PAIR})
 

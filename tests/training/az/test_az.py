@@ -40,13 +40,10 @@ def test_its_targets_are_a_policy_for_each_position_and_a_value_for_each_seat(na
     before = learning.weights().arrays["row.weight"]
     assert [learning.advance(0).steps for _ in range(3)] == [32] * 3
     assert not np.array_equal(before, learning.weights().arrays["row.weight"])
-    (shard,) = learning._shards
-    assert len(shard.window) == 2
-    targets, rows = shard.window[-1], np.array([1, 7, 30])
-    legal = targets.store.take(rows).legal
-    sums = np.bincount(legal.games, targets.policy[targets.store.action_numbers(rows, legal)])
-    np.testing.assert_allclose(sums, 1, atol=1e-5)
-    assert targets.values.shape == (32, game.players)
+    assert len(learning._window) == 2
+    for inputs, targets, _ in learning._window[-1]:
+        np.testing.assert_allclose(np.bincount(inputs.legal.games, targets.policy), 1, atol=1e-5)
+        assert targets.values.shape == (8, game.players)
 
 
 def test_a_short_run_beats_random_play_without_search(tmp_path):

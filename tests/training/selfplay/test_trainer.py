@@ -1,6 +1,8 @@
+import subprocess
+import sys
+
 import numpy as np
 import pytest
-import torch
 from support import every_table
 
 from meadowgym import agents, benchmarks, envs, training
@@ -40,24 +42,12 @@ def same_arrays(one, other):
 
 @every_table
 @both_policies
-def test_each_policy_trains_and_its_agent_matches_torch(name, options, policy):
-    game = envs.game(name, **options)
-    learning = trainer(game, policy=policy, precision="float32", **PURE)
+def test_each_policy_trains_all_its_layers(name, options, policy):
+    learning = trainer(envs.game(name, **options), policy=policy, **PURE)
     before = learning.weights().arrays
     assert learning.advance(0).steps == 64
     after = learning.weights().arrays
     assert [name for name in before if np.array_equal(before[name], after[name])] in ([], ["logit.bias"])
-
-    learner, view = learning._learner, midgame(game)
-    torch.manual_seed(0)
-    for name, parameter in learner.network.named_parameters():
-        if name != "logit.bias":
-            torch.nn.init.normal_(parameter, std=parameter.shape[-1] ** -0.5)
-    logits, values = learner.judge(learner.inputs(view.observations, view.masks))
-    found_logits, found_values = learning.agent().evaluate(view)
-    np.testing.assert_allclose(found_logits[view.masks], logits, atol=1e-3)
-    np.testing.assert_allclose(found_values, values, atol=1e-3)
-    assert values.shape == (len(view), game.players) and logits.std() > 0.01
 
 
 @pytest.mark.parametrize("precision", ["float32", "bfloat16"])
@@ -84,21 +74,23 @@ def test_a_run_repeats_from_its_seed_however_it_is_watched(tmp_path, monkeypatch
     assert same_arrays(first, again) and not same_arrays(first, other)
 
 
-def test_a_shard_learns_the_same_in_a_helper_process_and_a_lost_helper_is_named(monkeypatch):
+def test_two_threads_share_the_games_and_an_unchanged_policy_has_ratios_of_1(monkeypatch):
     monkeypatch.setattr(trainer_module, "_LEAST_SHARE", 4)
-    monkeypatch.setattr(trainer_module, "_ALONE", 1e9)
-    settings = {"snapshot_every": 2, "snapshot_share": 0.5}
-    alone, helped = (trainer(envs.game("dandelions"), threads=2, **settings) for _ in range(2))
-    for update in range(8):
-        if update == 3:
-            helped.warm_up()
-        assert alone.advance(0).helper_seconds == 0
-        assert (helped.advance(0).helper_seconds > 0) == (update >= 3)
-    assert same_arrays(alone.state(), helped.state())
-    helped._helpers[1].close.peek()[2][0].kill()
-    with pytest.raises(OSError, match="helper process"):
-        helped.advance(0)
-    helped.close()
+    learning = trainer(envs.game("dandelions"), threads=2, envs=25, rollout=4, batch=10, learning_rate=0, **PURE)
+    done = learning.advance(0)
+    assert [len(shard.own) for shard in learning._shards] == [12, 13]
+    assert done.steps == 100
+    assert done.metrics["approx_kl"] == pytest.approx(0, abs=1e-9)
+
+
+def test_the_built_in_policies_train_without_torch(tmp_path):
+    code = (
+        "import sys; sys.modules['torch'] = None; from meadowgym import training\n"
+        "for algo in ('selfplay', 'az'):\n"
+        f"    training.train('dandelions', algo=algo, out=algo, steps=64, settings={TINY}, evaluations=0)"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True, cwd=tmp_path)
+    assert [load_weights(tmp_path / algo).training["steps"] >= 64 for algo in ("selfplay", "az")] == [True] * 2
 
 
 @both_policies

@@ -7,6 +7,7 @@ if __name__ != "meadowgym.envs":
 from typing import TYPE_CHECKING, Any
 
 from ..games import TITLES
+from .adapters.tokens import Tokens
 from .engine.batch import Batch, StepResult
 from .engine.deals import Deal
 from .engine.game import Game, IllegalMoveError
@@ -31,6 +32,7 @@ __all__ = [
     "LiveGame",
     "States",
     "StepResult",
+    "Tokens",
     "View",
     "aec",
     "batch",

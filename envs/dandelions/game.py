@@ -40,6 +40,9 @@ class Dandelions(Game):
         self.num_actions = NUM_ACTIONS
         self.forfeit_score = -1
 
+    def option_fields(self) -> dict[str, Any]:
+        return {"track": self.options["track"]}
+
     def move_text(self, state: State, action: int) -> str:
         face, way = divmod(action, WAYS)
         return f"{face + 1}{_WAY_TEXT[way]}"

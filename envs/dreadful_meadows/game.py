@@ -8,7 +8,7 @@ import numpy as np
 from ..engine.core import NOBODY, TERMINATED, Array, State
 from ..engine.deals import Deal
 from ..engine.game import Game, RecordedChance
-from ..engine.layout import Layout
+from ..engine.layout import Layout, TokenKind
 from ..engine.states import States
 from ..util.checks import one_of, sequence, whole_number
 from . import observation
@@ -117,6 +117,9 @@ class Meadows(Game):
             "sour_stacks": state["sour_set"],
         }
         return observation.layout(self.size, self.players, {name: int(high) for name, high in highs.items()})
+
+    def token_kinds(self) -> dict[str, TokenKind]:
+        return observation.token_kinds(self.size, self.players)
 
     def deck_of(self, deal: Deal) -> Rows:
         """The cards of one deal, as rows that `cards` takes. Deals differ only with `cards="random"`."""

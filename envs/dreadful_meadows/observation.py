@@ -13,13 +13,15 @@ from ..compiler.memory import clear, copy, overlay, prefetch, size_of, spread
 from ..compiler.simd_bytes import flags_of, load_over, store, where
 from ..engine import core
 from ..engine.core import MAX_SEATS, Array, State
-from ..engine.layout import INT8_MAX, Field, Layout, as_record, prefixed
+from ..engine.layout import INT8_MAX, Field, Layout, TokenKind, as_record, prefixed
 from .rules.meadow import Meadow, cell_neighbours, growable, joining
 from .rules.table import bag_left, pile_left, price
 from .state import (
+    CARD,
     CARDS,
     CONFECTIONERS,
     EMPTY,
+    FEED,
     FEEDING,
     GUMMY,
     IGOR,
@@ -28,6 +30,7 @@ from .state import (
     MAX_HARVESTERS,
     MAX_PIECES,
     PHASE_NAMES,
+    PLACE,
     PLACING,
     SIDES,
     SOUR_SET,
@@ -190,6 +193,10 @@ def _head_fields(size: Size) -> list[Field]:
     return [*_table_fields(size), *_card_fields(), *_insight_fields(size)]
 
 
+def _rivals(players: int) -> list[str]:
+    return [f"rival{number}" for number in range(1, players)]
+
+
 def layout(size: Size, players: int, highs: Mapping[str, int] | None = None) -> Layout:
     """`highs` widens the bounds that a house rule needs. Their scales stay."""
 
@@ -197,9 +204,23 @@ def layout(size: Size, players: int, highs: Mapping[str, int] | None = None) -> 
         high = (highs or {}).get(field.name, field.high)
         return replace(field, high=high, typical=field.high) if high > field.high else field
 
-    owners = ["own", *(f"rival{number}" for number in range(1, players))]
-    seats = (field for owner in owners for field in prefixed(owner, map(widened, _seat_fields(size))))
-    return Layout([*map(widened, _head_fields(size)), *seats])
+    seat = [*map(widened, _seat_fields(size))]
+    fields = [*map(widened, _head_fields(size)), *prefixed("own", seat)]
+    for rival in _rivals(players):  # the cards are the same for all, but each Meadow has its own Patches
+        fields += prefixed(
+            rival, (replace(f, rows=f"{rival}_patch") if f.rows == "patch" else f for f in seat)
+        )
+    return Layout(fields)
+
+
+def token_kinds(size: Size, players: int) -> dict[str, TokenKind]:
+    runs, rivals = tuple(size.actions.values()), _rivals(players)
+    return {
+        "patch": TokenKind(("own_patch_kind",), runs[FEED:PLACE]),
+        "cell": TokenKind(("cell_x", "cell_y"), (runs[PLACE],)),  # the Tree is at 0,0, so no free cell is
+        "card": TokenKind(tuple(f"{owner}_card_open" for owner in ("own", *rivals)), (runs[CARD],)),
+        **{f"{rival}_patch": TokenKind((f"{rival}_patch_kind",)) for rival in rivals},
+    }
 
 
 _head_at = overlay({state: as_record(_head_fields(size)) for size, state in STATE_OF.items()})

@@ -11,7 +11,7 @@ from ...games import env_id, split_version
 from ..util.attributes import refusal
 from ..util.checks import listing, one_of
 from .core import MAX_SEATS, NOBODY, RUNNING, TRUNCATED, Array, State
-from .layout import Layout
+from .layout import Layout, TokenKind
 
 REWARDS = ("win", "score")
 _MOVES_IN_ERRORS = 40
@@ -87,6 +87,14 @@ class Game(ABC):
     def revised(self, changes: Mapping[str, Any]) -> dict[str, Any]:
         """The options of a game like this one, but for these changes."""
         return self.options | dict(changes)
+
+    def option_fields(self) -> dict[str, Any]:
+        """The fields of an observation that only repeat an option, each with its value."""
+        return {}
+
+    def token_kinds(self) -> dict[str, TokenKind]:
+        """Each kind of token that the `rows` of the layout's fields name."""
+        return {}
 
     def _new_template(self, dtype: np.dtype[Any], reward: str) -> Array:
         template = np.zeros(1, dtype)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -23,7 +23,7 @@ class Field:
     low: int
     high: int
     doc: str
-    rows: str = ""  # "patch", "cell" or "card" if it has one value for each, lined up with the actions
+    rows: str = ""  # a kind of token, such as "card", if its last axis has a value for each of those
     categorical: bool = False  # its values are labels, so a network wants them one-hot
     typical: int = 0  # a usual large value, where `high` is far above those met in play
 
@@ -35,6 +35,13 @@ class Field:
     def scale(self) -> float:
         """Multiply by this to bring usual values into about [-1, 1]."""
         return 1 / (self.typical or max(self.high, -self.low))
+
+
+class TokenKind(NamedTuple):
+    """Things of one kind, such as cards, that have a row each in the fields whose `rows` name the kind."""
+
+    marks: tuple[str, ...]  # fields: a row holds a token where any of them is not 0
+    actions: tuple[slice, ...] = ()  # runs of actions, each with one action for each row
 
 
 def as_record(fields: Iterable[Field]) -> np.dtype[Any]:

@@ -1,7 +1,10 @@
 """`ppo`: a policy network from `ppo`, `selfplay` or `az`. The built-in ones run without torch."""
 
+from typing import Any
+
 import numpy as np
 
+from ...envs import registry
 from ...envs.compiler.jit import kernel
 from ...envs.engine.chance import uniform
 from ...envs.engine.core import Array
@@ -21,8 +24,10 @@ from .inputs import Legal, legal_list
 from .module import ModuleSpec
 from .networks import Network, network
 from .payoff import Payoff
+from .stored import checked_positions, trained_game
 
 _GRAIN = 128  # the fewest games whose search repays a thread
+_BLOCK = 1024  # stored positions that the network reads at once, which bounds its memory
 
 
 @kernel
@@ -49,6 +54,8 @@ class PolicyAgent(Agent):
     # Release 0.1.0's pickles lack these.
     _module: ModuleSpec | None = None
     _search: Array | None = None
+    # Release 0.2.0's lack this too.
+    _trained_game: Game | None = None
 
     def __init__(
         self,
@@ -81,9 +88,63 @@ class PolicyAgent(Agent):
             built = self._built = game, network(self._weights_for(game), game, self._module)
         return built[1]
 
-    def payoff(self, game: Game) -> Payoff:
-        """What the values of `evaluate` predict."""
-        weights = self._weights_for(game)
+    def _game(self, game: str | Game | None) -> Game:
+        """The game that the caller named, or else the one that the weights were trained on."""
+        if game is not None:
+            return registry.game(game)
+        if not isinstance(self._weights, Weights):
+            raise ValueError(
+                'each game has its own shipped weights, so pass game=, such as "sour_solo" or '
+                'envs.game("dandelions", players=3)'
+            )
+        if self._trained_game is None:
+            self._trained_game = trained_game(self._weights)
+        return self._trained_game
+
+    def predict(
+        self, observations: Any, masks: Any, game: str | Game | None = None
+    ) -> tuple[Array, Array | None]:
+        """The policy's probabilities and values for stored positions, with no live game.
+
+        Args:
+            observations: (..., size): what the seat to move saw, unscaled. An array, a tensor or lists,
+                in any dtype, with any leading axes or none.
+            masks: (..., actions): True or 1 where an action was legal.
+            game: The game that they are of, or its name for the default options. By default, it is the
+                one that the weights were trained on. Shipped weights need it.
+
+        Returns:
+            Probabilities (..., actions), which are 0 where illegal, and values (..., players), the mover
+            first and then in turn order. A value is the training reward still to come, in the units that
+            `payoff` gives. The values are None if the weights have none, as with `--algo ppo`.
+        """
+        if self._search is not None:
+            raise ValueError(
+                "a search needs a live game, so predict cannot search stored observations: "
+                "load the agent without simulations"
+            )
+        game = self._game(game)
+        policy, has_values = self._network(game), "payoff" in self._weights_for(game).network
+        observations, masks = checked_positions(game, observations, masks)
+        batch = masks.shape[:-1]
+        observations, masks = observations.reshape(-1, game.layout.size), masks.reshape(-1, game.num_actions)
+        probabilities, values = np.empty(masks.shape), np.empty((len(masks), game.players), np.float32)
+        for start in range(0, len(masks), _BLOCK):
+            rows = slice(start, start + _BLOCK)
+            block, legal = np.array(observations[rows], order="C"), legal_list(masks[rows])
+            if has_values:
+                logits, values[rows] = policy.judge(block, legal)
+            else:
+                logits = policy.logits(block, legal)
+            probabilities[rows] = legal.spread(legal.softmax(logits), game.num_actions, 0)
+        return (
+            probabilities.reshape(*batch, game.num_actions),
+            values.reshape(*batch, game.players) if has_values else None,
+        )
+
+    def payoff(self, game: str | Game | None = None) -> Payoff:
+        """The reward that the values of `predict` and `evaluate` estimate. `game` is as for `predict`."""
+        weights = self._weights_for(self._game(game))
         with at(weights.source):
             if "payoff" not in weights.network:
                 raise ValueError(

@@ -9,10 +9,11 @@ from ... import envs
 from ...benchmarks import Comparison, compare
 from ...benchmarks.comparison.compare import variations
 from ...envs.registry import READERS, options_of
-from ...envs.util.checks import one_of
+from ...envs.util.checks import MAX_GAMES, one_of, whole_number
+from ...envs.util.files import check_writable
 from ..options import check_outputs, with_game
 from ..tournaments import with_results
-from ..tuning import tuned_agent
+from ..tuning import tuned_agents
 
 _LISTS = ("numbers", "choice_a_seat")  # kinds of option whose one value has commas
 
@@ -38,6 +39,14 @@ def _read(game: envs.Game, flags: Sequence[str]) -> dict[str, list[Any]]:
     if len(vary) > 1:
         raise ValueError(f"vary one option at a time, not {' and '.join(vary)}")
     return vary
+
+
+def _check_before_tuning(game: envs.Game, varied: dict[str, list[Any]], values: dict[str, Any]) -> None:
+    """Play two games of the comparison with `random`, so that a wrong argument costs no training."""
+    whole_number("games", values["games"], 2, MAX_GAMES)
+    compare(game, "random", varied, **values | {"games": 2, "pieces": None, "progress": False})
+    if values["pieces"] is not None:
+        check_writable(values["pieces"])
 
 
 @click.command("compare")
@@ -67,6 +76,7 @@ def command(
     check_outputs(typed["csv"], typed["plot"], reads=files)
     if tune is None:
         return compare(game, agent, varied, **values)
+    _check_before_tuning(game, varied, values)
     games = variations(game, varied)[1].values()
-    agents = [tuned_agent(agent, each, tune, values["seed"], values["threads"]) for each in games]
+    agents = tuned_agents(agent, games, tune, values["seed"], values["threads"])
     return compare(game, agents, varied, **values)

@@ -1,5 +1,6 @@
 """`meadowgym train`"""
 
+import shlex
 import warnings
 from pathlib import Path
 from typing import Any
@@ -7,8 +8,11 @@ from typing import Any
 import click
 
 from ...envs.engine.game import Game
-from ...envs.util.extras import require
+from ...envs.registry import flag_text
 from ...training.run import configs, runs
+from ...training.run.folder import RunFolder
+from ...training.run.initial import initial_weights, settings_from
+from ...training.run.seeds import seed_folders, seeds_report, train_seeds
 from ...training.settings import changed, described
 from ...training.trainer import ALGORITHMS, trainer_class
 from ..options import with_game
@@ -35,9 +39,52 @@ def _passing(row: dict[str, float] | None) -> str:
     return f"passed greedy by {row['minutes']:.2f} minutes ({row['cpu_minutes']:.2f} of CPU time)"
 
 
+def _default_folder(game: Game, algo: str) -> Path:
+    return Path("runs", f"{game.name}-{algo}")
+
+
+def _refuse_resuming_elsewhere(game: Game, seeds: int | None, asked: dict[str, Any]) -> None:
+    """For a bare --resume: if its folder lacks the run, name the runs in every trainer's default folder."""
+    usual = _default_folder(game, configs.DEFAULTS["algo"])
+    wanted = usual if seeds is None else usual / f"seed-{asked['seed'] or 0}"
+    if RunFolder(wanted).files():
+        return
+    advice = []
+    for algo in ALGORITHMS:
+        out = _default_folder(game, algo)
+        found: list[tuple[str, RunFolder, dict[str, Any]]] = []
+        if RunFolder(out).config.exists():
+            found.append(("a run", RunFolder(out), {}))
+        if folders := seed_folders(out):
+            first = min(folders)  # some of the seeds may have yet to start, and so have no folder
+            count = max(max(folders) - first + 1, seeds or 0)
+            found.append(("a run of seeds", folders[first], {"seeds": count, "seed": first or None}))
+        for what, folder, flags in found:
+            flags |= {
+                "module": folder.read_config().module,
+                "minutes": asked["minutes"],
+                "steps": asked["steps"],
+            }
+            words = ["meadowgym", "train", game.name, "--out", str(out), "--resume"]
+            for name, value in flags.items():
+                words += [] if value is None else [f"--{name}", flag_text(value)]
+            advice.append(f"{out} holds {what}, which `{shlex.join(words)}` resumes.")
+    if advice:
+        raise ValueError(f"{wanted} holds no run to resume. {' '.join(advice)}")
+
+
+def _list_settings(game: Game, algo: str, init: str | None, given: dict[str, Any]) -> None:
+    if init is not None:
+        given = settings_from(initial_weights(init, algo, game), algo, game, given)
+    for name, value, doc in described(changed(trainer_class(algo).default_settings(game), given)):
+        click.echo(f"{f'{name}={value}':28} {doc}")
+
+
 @click.command()
 @with_game
-@click.option("--algo", type=click.Choice(ALGORITHMS), help="The trainer (ppo by default).")
+@click.option(
+    "--algo", type=click.Choice(ALGORITHMS), help=f"The trainer ({configs.DEFAULTS['algo']} by default)."
+)
 @click.option("--out", type=click.Path(path_type=Path), help="The run's folder (runs/GAME-ALGO by default).")
 @click.option(
     "--minutes", type=float, help=f"Length, in minutes of learning ({configs.DEFAULT_MINUTES:g} by default)."
@@ -48,7 +95,7 @@ def _passing(row: dict[str, float] | None) -> str:
     "--set", "settings", multiple=True, callback=_settings, metavar="NAME=VALUE", help="Change a setting."
 )
 @click.option("--list-settings", is_flag=True, help="Show the trainer's settings for this game, and stop.")
-@click.option("--init", metavar="PATH", help="Start from these weights, a run's agent, or 'shipped'.")
+@click.option("--init", metavar="PATH", help="Start from the network of a weights file, a run, or 'shipped'.")
 @click.option("--module", metavar="FILE.py:CLASS", help="Train your own torch.nn.Module.")
 @click.option("--device", metavar="NAME", help="auto (the default), cpu, or another torch device.")
 @click.option("--threads", type=int, help="Every core by default.")
@@ -59,23 +106,19 @@ def _passing(row: dict[str, float] | None) -> str:
 )
 @click.option("--eval-games", default=_PACE.eval_games, help="Games against each, on the validation split.")
 @click.option("--checkpoint-seconds", default=_PACE.checkpoint_seconds, help="Time between checkpoints.")
-@click.option(
-    "--seeds", type=int, help="Train this many seeds, from --seed on, and plot their curves together."
-)
+@click.option("--seeds", type=int, help="Train this many seeds, from --seed on, and give their mean results.")
 @click.option("--quiet", is_flag=True, help="No progress bar.")
 def command(
     game: Game, out: Path | None, list_settings: bool, seeds: int | None, quiet: bool, **asked: Any
 ) -> None:
     """Train an agent for GAME."""
-    require("train")
     algo = asked["algo"] or configs.DEFAULTS["algo"]
     if list_settings:
-        for name, value, doc in described(
-            changed(trainer_class(algo).default_settings(game), asked["settings"])
-        ):
-            click.echo(f"{f'{name}={value}':28} {doc}")
+        _list_settings(game, algo, asked["init"], asked["settings"])
         return
-    out = out or Path("runs", f"{game.name}-{algo}")
+    if asked["resume"] and out is None and asked["algo"] is None:
+        _refuse_resuming_elsewhere(game, seeds, asked)
+    out = out or _default_folder(game, algo)
     # A resumed run keeps its own options, so pass on only those that were typed.
     typed = click.get_current_context().params
     asked |= {name: value for name, value in game.options.items() if typed.get(name) is not None}
@@ -83,10 +126,13 @@ def command(
         if seeds is None:
             finished = [runs.train(game.name, out=out, progress_bar=not quiet, **asked)]
         else:
-            finished = runs.train_seeds(game.name, seeds, out=out, progress_bar=not quiet, **asked)
+            by_seed = train_seeds(game.name, seeds, out=out, progress_bar=not quiet, **asked)
+            finished = list(by_seed.values())
     except KeyboardInterrupt:
         click.echo(f"Stopped. To go on from the last checkpoint in {out}, add --resume.", err=True)
         raise SystemExit(_INTERRUPTED) from None
     for run in finished:
         verdict = f"; {_passing(run.passed_greedy)}" if asked["evaluations"] else ""
         click.echo(f"{run.folder}: {run.steps:,} steps in {run.minutes:.2f} minutes{verdict}")
+    if seeds is not None:
+        click.echo(f"\n{seeds_report(out, by_seed)}")

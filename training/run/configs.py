@@ -1,6 +1,7 @@
 """From what a user asks for to a run's configuration, and from that back to a command."""
 
 import dataclasses
+import re
 import shlex
 import warnings
 from typing import Any
@@ -15,7 +16,7 @@ from ..trainer import trainer_class
 from .folder import Config
 
 DEFAULTS: dict[str, Any] = {
-    "algo": "ppo",
+    "algo": "selfplay",
     "seed": 0,
     "minutes": None,
     "steps": None,
@@ -31,6 +32,11 @@ _FIXED = ("game", "algo", "seed", "init")  # with the options and settings, thes
 
 def settings_of(config: Config, game: Game) -> Any:
     return changed(trainer_class(config.algo).default_settings(game), config.settings)
+
+
+def module_class(module: str) -> str:
+    """A module's spec without its arguments: `net.py:Mine` of `net.py:Mine:width=24`."""
+    return re.split(r":(?=\s*\w+\s*=)", module, maxsplit=1)[0]
 
 
 def new_config(game: Game, asked: dict[str, Any]) -> Config:

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...benchmarks.statistics.plots import new_figure, save_figure, tidy
 from ...envs.engine.game import Game
+from ...envs.util.extras import MissingExtraError
 from ...envs.util.files import PathLike
 from . import ladder
 
@@ -28,10 +29,14 @@ def _draw(axes: Any, runs: Sequence[History], column: str, label: str, colour: s
 
 
 def plot_curves(path: PathLike, game: Game, algo: str, histories: Sequence[History]) -> None:
+    """Draw the picture if the `plots` extra is installed. A run needs none."""
+    try:
+        figure = new_figure(6.4, 3.8)
+    except MissingExtraError:
+        return
     from matplotlib.ticker import PercentFormatter
 
     runs = [ladder.evaluated(history, game.players) for history in histories]
-    figure = new_figure(6.4, 3.8)
     axes = figure.subplots()
     if game.players == 1:
         _draw(axes, runs, ladder.result_column(1, "greedy"), algo, _COLOURS["learner"])

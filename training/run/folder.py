@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import filelock
 import numpy as np
 
 from ...agents.weights.archives import read_archive, write_archive
@@ -94,8 +95,6 @@ class RunFolder:
     @contextlib.contextmanager
     def claimed(self) -> Iterator[None]:
         """Make the folder, and keep other runs out of it."""
-        import filelock
-
         check_writable(self.path)
         lock = filelock.FileLock(self.path / ".lock")
         try:

@@ -36,7 +36,7 @@ class Ladder:
         for rung in RUNGS:
             result = self._evaluate(agent, opponent=rung)
             row |= _columns(result_column(self._game.players, rung), result.win_share)
-            row[f"eval/score_against_{rung}"] = result.score.mean
+            row[_score_column(rung)] = result.score.mean
         return row
 
 
@@ -46,6 +46,16 @@ def _columns(name: str, estimate: benchmarks.Estimate) -> dict[str, float]:
 
 def result_column(players: int, rung: str) -> str:
     return "eval/score" if players == 1 else f"eval/win_share_against_{rung}"
+
+
+def _score_column(rung: str) -> str:
+    return f"eval/score_against_{rung}"
+
+
+def columns(players: int) -> set[str]:
+    """Those that an evaluation fills."""
+    results = {result_column(players, rung) + end for rung in RUNGS for end in ("", _LOW)}
+    return results | set(map(par_column if players == 1 else _score_column, RUNGS))
 
 
 def par_column(rung: str) -> str:

@@ -1,21 +1,24 @@
 """A run's logs: CSV, TensorBoard and the progress bar."""
 
 import csv
+import io
 import time
 import warnings
 from collections.abc import Mapping, Sequence
+from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
-from ...envs.util.files import FileInUseError, replacing
+from ...envs.util.files import FileInUseError, append, replacing
 
 
 def write_table(path: Path, rows: Sequence[Mapping[str, float]]) -> None:
     """Write the whole CSV anew, since a later row may bring a new column."""
     try:
-        with replacing(path, rescue=False) as draft, draft.open("w", newline="") as file:
+        with replacing(path, rescue=False) as draft, draft.open("w", encoding="utf-8", newline="") as file:
             table = csv.DictWriter(file, list(dict.fromkeys(name for row in rows for name in row)))
             table.writeheader()
             table.writerows(rows)
@@ -24,25 +27,31 @@ def write_table(path: Path, rows: Sequence[Mapping[str, float]]) -> None:
 
 
 class Events:
-    """TensorBoard's log, through its own writer, which needs no torch."""
+    """TensorBoard's log, which is kept only if tensorboard is installed.
+
+    Its own writer works on a thread, which would answer a full disk with a traceback.
+    """
 
     def __init__(self, folder: Path, steps: int) -> None:
-        from tensorboard.compat.proto import event_pb2, summary_pb2
-        from tensorboard.summary.writer.event_file_writer import EventFileWriter
-
-        self._event, self._summary = event_pb2.Event, summary_pb2.Summary
-        self._writer = EventFileWriter(str(folder), flush_secs=5)
-        # This has TensorBoard drop what a killed run logged after its last checkpoint.
-        restart = event_pb2.SessionLog(status=event_pb2.SessionLog.START)
-        self._writer.add_event(self._event(wall_time=time.time(), step=steps + 1, session_log=restart))
+        self._path = folder / f"events.out.tfevents.{time.time():.6f}"  # it reads files in the order of names
+        self._installed = find_spec("tensorboard") is not None
+        if self._installed:
+            folder.mkdir(exist_ok=True)
+            self._write(file_version="brain.Event:2")
+            # This has TensorBoard drop what a killed run logged after its last checkpoint.
+            self._write(step=steps + 1, session_log={"status": "START"})
 
     def add(self, row: Mapping[str, float]) -> None:
-        values = [self._summary.Value(tag=name, simple_value=row[name]) for name in row if name != "steps"]
-        summary = self._summary(value=values)
-        self._writer.add_event(self._event(wall_time=time.time(), step=int(row["steps"]), summary=summary))
+        if self._installed:
+            values = [{"tag": name, "simple_value": row[name]} for name in row if name != "steps"]
+            self._write(step=int(row["steps"]), summary={"value": values})
 
-    def close(self) -> None:
-        self._writer.close()
+    def _write(self, **fields: Any) -> None:
+        from tensorboard.compat.proto.event_pb2 import Event
+        from tensorboard.summary.writer.record_writer import RecordWriter
+
+        RecordWriter(record := io.BytesIO()).write(Event(wall_time=time.time(), **fields).SerializeToString())
+        append(self._path, record.getvalue())
 
 
 class Bar:

@@ -13,6 +13,7 @@ from ...agents.weights.files import save_weights
 from ...envs.util.clock import Stopwatch
 from ..trainer import Trainer
 from . import ladder
+from .callbacks import Callback, CheckedCallback
 from .curves import plot_curves
 from .folder import Config, RunFolder, Tally
 from .logs import Bar, Events, write_table
@@ -70,11 +71,22 @@ def progress(config: Config, tally: Tally) -> float:
 
 
 class Loop:
-    def __init__(self, trainer: Trainer, config: Config, folder: RunFolder, tally: Tally, pace: Pace) -> None:
+    def __init__(
+        self,
+        trainer: Trainer,
+        config: Config,
+        folder: RunFolder,
+        tally: Tally,
+        pace: Pace,
+        callback: Callback | None,
+    ) -> None:
         self._trainer, self._config, self._folder = trainer, config, folder
         self._tally, self._pace = tally, pace
         self._game = trainer.setup.game
         self._ladder = ladder.Ladder(self._game, pace.eval_games, config.threads)
+        reserved = ladder.columns(self._game.players)
+        self._callback = None if callback is None else CheckedCallback(callback, reserved)
+        self._events = Events(folder.events, tally.steps)
         self._metrics: dict[str, list[float]] = defaultdict(list)  # since the last row of the log
 
     @property
@@ -82,23 +94,16 @@ class Loop:
         return progress(self._config, self._tally)
 
     def run(self) -> None:
-        """Train to the end. After Ctrl-C, save and raise `KeyboardInterrupt`."""
+        """Train to the end, or until the callback stops. After Ctrl-C, save and raise `KeyboardInterrupt`."""
         with (
-            contextlib.closing(self._trainer),
-            contextlib.closing(Events(self._folder.events, self._tally.steps)) as self._events,
             contextlib.closing(Bar(self._game.name, self._pace.progress_bar)) as self._bar,
             _deferred_interrupt() as interrupted,
         ):
             if not self._tally.history:
-                self._log(evaluate=self._pace.evaluations > 0)
-            saved_at = time.monotonic()
-            while self.progress < 1 and not interrupted.is_set():
-                before = self.progress
-                self._learn()
-                self._bar.advance(self.progress)
-                evaluate = self._passed_mark(before, self._pace.evaluations)
-                if evaluate or self._passed_mark(before, LOG_ROWS):
-                    self._log(evaluate)
+                self._log(self._evaluate() if self._pace.evaluations else {})
+            saved_at, stopped = time.monotonic(), False
+            while self.progress < 1 and not stopped and not interrupted.is_set():
+                stopped = self._update()
                 if time.monotonic() - saved_at >= self._pace.checkpoint_seconds:
                     save(self._trainer, self._tally, self._folder)
                     saved_at = time.monotonic()
@@ -108,26 +113,60 @@ class Loop:
         if interrupted.is_set():
             raise KeyboardInterrupt
 
+    def _update(self) -> bool:
+        """Learn once, and then evaluate and log if they are due. True if the callback ends the run."""
+        before = self.progress
+        metrics = self._learn()
+        self._bar.advance(self.progress)
+        results = self._evaluate() if self._passed_mark(before, self._pace.evaluations) else {}
+        try:
+            stopped = self._call_back(metrics | results)
+        except BaseException:  # such as Optuna's TrialPruned. The update is whole, so it is kept
+            self._log(results)
+            save(self._trainer, self._tally, self._folder)
+            raise
+        if stopped and self._pace.evaluations and not results:
+            results = self._evaluate()
+        if stopped or results or self._passed_mark(before, LOG_ROWS):
+            self._log(results)
+        return stopped
+
     def _passed_mark(self, before: float, marks: int) -> bool:
         return int(self.progress * marks) > int(before * marks)
 
-    def _learn(self) -> None:
+    def _learn(self) -> dict[str, float]:
         with Stopwatch() as spent:
             done = self._trainer.advance(self.progress)
         self._tally.seconds += spent.seconds
-        self._tally.cpu_seconds += spent.cpu_seconds + done.helper_seconds
+        self._tally.cpu_seconds += spent.cpu_seconds
         self._tally.steps += int(done.steps)
-        for name, value in done.metrics.items():
-            self._metrics[name].append(float(value))
+        metrics = {f"train/{name}": float(value) for name, value in done.metrics.items()}
+        self._collect(metrics)
+        return metrics
 
-    def _log(self, evaluate: bool) -> None:
+    def _evaluate(self) -> dict[str, float]:
+        results = self._ladder.measure(self._trainer.agent())
+        self._bar.note(self.progress, self._tally.steps, ladder.summary(self._game.players, results))
+        return results
+
+    def _call_back(self, metrics: dict[str, float]) -> bool:
+        if self._callback is None:
+            return False
+        added, stopped = self._callback(self._clocks() | {"progress": self.progress} | metrics)
+        self._collect(added)
+        return stopped
+
+    def _collect(self, metrics: dict[str, float]) -> None:
+        for name, value in metrics.items():
+            self._metrics[name].append(value)
+
+    def _clocks(self) -> dict[str, float]:
         tally = self._tally
-        row = {"steps": tally.steps, "minutes": tally.seconds / 60, "cpu_minutes": tally.cpu_seconds / 60}
-        row |= {f"train/{name}": fmean(values) for name, values in self._metrics.items()}
+        return {"steps": tally.steps, "minutes": tally.seconds / 60, "cpu_minutes": tally.cpu_seconds / 60}
+
+    def _log(self, results: dict[str, float]) -> None:
+        row = self._clocks() | {name: fmean(values) for name, values in self._metrics.items()} | results
         self._metrics.clear()
-        if evaluate:
-            row |= self._ladder.measure(self._trainer.agent())
-            self._bar.note(self.progress, tally.steps, ladder.summary(self._game.players, row))
-        tally.history.append(row)
+        self._tally.history.append(row)
         self._events.add(row)
-        write_table(self._folder.table, tally.history)
+        write_table(self._folder.table, self._tally.history)

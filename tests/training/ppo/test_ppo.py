@@ -33,7 +33,7 @@ def trainer(game, init=None, **settings):
 
 def run(out, game="dandelions", **choices):
     usual = {"steps": 256, "settings": TINY, "evaluations": 0, "threads": 1, "progress_bar": False}
-    return training.train(game, out=out, **usual | choices)
+    return training.train(game, out=out, algo="ppo", **usual | choices)
 
 
 def midgame(game):
@@ -120,7 +120,7 @@ def test_state_holds_all_that_learning_depends_on(policy):
 
 def test_a_killed_run_resumes(tmp_path):
     words = ["train", "dandelions", "--out", tmp_path, "--minutes", 60, "--checkpoint-seconds", 0]
-    words += ["--evaluations", 0, *(f"--set={name}={value}" for name, value in TINY.items())]
+    words += ["--algo", "ppo", "--evaluations", 0, *(f"--set={name}={value}" for name, value in TINY.items())]
     with subprocess.Popen([sys.executable, "-m", "meadowgym", *map(str, words)]) as process:
         try:
             while not ((tmp_path / "agent.npz").exists() and load_weights(tmp_path).training["steps"]):

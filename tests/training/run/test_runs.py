@@ -241,6 +241,7 @@ def test_a_checkpoint_of_other_shapes_is_refused(tmp_path, monkeypatch):
         ({"settings": {"rate": "nan"}}, "rate must be a number from 0 to 1"),
         ({"settings": {"careful": "maybe"}}, "one of true, false"),
         ({"settings": {"plays": "me"}}, "one of random, greedy"),
+        ({"callback": "print"}, "callback must be a function"),
         ({"resume": True}, "no run to resume"),
         ({"minuets": 3}, "no option 'minuets'"),
     ],
@@ -251,7 +252,7 @@ def test_a_wrong_choice_names_the_valid_ones_and_makes_no_folder(tmp_path, choic
     assert not (tmp_path / "run").exists()
 
 
-def test_minutes_count_learning_but_not_compiling(tmp_path, monkeypatch):
+def test_minutes_count_learning_but_not_compiling_or_the_callback(tmp_path, monkeypatch):
     now = [0.0]
     monkeypatch.setattr(
         clock, "time", types.SimpleNamespace(perf_counter=lambda: now[0], process_time=time.process_time)
@@ -263,7 +264,7 @@ def test_minutes_count_learning_but_not_compiling(tmp_path, monkeypatch):
             now[0] += 1000
 
     monkeypatch.setattr(Counter, "meanwhile", slow)
-    done = run(tmp_path, steps=None, minutes=1)
+    done = run(tmp_path, steps=None, minutes=1, callback=lambda _: slow(None))
     assert (done.steps, done.minutes) == (60, 1)
 
 
@@ -286,6 +287,141 @@ def test_several_seeds_share_a_plot(tmp_path):
     assert result.output.count("did not pass greedy") == 2
     assert [RunFolder(tmp_path / f"seed-{n}").read_config().seed for n in (5, 6)] == [5, 6]
     assert (tmp_path / "curves.png").exists()
+
+
+def seeds_output(out, *words, game="dandelions"):
+    result = command(game, "--algo", "td", "--steps", 20, "--threads", 1, "--quiet", "--out", out, *words)
+    assert result.exit_code == 0, result.output
+    return result.stdout.partition("\n\n")[2].splitlines()
+
+
+def test_seeds_end_with_their_results_and_an_interval_over_them(tmp_path, monkeypatch):
+    scores = iter([0, 40, 0, 42, 0, 47])  # each seed is evaluated before and after
+    pars = {"eval/score_of_random": 10, "eval/score_of_greedy": 36}
+    monkeypatch.setattr(ladder.Ladder, "measure", lambda *_: {"eval/score": next(scores)} | pars)
+    monkeypatch.setitem(sys.modules, "matplotlib", None)  # four pictures take a second
+    lines = seeds_output(tmp_path, "--seeds", 3, "--evaluations", 1, "--harvesters", 5, game="sour_solo")
+    assert [line.split()[::3] for line in lines[1:4]] == [["0", "40.0"], ["1", "42.0"], ["2", "47.0"]]
+    assert lines[4].split() == ["mean", "43.0", "[34.0,", "52.0]"]  # 43 ± 4.303 * sqrt(13 / 3)
+    assert lines[-1].endswith(f": meadowgym eval sour_solo --harvesters 5 --agent {tmp_path}")
+
+
+def test_one_seed_has_no_interval_and_unevaluated_seeds_have_no_results(tmp_path):
+    head, _, _, note, _ = seeds_output(tmp_path, "--seeds", 2, "--evaluations", 0)
+    assert head.split() == ["seed", "steps", "minutes"] and "no results" in note
+    head, row, note, _, others = seeds_output(
+        tmp_path, "--seeds", 1, "--overwrite", "--evaluations", 1, "--eval-games", 8
+    )
+    assert head.endswith("wins v greedy") and row.endswith("%") and "two or more seeds" in note
+    assert "also takes in seed-1" in others
+    run(tmp_path)
+    assert "in place of the seeds" in seeds_output(tmp_path, "--seeds", 2, "--resume", "--evaluations", 0)[-1]
+
+
+@pytest.mark.parametrize(
+    ("begun", "asked"),
+    [([], []), ([], ["--seeds", 2]), (["--seeds", 2, "--seed", 4], []), (["--seeds", 2], ["--seeds", 2])],
+)
+def test_a_bare_resume_gives_the_command_for_a_run_of_another_trainer(tmp_path, monkeypatch, begun, asked):
+    monkeypatch.chdir(tmp_path)
+    command("dandelions", "--algo", "td", "--steps", 20, "--evaluations", 0, *begun)
+    refused = command("dandelions", "--resume", "--steps", 40, *asked)
+    assert refused.exit_code == 1 and "dandelions-td holds a run" in refused.output
+    assert [path.name for path in (tmp_path / "runs").iterdir()] == ["dandelions-td"]
+    advised = shlex.split(re.search(r"`meadowgym train (.*)`", refused.output)[1])
+    assert command(*advised, "--evaluations", 0).exit_code == 0
+    assert [load_weights(path).training["steps"] for path in tmp_path.rglob("agent.npz")] == [40] * (
+        2 if begun else 1
+    )
+
+
+def test_seeds_that_are_not_there_do_not_resume(tmp_path):
+    assert "no run to resume" in command("dandelions", "--seeds", 2, "--resume", "--out", tmp_path).output
+
+
+def test_a_callback_is_given_each_updates_metrics_and_logs_its_own(tmp_path, monkeypatch):
+    seen = []
+
+    def callback(metrics):
+        seen.append(dict(metrics))
+        metrics["mine"] = np.float32(metrics["train/slices"] * 10)
+
+    monkeypatch.setattr(loop, "LOG_ROWS", 2)
+    done = run(tmp_path, steps=40, evaluations=2, eval_games=8, callback=callback)
+    assert [(each["steps"], each["progress"]) for each in seen] == [
+        (10, 0.25),
+        (20, 0.5),
+        (30, 0.75),
+        (40, 1),
+    ]
+    assert seen[0].keys() == {"steps", "minutes", "cpu_minutes", "progress", "train/slices", "train/progress"}
+    assert seen[1].keys() - seen[0].keys() == ladder.columns(2) and seen[2].keys() == seen[0].keys()
+    assert [row.get("mine") for row in done.history] == [None, 15, 35]
+    rows = csv.DictReader((tmp_path / "progress.csv").read_text().splitlines())
+    assert [row["mine"] for row in rows] == ["", "15.0", "35.0"]
+    assert [e.value for e in EventAccumulator(str(tmp_path / "tensorboard")).Reload().Scalars("mine")] == [
+        15,
+        35,
+    ]
+
+
+def test_a_callback_ends_a_run_which_is_evaluated_and_resumes(tmp_path):
+    done = run(
+        tmp_path, steps=10_000, evaluations=1, eval_games=8, callback=lambda m: np.int64(m["steps"]) > 20
+    )
+    assert done.steps == done.history[-1]["steps"] == load_weights(tmp_path).training["steps"] == 30
+    assert "eval/win_share_against_greedy" in done.history[-1]
+    assert run(tmp_path, resume=True, steps=50).history[-1]["train/slices"] == 5
+
+
+@pytest.mark.parametrize(
+    ("fault", "error", "message"),
+    [
+        (lambda m: 1 / 0, ZeroDivisionError, "division"),
+        (lambda m: m.update(mine=float("nan")), ValueError, "metric mine must be a finite number, not nan"),
+        (lambda m: m.update(mine="1"), ValueError, "must be a finite number"),
+        (lambda m: m.update(mine=np.ones(2)), ValueError, "must be a finite number"),
+        (lambda m: m.update({1: 1}), ValueError, "name each metric"),
+        (lambda m: m.update(steps=0), ValueError, "cannot set steps"),
+        (lambda m: m.update({"eval/win_share_against_greedy": 1}), ValueError, "cannot set eval/win"),
+        (lambda m: {"mine": 1}, ValueError, "must return True"),
+    ],
+)
+def test_a_fault_in_a_callback_loses_no_work(tmp_path, fault, error, message):
+    with pytest.raises(error, match=message):
+        run(tmp_path, callback=lambda metrics: fault(metrics) if metrics["steps"] == 30 else None)
+    assert load_weights(tmp_path).training["steps"] == 30
+    assert [row["train/slices"] for row in run(tmp_path, resume=True).history[1:]] == [1, 2, 3, 4, 5]
+
+
+def test_a_run_needs_neither_tensorboard_nor_matplotlib(tmp_path, monkeypatch):
+    for name in ("tensorboard", "matplotlib"):
+        monkeypatch.setitem(sys.modules, name, None)
+    run(tmp_path, evaluations=1, eval_games=8)
+    written = {path.name for path in tmp_path.iterdir()} - {".lock"}
+    assert written == {"config.json", "checkpoint.npz", "agent.npz", "progress.csv"}
+
+
+def test_a_full_disk_under_the_logs_gets_one_line(tmp_path):
+    """No file may grow past 3,000 bytes, which TensorBoard's log is the first to reach."""
+    resource = pytest.importorskip("resource")
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    run(tmp_path / "first")  # so that nothing is compiled or imported under the limit
+
+    def fill_the_disk(self):
+        resource.setrlimit(resource.RLIMIT_FSIZE, (3000, limits[1]))
+
+    try:
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(Counter, "meanwhile", fill_the_disk)
+            result = command(
+                "dandelions", "--algo", "td", "--steps", 1000, "--evaluations", 0, "--out", tmp_path
+            )
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    (line,) = result.output.splitlines()
+    assert result.exit_code == 1 and "events.out.tfevents" in line and "File too large" in line
+    assert run(tmp_path, resume=True).steps == 50
 
 
 def test_settings_are_listed_with_their_meaning():

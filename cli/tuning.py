@@ -8,10 +8,9 @@ from typing import Any
 
 from .. import envs
 from ..agents.custom import find_module
-from ..agents.loading import load, parse
+from ..agents.loading import load, parse, split_options
 from ..agents.weights.choice import SHIPPED, SHIPPED_SOURCE
 from ..agents.weights.coverage import TUNING
-from ..training.run.configs import module_class
 from ..training.run.folder import RunFolder
 from ..training.run.runs import new_trainer, plan, train
 
@@ -29,7 +28,7 @@ def tune(game: envs.Game, kind: str, init: str, folder: Path, minutes: float, **
 
 def _module_identity(module: str) -> list[str]:
     """A module's code, class and arguments, however its file's path is spelled."""
-    place = module_class(module).rpartition(":")[0]
+    place = split_options(module)[0].rpartition(":")[0]
     file = getattr(find_module(place), "__file__", None)
     return [_digest(file) if file else place, module.removeprefix(place)]
 

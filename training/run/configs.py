@@ -1,7 +1,6 @@
 """From what a user asks for to a run's configuration, and from that back to a command."""
 
 import dataclasses
-import re
 import shlex
 import warnings
 from typing import Any
@@ -24,19 +23,16 @@ DEFAULTS: dict[str, Any] = {
     "device": "auto",
     "threads": None,
     "module": None,
+    "module_arguments": {},
 }
 DEFAULT_MINUTES = 5.0
 _MAX_MINUTES = 1e6
-_FIXED = ("game", "algo", "seed", "init")  # with the options and settings, these may not change on resuming
+# With the options and settings, these may not change on resuming.
+_FIXED = ("game", "algo", "seed", "init", "module_arguments")
 
 
 def settings_of(config: Config, game: Game) -> Any:
     return changed(trainer_class(config.algo).default_settings(game), config.settings)
-
-
-def module_class(module: str) -> str:
-    """A module's spec without its arguments: `net.py:Mine` of `net.py:Mine:width=24`."""
-    return re.split(r":(?=\s*\w+\s*=)", module, maxsplit=1)[0]
 
 
 def new_config(game: Game, asked: dict[str, Any]) -> Config:
@@ -66,6 +62,7 @@ def new_config(game: Game, asked: dict[str, Any]) -> Config:
         device=str(asked["device"]),
         threads=thread_count(asked["threads"]),
         module=asked["module"],
+        module_arguments=dict(asked["module_arguments"]),
     )
 
 
@@ -83,9 +80,11 @@ def resumed_config(saved: Config, name: str, options: dict[str, Any], asked: dic
     game = envs.game(name, **saved.options | options)
     usual = trainer_class(saved.algo).default_settings(game)
     saved = dataclasses.replace(saved, settings=renamed(usual, saved.settings))
-    config = new_config(
-        game, kept | asked | {"settings": saved.settings | renamed(usual, asked.get("settings", {}))}
-    )
+    merged = {
+        "settings": saved.settings | renamed(usual, asked.get("settings", {})),
+        "module_arguments": saved.module_arguments | asked.get("module_arguments", {}),
+    }
+    config = new_config(game, kept | asked | merged)
     if config.env != saved.env:
         raise ValueError(f"this run was on {saved.env}, and cannot resume on {config.env}")
     old, new = ({key: getattr(c, key) for key in _FIXED} | c.options | c.settings for c in (saved, config))

@@ -41,6 +41,7 @@ class Config:
     device: str
     threads: int
     module: str | None = None  # only to show: it is never imported from here
+    module_arguments: dict[str, Any] = field(default_factory=dict)  # for its constructor
 
 
 @dataclass
@@ -116,7 +117,8 @@ class RunFolder:
         with _reading(self.config, "configuration"):
             fields = json_object("it", parse_json(self.config.read_bytes()))
             format_number(fields.pop("format", None), FORMAT)
-            for name in ("options", "settings"):
+            fields.setdefault("module_arguments", {})
+            for name in ("options", "settings", "module_arguments"):
                 json_object(name, fields.get(name))
             refuse_files(fields["game"], fields["options"])
             return Config(**fields)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ... import envs
-from ...agents.policy.module import ModuleSpec
+from ...agents.policy.module import ModuleSpec, given_arguments, module_name, recorded_arguments
 from ...agents.weights.files import Weights
 from ...envs.engine.core import MAX_SEATS
 from ...envs.engine.game import Game
@@ -38,12 +38,6 @@ class Run:
     passed_greedy: dict[str, float] | None  # the row from which every evaluation beat greedy
 
 
-def _module_name(module: ModuleSpec) -> str:
-    if isinstance(module, str):
-        return module
-    return f"FILE.py:{getattr(module, '__name__', type(module).__name__)}"
-
-
 def plan(game: Game, asked: dict[str, Any]) -> tuple[Config, Weights | None]:
     """A new run's configuration, and the weights that it starts from, whose network it takes."""
     asked, init = DEFAULTS | asked, None
@@ -52,6 +46,7 @@ def plan(game: Game, asked: dict[str, Any]) -> tuple[Config, Weights | None]:
         if init.network.get("policy") == "module" and asked["module"] is None:
             raise ValueError(f"{init.source} holds only the arrays of your module, so give --module too")
         asked["settings"] = settings_from(init, asked["algo"], game, asked.get("settings", {}))
+        asked["module_arguments"] = recorded_arguments(init) | asked["module_arguments"]
     return new_config(game, asked), init
 
 
@@ -61,7 +56,7 @@ def new_trainer(config: Config, module: ModuleSpec | None, init: Weights | None)
             f"this run stores only the arrays of your module, so give --module {config.module!s:.200} again"
         )
     game = envs.game(config.game, **config.options)
-    setup = Setup(game, config.seed, config.device, config.threads, init, module)
+    setup = Setup(game, config.seed, config.device, config.threads, init, module, config.module_arguments)
     return trainer_class(config.algo)(setup, settings_of(config, game))
 
 
@@ -126,10 +121,10 @@ def train(
 
     `algo` is "selfplay" (the default), "az", "td" or "ppo", and `settings` changes its settings by name.
     `init` names weights, a run's folder or "shipped" to start from, and the network's settings come from
-    those weights. `module` is your own `torch.nn.Module`, its class or "file.py:Class". The defaults are
-    seed 0, device "auto" and every core. Other keywords are the game's options. With `resume`, what is not
-    given comes from the saved run, except `module`, and only the length, `device` and `threads` may differ
-    from it.
+    those weights. `module` is your own `torch.nn.Module`, its class, a `functools.partial` of that, or
+    "file.py:Class:name=value,...". The defaults are seed 0, device "auto" and every core. Other keywords are
+    the game's options. With `resume`, what is not given comes from the saved run, except `module`, and only
+    the length, `device` and `threads` may differ from it.
 
     `callback(metrics)` is called after each update, with a dict of `steps`, `minutes`, `cpu_minutes`,
     `progress` (0 to 1), the update's `train/...` and, if an evaluation followed it, `eval/...`. Numbers that
@@ -149,7 +144,8 @@ def train(
         warnings.warn("eval_games has no effect, since evaluations is 0", stacklevel=2)
     given: dict[str, Any] = {"algo": algo, "minutes": minutes, "steps": steps, "seed": seed, "device": device}
     given |= {"threads": threads, "settings": dict(settings or {}), "init": init and os.fspath(init)}
-    given["module"] = None if module is None else _module_name(module)
+    if module is not None:
+        given |= {"module": module_name(module), "module_arguments": given_arguments(module)}
     asked = {name: value for name, value in given.items() if value is not None}
     options = {name: value for name, value in options.items() if value is not None}
     if isinstance(game, Game):

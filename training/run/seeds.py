@@ -7,14 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from ... import envs
-from ...agents.loading import spec_text
+from ...agents.loading import spec_text, split_options
 from ...benchmarks.statistics.intervals import Estimate, mean_of
 from ...benchmarks.statistics.tables import aligned
 from ...envs.registry import flags_for
 from ...envs.util.checks import listing, whole_number
 from ...envs.util.files import PathLike
 from . import ladder
-from .configs import module_class
 from .curves import plot_curves
 from .folder import RunFolder
 from .runs import Run, train
@@ -84,7 +83,7 @@ def seeds_report(out: PathLike, runs: dict[int, Run]) -> str:
         note = (
             "Each seed's last evaluation, on the validation split. Brackets hold a 95% t interval over seeds."
         )
-    agent = spec_text(Path(out)) + (f":module={module_class(config.module)}" if config.module else "")
+    agent = spec_text(Path(out)) + (f":module={split_options(config.module)[0]}" if config.module else "")
     command = shlex.join(["meadowgym", "eval", game.name, *flags_for(game), "--agent", agent])
     lines = [_table(runs, game.players, evaluated), note, f"To measure them on the test split: {command}"]
     if (single := RunFolder(out).agent).exists():

@@ -30,13 +30,14 @@ def _policy_gradient(
         log_total, mean_logit = top + math.log(total), weighted / total
         log_ratio = logits[chosen] - log_total - targets.log_probs[move]
         ratio, advantage = math.exp(log_ratio), targets.advantages[move]
-        gain, bounded = ratio * advantage, min(max(ratio, 1 - clip), 1 + clip) * advantage
-        pull = gain if gain <= bounded else 0.0
+        # Ratios are compared, as two products of different precision would differ by rounding alone.
+        bounded = min(ratio, 1 + clip) if advantage > 0 else max(ratio, 1 - clip)
+        pull = ratio * advantage if bounded == ratio else 0.0
         for index in legal:
             gradient[index] *= (pull + bonus * (logits[index] - mean_logit)) * (1 / total)
         gradient[chosen] -= pull
 
-        losses -= min(gain, bounded)
+        losses -= bounded * advantage
         entropies += log_total - mean_logit
         divergences += ratio - 1 - log_ratio
         clipped += abs(ratio - 1) > clip

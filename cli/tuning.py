@@ -22,7 +22,7 @@ def tune(game: envs.Game, kind: str, init: str, folder: Path, minutes: float, **
     """A run that was cut short goes on, and one that has ended is kept."""
     algo, settings = TUNING[kind]
     if RunFolder(folder).files():
-        again = {name: choices.get(name) for name in ("threads", "module")}
+        again: dict[str, Any] = {name: choices.get(name) for name in ("threads", "module")}
         return train(game, out=folder, minutes=minutes, resume=True, **again).folder
     return train(game, out=folder, minutes=minutes, algo=algo, init=init, settings=settings, **choices).folder
 
@@ -62,7 +62,8 @@ def tuned_agents(
 ) -> list[str]:
     """For each game, the spec of the same agent with weights that are tuned to it. All are checked first."""
     spec, specs = parse(text), []
-    choices = {"minutes": minutes, "seed": seed, "threads": threads, "module": spec.options.get("module")}
+    choices: dict[str, Any] = {"minutes": minutes, "seed": seed, "threads": threads}
+    choices["module"] = spec.options.get("module")
     for game, (kind, init, folder) in [(game, _tuning(text, game, choices)) for game in games]:
         tune(game, kind, init, folder, **choices)
         options = ",".join(f"{name}={value}" for name, value in (spec.options | {"weights": folder}).items())

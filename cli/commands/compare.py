@@ -44,7 +44,8 @@ def _read(game: envs.Game, flags: Sequence[str]) -> dict[str, list[Any]]:
 def _check_before_tuning(game: envs.Game, varied: dict[str, list[Any]], values: dict[str, Any]) -> None:
     """Play two games of the comparison with `random`, so that a wrong argument costs no training."""
     whole_number("games", values["games"], 2, MAX_GAMES)
-    compare(game, "random", varied, **values | {"games": 2, "pieces": None, "progress": False})
+    brief: dict[str, Any] = values | {"games": 2, "pieces": None, "progress": False}
+    compare(game, "random", varied, **brief)
     if values["pieces"] is not None:
         check_writable(values["pieces"])
 

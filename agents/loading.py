@@ -12,7 +12,7 @@ from ..envs.util.checks import listing, one_of, seed_number
 from . import builtin
 from .base import Agent
 from .custom import CustomAgent, find_class
-from .weights.files import load_weights
+from .weights.files import FILE_NAME, load_weights
 
 AgentSpec: TypeAlias = str | os.PathLike[str] | Agent | Any  # or any object with `act` or `choose`
 
@@ -20,6 +20,7 @@ _OPTIONS_START = re.compile(r":(?=\s*\w+\s*=)")
 _NEXT_OPTION = re.compile(r",(?=\s*\w+\s*=)")  # any other comma belongs to a value, such as a path
 _WORDS = {"true": True, "false": False, "none": None}
 _PATH_OPTION = "weights"  # stays text, even for a run's folder called 2
+_SEED_FOLDER = re.compile(r"seed-(0|[1-9][0-9]*)")  # as `train --seeds` names them
 
 
 class Spec(NamedTuple):
@@ -68,6 +69,24 @@ def parse(text: str) -> Spec:
     )
 
 
+def seed_folders(spec: Spec) -> dict[int, Path]:
+    """The runs in a folder from `train --seeds`, by training seed, in order. Any other spec has none."""
+    place = spec.place if spec.kind == "weights" else spec.options.get(_PATH_OPTION)
+    if spec.kind == "class" or not place or not Path(place).is_dir() or Path(place, FILE_NAME).exists():
+        return {}
+    named = [(_SEED_FOLDER.fullmatch(path.name), path) for path in Path(place).iterdir()]
+    return dict(sorted((int(found[1]), path) for found, path in named if found and path.is_dir()))
+
+
+def with_weights(spec: Spec, folder: Path) -> str:
+    """The text of the same spec, with the weights in this folder."""
+    place, options = str(folder), spec.options
+    if spec.kind == "built-in":
+        place, options = spec.place, options | {_PATH_OPTION: folder}
+    listed = ",".join(f"{name}={value}" for name, value in options.items())
+    return f"{place}:{listed}" if listed else place
+
+
 def _arguments(
     name: str, make: Callable[..., Any], options: dict[str, Any], offered: dict[str, Any]
 ) -> dict[str, Any]:
@@ -99,6 +118,11 @@ def _from_class(spec: Spec, seed: int) -> Agent:
 
 
 def _built_in(spec: Spec, seed: int, threads: int | None) -> Agent:
+    if first := next(iter(seed_folders(spec).values()), None):
+        raise ValueError(
+            f"{first.parent} holds a run for each training seed, which only eval and arena take as "
+            f"one agent: name one seed's folder, such as {first}"
+        )
     name, options = spec.place, spec.options
     if spec.kind == "weights":
         if _PATH_OPTION in options:

@@ -13,6 +13,7 @@ import numpy as np
 
 from ...envs.engine.core import Array
 from .intervals import ALPHA, Estimate
+from .seeds import totals_without_each_seed
 
 _ELO = 400 / math.log(10)
 _POWER = 0.8
@@ -74,6 +75,13 @@ def resampled(duels: Sequence[Duel], agents: int) -> Array:
     wins = priors[0] + np.transpose([totals(duel.shares) for duel in duels])
     losses = priors[1] + np.transpose([totals(1 - duel.shares) for duel in duels])
     return _ELO * _fit(duels, agents, wins, losses)
+
+
+def without_each_seed(duels: Sequence[Duel], agents: int, seeds: int) -> Array:
+    """(seeds, agents): the ratings when the deals of one training seed are left out of all duels."""
+    wins = np.transpose([totals_without_each_seed(duel.shares, seeds) for duel in duels])
+    losses = np.transpose([totals_without_each_seed(1 - duel.shares, seeds) for duel in duels])
+    return _ELO * _fit(duels, agents, _PRIOR + wins, _PRIOR + losses)
 
 
 def estimate_of(samples: Array) -> Estimate:

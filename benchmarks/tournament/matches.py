@@ -83,8 +83,9 @@ class Played:
 class _Side:
     """An agent in play. Whatever it does wrong costs it that game and no other."""
 
-    def __init__(self, agent: Agent) -> None:
+    def __init__(self, agent: Agent, deals: Array) -> None:
         self.agent, self.decisions = agent, 0
+        self.deals = deals  # true for those that it plays: all, unless it is one of several training seeds
         # The thread's own clock ignores the shards that run beside it, but would miss an agent's threads.
         threads = getattr(agent, "threads", 1)
         self.clock = Stopwatch(own_thread=not isinstance(threads, int) or threads <= 1)
@@ -120,7 +121,13 @@ class _Side:
         actions[rows] = chosen
 
 
-def _finish(states: States, sides: list[_Side], seating: Array) -> tuple[Array, dict[int, str]]:
+def _sides_of(participant: Participant, match: Match) -> list[_Side]:
+    """One for an ordinary agent, or one for each training seed that has a deal in this match."""
+    turns = np.asarray(match.lanes) % max(len(participant.runs), 1)
+    return [_Side(participant.playing(turn).agent(match.game), turns == turn) for turn in np.unique(turns)]
+
+
+def _finish(states: States, sides: list[list[_Side]], seating: Array) -> tuple[Array, dict[int, str]]:
     """Play every game to its end. Return the actions, a row a game, and the reason for each forfeit."""
     columns: list[Array] = []
     faults: dict[int, str] = {}
@@ -129,10 +136,11 @@ def _finish(states: States, sides: list[_Side], seating: Array) -> tuple[Array, 
         movers = np.where(done, NOBODY, seating[states.seats])
         columns.append(np.zeros(len(states), np.int16))
         fresh: dict[int, str] = {}
-        for number, side in enumerate(sides):
-            rows = np.flatnonzero(movers == number)
-            if len(rows):
-                side.move(states, rows, columns[-1], fresh)
+        for number, runs in enumerate(sides):
+            for side in runs:
+                rows = np.flatnonzero((movers == number) & side.deals)
+                if len(rows):
+                    side.move(states, rows, columns[-1], fresh)
         if fresh:
             states.forfeit(list(fresh))
             faults |= fresh
@@ -152,7 +160,7 @@ def _one_line(reason: str) -> str:
 
 def play(match: Match) -> Played:
     """Play a match on this thread."""
-    sides = [_Side(participant.agent(match.game)) for participant in match.participants]
+    sides = [_sides_of(participant, match) for participant in match.participants]
     openings = States(match.game, match.deals, threads=1)
     # One seating at a time, so that no view holds the same deal twice.
     finals = [openings.copy() for _ in match.seatings]
@@ -173,8 +181,8 @@ def play(match: Match) -> Played:
         lengths=lengths,
         actions=actions[np.arange(longest) < lengths[..., None]],
         reasons=np.array([_one_line(faults[game]) for game in sorted(faults)], str),
-        seconds=np.array([[side.clock.cpu_seconds for side in sides]]),
-        decisions=np.array([[side.decisions for side in sides]]),
+        seconds=np.array([[sum(side.clock.cpu_seconds for side in runs) for runs in sides]]),
+        decisions=np.array([[sum(side.decisions for side in runs) for runs in sides]]),
     )
 
 
@@ -195,6 +203,8 @@ def record_of(match: Match, played: Played, game: int) -> dict[str, Any]:
     extra: dict[str, Any] = {"agents": [participant.name for participant in seated]}
     if any(participant.clairvoyant for participant in seated):
         extra["clairvoyant"] = True
+    if any(participant.runs for participant in seated):
+        extra["training_seeds"] = [each.playing(match.lanes[deal]).training_seed for each in seated]
     forfeit = bool(played.forfeiters[deal, seating] != NOBODY)
     dealt = Deal(match.split, match.seed, match.lanes[deal])
     return make_record(match.game, dealt, played.actions_of(game), forfeit=forfeit, **extra)

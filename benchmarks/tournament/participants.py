@@ -4,7 +4,7 @@ import copy
 import hashlib
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ from typing import Any
 from ... import envs
 from ...agents import Agent, load
 from ...agents.custom import CustomAgent, find_module
-from ...agents.loading import AgentSpec, parse, spec_text
+from ...agents.loading import AgentSpec, parse, seed_folders, spec_text, with_weights
 from ...agents.weights.files import FILE_NAME
 from ...envs.util.checks import MAX_SEED
 from ...envs.util.formats import compact_json
@@ -31,6 +31,9 @@ class Participant:
     # A built-in agent is loaded once. A user's class may hold state, so each shard makes its own.
     loaded: Agent | None = field(compare=False)
     weights: str = ""  # where those that it plays with came from
+    # A folder from `train --seeds` has a participant for each run, and these take the deals in turn.
+    runs: tuple["Participant", ...] = ()
+    training_seed: int | None = None  # of such a run
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | ({"loaded": None} if self.spec else {})  # another process loads its own
@@ -43,6 +46,10 @@ class Participant:
         if _digest(self.spec, agent, game) != self.digest:
             raise ValueError(f"the files of {self.name} are not those that the run began with")
         return agent
+
+    def playing(self, lane: int) -> "Participant":
+        """The run that plays this deal or, for an ordinary agent, itself."""
+        return self.runs[lane % len(self.runs)] if self.runs else self
 
     def reseeded(self, seed: int) -> "Participant":
         if (agent := copy.copy(self.loaded)) is not None:
@@ -71,6 +78,7 @@ def files_of(text: str) -> list[Path]:
     """The files that a spec names: weights, a class's module, or a model among its options."""
     spec = parse(str(unlabelled(text)[1]))
     named = [*spec.options.values(), spec.place if spec.kind == "weights" else None]
+    named += map(str, seed_folders(spec).values())
     if spec.kind == "class":
         named.insert(0, getattr(find_module(spec.place), "__file__", None))
     paths = [path for name in named if isinstance(name, str) for path in (Path(name), Path(name, FILE_NAME))]
@@ -100,7 +108,45 @@ def enter(spec: AgentSpec, game: envs.Game, seed: int, name: str | None = None) 
     )
 
 
-def enter_all(specs: Sequence[AgentSpec], game: envs.Game, seed: int) -> list[Participant]:
+def enter_with_seeds(spec: AgentSpec, game: envs.Game, seed: int, name: str) -> Participant:
+    """As `enter`, but a folder from `train --seeds` is one participant, where `enter` refuses it."""
+    text = spec_text(spec) if isinstance(spec, str | os.PathLike) else None
+    if text is None or not (folders := seed_folders(parsed := parse(text))):
+        return enter(spec, game, seed, name)
+    for folder in folders.values():
+        if not (folder / FILE_NAME).exists():  # to pass over it would hide a seed that failed
+            raise ValueError(
+                f"{folder} has no {FILE_NAME} yet: finish its training (--resume), or move that folder away"
+            )
+    runs = tuple(
+        replace(enter(with_weights(parsed, folder), game, seed, name), training_seed=number)
+        for number, folder in folders.items()
+    )
+    first, *others = filter(None, (run.agent(game)._weights_for(game) for run in runs))
+    for other in others:
+        if (other.kind, other.options) != (first.kind, first.options):
+            raise ValueError(
+                f"{first.source} and {other.source} are not seeds of one experiment: "
+                "they differ in the kind of weights, or in the game's options"
+            )
+    return Participant(
+        name=name,
+        spec=text,
+        seed=seed,
+        clairvoyant=runs[0].clairvoyant,
+        digest=hashlib.sha256("".join(run.digest for run in runs).encode()).hexdigest()[:16],
+        loaded=None,
+        weights=str(folders[min(folders)].with_name("seed-*") / FILE_NAME),
+        runs=runs,
+    )
+
+
+def enter_all(
+    specs: Sequence[AgentSpec],
+    game: envs.Game,
+    seed: int,
+    enter_one: Callable[[AgentSpec, envs.Game, int, str], Participant] = enter,
+) -> list[Participant]:
     """Participants with distinct names. An agent that is entered again gets the next seed."""
     participants: dict[str, Participant] = {}
     entered: list[str] = []
@@ -111,7 +157,7 @@ def enter_all(specs: Sequence[AgentSpec], game: envs.Game, seed: int) -> list[Pa
         name = label or (f"{own} #{repeats + 1}" if repeats else own)
         if name in participants:
             raise ValueError(f"two agents are called {name!r:.60}: give each its own label")
-        participants[name] = enter(spec, game, (seed + repeats) % (MAX_SEED + 1), name)
+        participants[name] = enter_one(spec, game, (seed + repeats) % (MAX_SEED + 1), name)
     return list(participants.values())
 
 

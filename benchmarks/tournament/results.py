@@ -23,10 +23,6 @@ _LONGEST_OPTION = 60
 _COUNTS = ("seconds_per_move", "games", "deals", "truncations", "forfeits", "clairvoyant")
 
 
-def _label(standing: Standing) -> str:
-    return f"{standing.name} (sees the future)" if standing.clairvoyant else standing.name
-
-
 def option_text(value: Any) -> str:
     text = ",".join(map(str, value)) if isinstance(value, list) else str(value)
     return text if len(text) <= _LONGEST_OPTION else "custom"
@@ -49,6 +45,26 @@ class Results(Figures):
     def _ranked(self) -> list[Standing]:
         """The standings, best first."""
         return sorted(self.standings.values(), key=lambda each: -self.ratings.get(each.name, UNKNOWN).mean)
+
+    def _label(self, standing: Standing) -> str:
+        label = standing.name
+        if seeds := self.training_seeds.get(standing.name):
+            label += f" ({seeds} training seed{'s' * (seeds > 1)})"
+        return f"{label} (sees the future)" if standing.clairvoyant else label
+
+    @property
+    def _heading(self) -> str:
+        notes = [
+            f"They include the spread between the {seeds} training seeds of {printable(name)}."
+            if seeds > 1
+            else f"They include no spread between training seeds for {printable(name)}, which has only one."
+            for name, seeds in self.training_seeds.items()
+        ]
+        return "\n".join([heading(self.stamp), *notes])
+
+    def _seeds_column(self, name: str) -> dict[str, int | None]:
+        """Only results with a folder of training seeds have it."""
+        return {"training_seeds": self.training_seeds.get(name)} if self.training_seeds else {}
 
     def record(self, game: int) -> dict[str, Any]:
         """The record of one game, numbered from 0: by match, then deal, then the first agent's seat."""
@@ -80,7 +96,8 @@ class Results(Figures):
         """All the figures as plain values, ready for JSON."""
         lists = {
             "agents": [
-                vars(each) | {"rating": self.ratings.get(name)} for name, each in self.standings.items()
+                vars(each) | {"rating": self.ratings.get(name)} | self._seeds_column(name)
+                for name, each in self.standings.items()
             ],
             "differences": list(map(vars, self.differences)),
             "forfeits": list(map(vars, self.forfeits)),
@@ -105,25 +122,28 @@ class Results(Figures):
                 "options": json.dumps(self.game.options),
                 "weights": each.weights,
                 "digest": each.digest,
+                **self._seeds_column(each.name),
             }
             for each in self._ranked
         ]
         write_csv(path, rows)
 
     def _seat_rows(self) -> Iterator[dict[str, Any]]:
-        first = 0
+        first, has_seeds = 0, bool(self.training_seeds)
         for match, played in self._matches:
-            seatings, names = match.seatings, [participant.name for participant in match.participants]
+            seatings, participants = match.seatings, match.participants
             for deal, seating, seat in np.ndindex(played.scores.shape):
+                player = participants[seatings[seating, seat]].playing(match.lanes[deal])
                 yield {
                     "game": first + deal * len(seatings) + seating,
                     **{"split": match.split, "seed": match.seed, "lane": match.lanes[deal], "seat": seat},
-                    "agent": names[seatings[seating, seat]],
+                    "agent": player.name,
                     "score": int(played.scores[deal, seating, seat]),
                     "win_share": float(played.shares[deal, seating, seat]),
                     "truncated": bool(played.truncated[deal, seating]),
                     "forfeited": bool(played.forfeiters[deal, seating] == seat),
                     "format": FORMAT,
+                    **({"training_seed": player.training_seed} if has_seeds else {}),
                 }
             first += match.games
 
@@ -143,7 +163,7 @@ class Results(Figures):
             "Win share (%)": [each.win_share for each in ranked],
             "Mean score": [each.score for each in ranked],
         }
-        save_panels(path, heading(self.stamp), list(map(_label, ranked)), panels)
+        save_panels(path, self._heading, list(map(self._label, ranked)), panels)
 
     def _forfeit_lines(self) -> list[str]:
         by_agent = defaultdict(list)
@@ -158,7 +178,7 @@ class Results(Figures):
     def _standing_rows(self) -> list[dict[str, str]]:
         return [
             {
-                "agent": _label(each),
+                "agent": self._label(each),
                 **({"rating": f"{self.ratings[each.name]:z.0f}"} if self.ratings else {}),
                 "win share": f"{each.win_share:.1%}",
                 "score": f"{each.score:z.1f}",
@@ -190,7 +210,7 @@ class Results(Figures):
             if each.weights
         ]
         awards = [
-            {"at least": _label(each)} | {award: f"{rate:.1%}" for award, rate in each.awards.items()}
+            {"at least": self._label(each)} | {award: f"{rate:.1%}" for award, rate in each.awards.items()}
             for each in self._ranked
             if each.awards
         ]
@@ -206,7 +226,7 @@ class Results(Figures):
         return [rows for rows in tables if rows]
 
     def __str__(self) -> str:
-        return "\n\n".join([heading(self.stamp), *map(aligned, self._tables()), *self._forfeit_lines()])
+        return "\n\n".join([self._heading, *map(aligned, self._tables()), *self._forfeit_lines()])
 
     __repr__ = __str__
 

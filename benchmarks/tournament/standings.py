@@ -1,9 +1,10 @@
-"""What an evaluation or an arena found. Deals are the unit of every interval."""
+"""What an evaluation or an arena found. Intervals are over deals, and over any training seeds."""
 
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +13,8 @@ from ... import __version__
 from ...envs.engine.core import NOBODY, Array
 from ...envs.util.checks import one_of
 from ..statistics.intervals import Estimate, mean_of, share_gap_of, share_of
-from ..statistics.ratings import Duel, estimate_of, resampled
+from ..statistics.ratings import Duel, estimate_of, resampled, without_each_seed
+from ..statistics.seeds import over_seeds, widened
 from .matches import AGENT, Match, Played
 from .participants import Participant
 
@@ -98,12 +100,18 @@ def _pooled(arrays: Sequence[Array]) -> Array:
     return np.asarray(_shared(arrays).mean(axis=0))
 
 
+def _seed_counts(participants: Iterable[Participant]) -> list[int]:
+    """The distinct numbers of training seeds, among the agents that have several."""
+    return sorted({len(participant.runs) for participant in participants} - {0, 1})
+
+
 def standing(parts: Sequence[Part]) -> Standing:
     """An agent's figures over these parts, which are all its own."""
     participant = parts[0].match.participants[parts[0].side]
+    seeds = _seed_counts(each for part in parts for each in part.match.participants)  # an opponent's too
     scores = _pooled([part.scores for part in parts])
     awards = {
-        award: share_of(_pooled([part.reached(points) for part in parts]))
+        award: over_seeds(share_of, _pooled([part.reached(points) for part in parts]), seeds)
         for award, points in parts[0].match.game.awards.items()
     }
     seconds = sum(part.played.seconds[:, part.side].sum() for part in parts)
@@ -114,8 +122,8 @@ def standing(parts: Sequence[Part]) -> Standing:
         clairvoyant=participant.clairvoyant,
         games=sum(part.match.games for part in parts),
         deals=len(scores),
-        win_share=share_of(_pooled([part.shares for part in parts])),
-        score=mean_of(scores),
+        win_share=over_seeds(share_of, _pooled([part.shares for part in parts]), seeds),
+        score=over_seeds(mean_of, scores, seeds),
         awards=awards,
         seconds_per_move=float(seconds / max(decisions, 1)),
         truncations=sum(int(part.played.truncated.sum()) for part in parts),
@@ -161,6 +169,11 @@ class Figures:
             "clairvoyant": any(participant.clairvoyant for participant in self._participants.values()),
         }
 
+    @property
+    def training_seeds(self) -> dict[str, int]:
+        """How many each folder from `train --seeds` has, by its name."""
+        return {name: len(each.runs) for name, each in self._participants.items() if each.runs}
+
     @cached_property
     def standings(self) -> dict[str, Standing]:
         """Each agent's figures by its name, in the order given."""
@@ -178,9 +191,9 @@ class Figures:
             if sides[0]:
                 shares = np.subtract(*_shared([_pooled([part.shares for part in parts]) for parts in sides]))
                 scores = np.subtract(*_shared([_pooled([part.scores for part in parts]) for parts in sides]))
-                differences.append(
-                    Difference(name, other, len(scores), share_gap_of(shares), mean_of(scores))
-                )
+                seeds = _seed_counts(self._participants[each] for each in (name, other))
+                gaps = over_seeds(share_gap_of, shares, seeds), over_seeds(mean_of, scores, seeds)
+                differences.append(Difference(name, other, len(scores), *gaps))
         return differences
 
     def _duels(self) -> Iterator[Duel]:
@@ -201,9 +214,11 @@ class Figures:
         names = list(self._participants)
         shares: dict[str, dict[str, Estimate]] = {name: {} for name in names}
         for duel in self._duels():
-            shares[names[duel.agent]][names[duel.opponent]] = share_of(duel.shares)
+            name, other = names[duel.agent], names[duel.opponent]
+            seeds = _seed_counts(self._participants[each] for each in (name, other))
+            shares[name][other] = over_seeds(share_of, duel.shares, seeds)
             if duel.rivals == 1:
-                shares[names[duel.opponent]][names[duel.agent]] = share_of(1 - duel.shares)
+                shares[other][name] = over_seeds(share_of, 1 - duel.shares, seeds)
         return shares
 
     @cached_property
@@ -214,14 +229,26 @@ class Figures:
         )
 
     @cached_property
+    def _jackknives(self) -> list[dict[str, Array]]:
+        """The ratings without each training seed. All are fitted together, so any agent's seeds move all."""
+        names, duels = list(self._participants), list(self._duels())
+        return [
+            dict(zip(names, without_each_seed(duels, len(names), seeds).T, strict=True))
+            for seeds in _seed_counts(self._participants.values())
+        ]
+
+    def _from_ratings(self, figure: Callable[[dict[str, Array]], Array]) -> Estimate:
+        return widened(estimate_of(figure(self._resampled)), map(figure, self._jackknives))
+
+    @cached_property
     def ratings(self) -> dict[str, Estimate]:
         """Bradley-Terry ratings on the Elo scale, which average 0. A lone agent has none."""
-        return {name: estimate_of(samples) for name, samples in self._resampled.items()}
+        return {name: self._from_ratings(itemgetter(name)) for name in self._resampled}
 
     def lead(self, agent: str, other: str) -> Estimate:
         """One rating less another. Its interval, unlike an overlap of theirs, says whether they differ."""
-        one, two = (self._resampled[one_of("agent", name, list(self._resampled))] for name in (agent, other))
-        return estimate_of(one - two)
+        one, two = (one_of("agent", name, list(self._resampled)) for name in (agent, other))
+        return self._from_ratings(lambda ratings: ratings[one] - ratings[two])
 
     @cached_property
     def forfeits(self) -> list[Forfeit]:

@@ -11,7 +11,7 @@ from ...envs.engine.deals import SPLITS
 from ...envs.util.checks import MAX_GAMES, one_of, seed_number, sequence, whole_number
 from ...envs.util.files import PathLike
 from .matches import Match
-from .participants import enter_all
+from .participants import enter_all, enter_with_seeds
 from .results import Evaluation, Results
 from .runner import Runner
 
@@ -35,10 +35,17 @@ def _contest(
 ) -> _Found:
     games = whole_number("games", games, 1, MAX_GAMES)
     seed, split = seed_number(seed), one_of("split", split, SPLITS)
-    participants = enter_all(specs, game, seed)
+    participants = enter_all(specs, game, seed, enter_with_seeds)
     # At a table of three or more, an arena has each agent of a pair take the lone seat for half the games.
     both_ways = kind is Results and game.players > 2
-    lanes = range(-(-games // (game.players * (1 + both_ways))))
+    games_a_deal = game.players * (1 + both_ways)
+    lanes = range(-(-games // games_a_deal))
+    most = max(participants, key=lambda participant: len(participant.runs))
+    if len(most.runs) > len(lanes):
+        raise ValueError(
+            f"{most.name} has {len(most.runs)} training seeds, and each needs a deal: "
+            f"play at least {len(most.runs) * games_a_deal} games, not {games}"
+        )
     if game.players == 1:
         matches = [Match(game, participant, None, split, seed, lanes) for participant in participants]
     else:
@@ -66,7 +73,8 @@ def evaluate(
 ) -> Evaluation:
     """Play `agent` in each seat in turn, with `opponent` (`greedy` by default) in all the others.
 
-    Agents are whatever `agents.load` takes. In Sour Solo, an opponent plays the same deals for comparison.
+    Agents are whatever `agents.load` takes, or a folder from `train --seeds`, whose intervals include the
+    spread between its seeds. In Sour Solo, an opponent plays the same deals for comparison.
     `games` is rounded up to a whole number of deals. Finished pieces are saved in the folder `pieces`, from
     which a later call resumes. `ray` is "local" or a cluster's address. Other keywords are game options.
     """

@@ -19,7 +19,7 @@ from ..tournaments import with_results
 def command(**values: Any) -> Results:
     """Rank agents: every pair meets on the same deals, in every seat.
 
-    An AGENT is a built-in agent such as greedy or mcts:simulations=2000, a run's folder, or file.py:Class.
-    It may have a label: mine=runs/a.
+    An AGENT is a built-in agent such as greedy or mcts:simulations=2000, a run's folder, a folder from
+    train --seeds, or file.py:Class. It may have a label: mine=runs/a.
     """
     return arena(**values)

@@ -11,7 +11,10 @@ from ..tournaments import with_results
 
 @click.command("eval")
 @click.option(
-    "--agent", required=True, metavar="SPEC", help="A built-in agent, a run's folder or file.py:Class."
+    "--agent",
+    required=True,
+    metavar="SPEC",
+    help="A built-in agent, a run's folder, a folder from train --seeds, or file.py:Class.",
 )
 @click.option(
     "--opponent",

@@ -43,9 +43,9 @@ def _is_tensor(array: Any) -> bool:
     return hasattr(array, "new_tensor")
 
 
-def _like(array: Any, constant: Array) -> Any:
+def _like(array: Any, constant: list[float]) -> Any:
     """A constant with the type, dtype and device of `array`."""
-    return array.new_tensor(constant) if _is_tensor(array) else constant
+    return array.new_tensor(constant) if _is_tensor(array) else np.array(constant, array.dtype)
 
 
 class Tokens:
@@ -81,8 +81,8 @@ class Tokens:
         self._encodings = {
             kind: (
                 np.stack([feature.places for feature in own], axis=1),
-                np.array([feature.scale for feature in own], np.float32),
-                np.array([feature.label for feature in own], np.float32),
+                [feature.scale for feature in own],
+                [feature.label for feature in own],
             )
             for kind, own in features.items()
         }
@@ -103,7 +103,8 @@ class Tokens:
             raise ValueError(
                 f"observations must have shape (..., {self._size}), not {tuple(observations.shape)}"
             )
-        if (observations[..., self._categorical] % 1 != 0).any():
+        labels = observations[..., self._categorical]
+        if (labels != labels.round()).any():
             raise ValueError("observations must be the env's own whole numbers, as split does the scaling")
         return observations
 
@@ -121,7 +122,9 @@ class Tokens:
         observations, tokens = self._floats(observations), {}
         for kind, (places, scales, labels) in self._encodings.items():
             numbers = observations[..., places]
-            features = numbers * _like(numbers, scales) + (numbers == _like(numbers, labels))
+            features = numbers * _like(numbers, scales)
+            if not all(scales):
+                features += numbers == _like(numbers, labels)
             if kind == TABLE:
                 present = numbers[..., 0] < np.inf  # always
             else:

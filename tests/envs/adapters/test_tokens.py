@@ -160,7 +160,7 @@ def test_bad_input_is_refused():
 @pytest.mark.parametrize("players", [1, 3])
 def test_the_example_gives_a_game_the_same_outputs_whatever_padding_its_batch_adds(players):
     stages = positions(players)
-    network = runpy.run_path(str(EXAMPLE))["Network"](stages[0].game, width=8, layers=2)
+    network = runpy.run_path(str(EXAMPLE))["Network"](stages[0].game, width=8)
     observations = torch.tensor(np.stack([states.observations[0] for states in stages])).float()
     masks = torch.tensor(np.stack([states.masks[0] for states in stages]))
     logits, values = network(observations, masks)

@@ -51,7 +51,7 @@ def _numbers(name: str, values: Any, length: int, game: Game) -> Array:
     return array
 
 
-def _first(wrong: Array) -> tuple[int, ...]:
+def _first(wrong: Array | np.bool_) -> tuple[int, ...]:
     return tuple(map(int, np.unravel_index(wrong.argmax(), wrong.shape)))
 
 

@@ -144,6 +144,8 @@ def changed(array, index, value):
         (lambda seen, masks: ([seen[0], seen[1, 1:]], masks[:2]), "rows differ in length"),
         (lambda seen, masks: ({"observation": seen}, masks), "array of numbers .* not {'observation'"),
         (lambda seen, masks: (seen, None), "masks must be an array of numbers"),
+        (lambda seen, masks: (seen[0], masks[0] & False), "^masks has no legal action"),
+        (lambda seen, masks: (changed(seen[0], 2, 9), masks[0]), "^observations has the track"),
         (lambda seen, masks: (seen, changed(masks, 3, 0)), r"masks\[3\] has no legal action"),
         (lambda seen, masks: (seen, np.where(masks, 0, -np.inf)), "1 where an action is legal .* is -inf"),
     ],

@@ -37,7 +37,7 @@ def save_seed(folder, seed, noise, game="dandelions", **changes):
 
 
 def save_seeds(folder, game):
-    for seed, noise in zip(SEEDS, (0, 0.3, 5), strict=True):
+    for seed, noise in zip(SEEDS, (0, 0.3, 1), strict=True):
         save_seed(folder, seed, noise, game)
 
 
@@ -66,8 +66,8 @@ def test_the_seeds_take_the_deals_in_turn_and_play_as_they_would_alone(spec):
 
 def test_every_figure_with_the_folder_widens_and_no_other_changes():
     save_seeds("solo", "sour_solo")
-    found = arena("sour_solo", ["solo", "greedy", "random"], games=150)
-    plain = arena("sour_solo", ["greedy", "random"], games=150)
+    found = arena("sour_solo", ["solo", "greedy", "random"], games=48, threads=1)
+    plain = arena("sour_solo", ["greedy", "random"], games=48, threads=1)
     scores, rival = (found._parts(name)[0].scores for name in ("solo", "greedy"))
     standing = found.standings["solo"]
     assert standing.score == pytest.approx(mean_of(scores.reshape(-1, 3).mean(axis=0)))

@@ -11,27 +11,29 @@ import numpy as np
 from ...envs.compiler.bits import members
 from ...envs.compiler.jit import inline, kernel
 from ...envs.compiler.memory import record
-from ...envs.compiler.simd_floats import add_scaled, dot, load, nonzeros, rectify, store
+from ...envs.compiler.simd_floats import add_scaled, dot, load, nonzeros, part, rectify, store
 from ...envs.engine.core import WORD, Array
 from ..value.network import aligned_zeros
 
-# A row of units is a few chunks, each of which fits in the processor's registers. The last ends in zeros.
+# Kernels take a row of units in chunks that fit in the processor's registers, so rows are padded with zeros.
+# They learn a chunk's size at compile time, from the type of one of these.
 _NARROW, _WIDE = 32, 64
-_CHUNKS = {size: record(("units", np.float32, (size,))) for size in (_NARROW, _WIDE)}
+_CHUNKS = {size: np.zeros(1, record(("units", np.float32, (size,)))) for size in (_NARROW, _WIDE)}
 
 
-def _chunks_for(units: int) -> tuple[int, np.dtype[Any]]:
-    """How many chunks hold this many units, and their type."""
-    narrow = -(-units // _NARROW)
-    return (narrow, _CHUNKS[_NARROW]) if narrow % 2 else (narrow // 2, _CHUNKS[_WIDE])
+def chunk_for(matrix: Array) -> Array:
+    return _CHUNKS[_NARROW if matrix.shape[1] % _WIDE else _WIDE]
 
 
-def chunked(matrix: Array) -> Array:
-    """A copy of a matrix (rows, units), as (rows, chunks)."""
-    count, chunk = _chunks_for(matrix.shape[1])
-    chunks = aligned_zeros(chunk, len(matrix) * count).reshape(len(matrix), count)
-    chunks.view(np.float32)[:, : matrix.shape[1]] = matrix
-    return chunks
+def padded_zeros(rows: int, units: int) -> Array:
+    columns = -(-units // _NARROW) * _NARROW
+    return aligned_zeros(np.dtype(np.float32), rows * columns).reshape(rows, columns)
+
+
+def padded(matrix: Array) -> Array:
+    copy = padded_zeros(*matrix.shape)
+    copy[:, : matrix.shape[1]] = matrix
+    return copy
 
 
 @inline
@@ -47,51 +49,57 @@ def used_inputs(inputs: Array, row: int, first: int, stop: int) -> int:
 
 
 @kernel
-def _multiply(inputs: Array, weights: Array, biases: Array, owners: Any, relu: bool, outputs: Array) -> None:
-    for chunk in range(outputs.shape[1]):
+def _multiply(
+    chunk: Array, inputs: Array, weights: Array, bias: Array, plus: Any, owners: Any, relu: bool, outputs: Array
+) -> None:
+    for start in range(0, outputs.shape[1], len(chunk[0].units)):
         for row in range(len(inputs)):
-            total = load(biases[0 if owners is None else owners[row], chunk].units)
+            total = load(part(bias, 0, start, chunk))
+            if plus is not None:
+                total = add_scaled(total, 1, part(plus, owners[row], start, chunk))
             for first in range(0, len(weights), WORD):
                 for offset in members(used_inputs(inputs, row, first, len(weights))):
                     source = np.uint64(first + offset)
-                    total = add_scaled(total, inputs[row, source], weights[source, chunk].units)
-            store(outputs[row, chunk].units, rectify(total) if relu else total)
+                    total = add_scaled(total, inputs[row, source], part(weights, source, start, chunk))
+            store(part(outputs, row, start, chunk), rectify(total) if relu else total)
 
 
 @kernel
-def _multiply_pairs(inputs: Array, weights: Array, bias: Array, rows: Array, units: Array, out: Array) -> None:
-    for pair in range(len(out)):
+def _multiply_pairs(
+    chunk: Array, inputs: Array, weights: Array, bias: Array, rows: Array, units: Array, outputs: Array
+) -> None:
+    for pair in range(len(outputs)):
         total = bias[units[pair]]
-        for chunk in range(weights.shape[1]):
-            total += dot(load(inputs[rows[pair], chunk].units), weights[units[pair], chunk].units)
-        out[pair] = total
+        for start in range(0, weights.shape[1], len(chunk[0].units)):
+            features = load(part(inputs, rows[pair], start, chunk))
+            total += dot(features, part(weights, units[pair], start, chunk))
+        outputs[pair] = total
 
 
 class Linear:
-    """A layer from torch's `weight` (outputs, inputs) and `bias`. Its outputs end in columns of zeros."""
+    """A layer from torch's `weight` (outputs, inputs) and `bias`. Its outputs are padded with zeros."""
 
     def __init__(self, weight: Array, bias: Array) -> None:
         self.weight, self.width = weight, len(weight)
-        self.weights, self.bias = chunked(weight.T), chunked(bias[None])
+        self._weights, self._bias = padded(weight.T), padded(bias[None])
 
     def __call__(
         self, inputs: Array, relu: bool = True, plus: Array | None = None, owners: Array | None = None
     ) -> Array:
         """`inputs` are float32 or int8. `plus`, a like layer's outputs, adds its row `owners[i]` to row i."""
-        biases = self.bias if plus is None else (plus + self.bias.view(np.float32)).view(self.bias.dtype)
-        outputs = np.empty((len(inputs), self.weights.shape[1]), self.weights.dtype)
-        _multiply(inputs, self.weights, biases, owners, relu, outputs)
-        return outputs.view(np.float32)
+        outputs = np.empty((len(inputs), self._weights.shape[1]), np.float32)
+        _multiply(chunk_for(outputs), inputs, self._weights, self._bias, plus, owners, relu, outputs)
+        return outputs
 
 
 class Head:
     """A last layer, which works out only the outputs that are asked for, such as legal actions' logits."""
 
     def __init__(self, weight: Array, bias: Array) -> None:
-        self.weight, self.weights, self.bias = weight, chunked(weight), bias
+        self.weight, self.padded_weight, self._bias = weight, padded(weight), bias
 
     def __call__(self, inputs: Array, rows: Array, units: Array) -> Array:
-        """For each i, the output `units[i]` for `inputs[rows[i]]`, which are a `Linear`'s outputs."""
+        """For each i, the output `units[i]` for `inputs[rows[i]]`, which are padded as a `Linear`'s outputs."""
         outputs = np.empty(len(rows), np.float32)
-        _multiply_pairs(inputs.view(self.weights.dtype), self.weights, self.bias, rows, units, outputs)
+        _multiply_pairs(chunk_for(inputs), inputs, self.padded_weight, self._bias, rows, units, outputs)
         return outputs

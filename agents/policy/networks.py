@@ -12,7 +12,7 @@ from ...envs.util.formats import at
 from ..weights.coverage import refuse_new_rules, warn_if_untrained
 from ..weights.files import Weights
 from .inputs import Describer, Inputs, Legal
-from .layers import Head, Linear, chunked
+from .layers import Head, Linear, padded
 from .module import ModuleNetwork, ModuleSpec
 
 ACTIVATIONS = ("relu", "tanh")
@@ -103,7 +103,7 @@ class FlatNetwork:
             self.value = Head(*_layer(weights, "value", width, game.players))
 
     def _policy(self, inputs: Inputs) -> tuple[Array, list[Array]]:
-        hidden = [np.ascontiguousarray(inputs.positions) if self.layers else chunked(inputs.positions)]
+        hidden = [np.ascontiguousarray(inputs.positions) if self.layers else padded(inputs.positions)]
         for layer in self.layers:
             hidden.append(np.tanh(layer(hidden[-1], relu=False)) if self._tanh else layer(hidden[-1]))
         return self.logit(hidden[-1], inputs.legal.games, inputs.legal.actions), hidden

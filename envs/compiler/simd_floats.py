@@ -11,7 +11,7 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic, models, register_model
 
-from .memory import check_room
+from .memory import check_room, is_block
 
 Vector: TypeAlias = Any
 _FLOAT, _INDEX, _START = ir.FloatType(), ir.IntType(32), ir.IntType(64)(0)
@@ -51,6 +51,23 @@ def _load(_: Any, field: Any) -> Any:
     return kind(field), generate
 
 
+def _part(_: Any, matrix: Any, row: Any, start: Any, chunk: Any) -> Any:
+    ((_name, field),) = chunk.dtype.members
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        whole, (row, start) = context.make_array(matrix)(context, builder, args[0]), args[1:3]
+        (rows, columns), size = cgutils.unpack_tuple(builder, whole.shape), start.type(field.shape[0])
+        check_room(context, builder, builder.add(row, row.type(1)), rows, row)
+        check_room(context, builder, builder.add(start, size), columns, start)
+        found = context.make_array(field)(context, builder)
+        found.data = builder.gep(whole.data, [builder.add(builder.mul(row, columns), start)])
+        found.nitems, found.shape = size, cgutils.pack_array(builder, [size])
+        return found._getvalue()
+
+    fits = is_block(matrix) and matrix.ndim == 2 and matrix.dtype == field.dtype
+    return (field(matrix, types.int64, types.int64, chunk), generate) if fits else None
+
+
 def _store(_: Any, row: Any, vector: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
         builder.store(args[1], _address(context, builder, row, args[0], vector.llvm), align=4)
@@ -80,6 +97,15 @@ def _rectify(_: Any, vector: Any) -> Any:
         return builder.select(builder.fcmp_ordered(">", args[0], zero), args[0], zero)
 
     return vector(vector), generate
+
+
+def _where_positive(_: Any, vector: Any, row: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        values = builder.load(_address(context, builder, row, args[1], vector.llvm), align=4)
+        zero = vector.llvm(None)
+        return builder.select(builder.fcmp_ordered(">", values, zero), args[0], zero)
+
+    return vector(vector, row), generate
 
 
 def _dot(_: Any, vector: Any, row: Any) -> Any:
@@ -116,10 +142,13 @@ def _nonzeros(_: Any, array: Any, start: Any) -> Any:
 
 
 load: Callable[[Any], Vector] = intrinsic(_load)
+# `part(matrix, row, start, chunk)` is as much of a row as the one field of the record array `chunk` is long.
+part: Callable[[Any, int, int, Any], Any] = intrinsic(_part)
 store: Callable[[Any, Vector], None] = intrinsic(_store)
 add_scaled: Callable[[Vector, float, Any], Vector] = intrinsic(_add_scaled)  # vector + factor * row
 add_to: Callable[[Any, float, Vector], None] = intrinsic(_add_to)  # row += factor * vector
 rectify: Callable[[Vector], Vector] = intrinsic(_rectify)
+where_positive: Callable[[Vector, Any], Vector] = intrinsic(_where_positive)  # 0 where the row is not
 dot: Callable[[Vector, Any], float] = intrinsic(_dot)
 # The set of i below 64 for which two arrays differ at `start + i`.
 differences: Callable[[Any, Any, int], int] = intrinsic(_differences)

@@ -1,125 +1,115 @@
-"""Backpropagation through the two built-in policies, by hand. The tests hold it to autograd's."""
+"""Backpropagation through the two built-in policies, by hand. The tests hold it to autograd's.
+
+`d_x` is the loss's gradient for `x`.
+"""
 
 from typing import Any
 
 import numpy as np
 
 from ...agents.policy.inputs import Inputs
-from ...agents.policy.layers import Head, Linear, chunked, used_inputs
+from ...agents.policy.layers import Head, Linear, chunk_for, padded_zeros, used_inputs
 from ...agents.policy.networks import FlatNetwork, RowNetwork, first_outputs
 from ...envs.compiler.bits import members
 from ...envs.compiler.jit import kernel
-from ...envs.compiler.simd_floats import add_to, load
+from ...envs.compiler.simd_floats import add_to, load, part, store, where_positive
 from ...envs.engine.core import WORD, Array
 
 
 @kernel
-def _through_relu(outputs: Array, gradient: Array) -> None:
-    for row in range(len(outputs)):
-        for unit in range(outputs.shape[1]):
-            gradient[row, unit] = gradient[row, unit] if outputs[row, unit] > 0 else 0
-
-
-@kernel
-def _add_linear(inputs: Array, gradient: Array, for_weights: Array, for_bias: Array) -> None:
-    for chunk in range(gradient.shape[1]):
+def _add_linear(chunk: Array, inputs: Array, relu: Any, d_outputs: Array, d_weights: Array, d_bias: Array) -> None:
+    for start in range(0, d_outputs.shape[1], len(chunk[0].units)):
         for row in range(len(inputs)):
-            units = load(gradient[row, chunk].units)
-            add_to(for_bias[0, chunk].units, 1, units)
-            for first in range(0, len(for_weights), WORD):
-                for offset in members(used_inputs(inputs, row, first, len(for_weights))):
+            d_units = load(part(d_outputs, row, start, chunk))
+            if relu is not None:
+                d_units = where_positive(d_units, part(relu, row, start, chunk))
+                store(part(d_outputs, row, start, chunk), d_units)
+            add_to(part(d_bias, 0, start, chunk), 1, d_units)
+            for first in range(0, len(d_weights), WORD):
+                for offset in members(used_inputs(inputs, row, first, len(d_weights))):
                     source = np.uint64(first + offset)
-                    add_to(for_weights[source, chunk].units, inputs[row, source], units)
+                    add_to(part(d_weights, source, start, chunk), inputs[row, source], d_units)
 
 
 @kernel
-def _add_rows(totals: Array, targets: Array, factors: Any, rows: Array, sources: Array) -> None:
-    """`totals[targets[i]] += factors[i] * rows[sources[i]]`, for each i. None stands for factors of 1."""
-    for i in range(len(targets)):
-        for chunk in range(totals.shape[1]):
-            factor = 1 if factors is None else factors[i]
-            add_to(totals[targets[i], chunk].units, factor, load(rows[sources[i], chunk].units))
+def _add_head(chunk: Array, inputs: Array, weights: Array, pairs: Any, d_outputs: Array, sums: Any) -> None:
+    (rows, units), (d_weights, d_bias, d_inputs) = pairs, sums
+    for pair in range(len(d_outputs)):
+        row, unit, d_output = rows[pair], units[pair], d_outputs[pair]
+        d_bias[0, unit] += d_output
+        for start in range(0, weights.shape[1], len(chunk[0].units)):
+            features = load(part(inputs, row, start, chunk))
+            add_to(part(d_weights, unit, start, chunk), d_output, features)
+            fan = load(part(weights, unit, start, chunk))
+            add_to(part(d_inputs, row, start, chunk), d_output, fan)
+
+
+@kernel
+def _add_to_owners(chunk: Array, rows: Array, owners: Array, totals: Array) -> None:
+    for row in range(len(rows)):
+        for start in range(0, rows.shape[1], len(chunk[0].units)):
+            units = load(part(rows, row, start, chunk))
+            add_to(part(totals, owners[row], start, chunk), 1, units)
 
 
 class Gradients:
     """Adds up the gradients of a network's parameters over some blocks of positions."""
 
-    def __init__(self) -> None:
-        self._sums: dict[str, tuple[Any, Array, Array]] = {}  # by name: the layer, for its weights, its bias
+    def __init__(self, network: RowNetwork | FlatNetwork) -> None:
+        self._network = network
+        self.arrays: dict[str, Array] = {}  # the sums, with the names and shapes of the weights' arrays
+        self._padded: dict[str, tuple[Array, Array]] = {}  # the same memory, as the kernels write it
         self._transposed: dict[Linear, Linear] = {}
 
-    def _for(self, name: str, layer: Linear | Head) -> tuple[Array, Array]:
-        if name not in self._sums:
-            zeros = np.zeros_like(layer.weight.T if isinstance(layer, Linear) else layer.weight)
-            self._sums[name] = layer, chunked(zeros), np.zeros(layer.bias.shape, layer.bias.dtype)
-        return self._sums[name][1:]
+    def _sums(self, name: str, layer: Linear | Head) -> tuple[Array, Array]:
+        if name not in self._padded:
+            (outputs, inputs), is_head = layer.weight.shape, isinstance(layer, Head)
+            d_weights = padded_zeros(outputs, inputs) if is_head else padded_zeros(inputs, outputs)
+            self._padded[name] = d_weights, (d_bias := padded_zeros(1, outputs))
+            self.arrays[f"{name}.weight"] = (d_weights if is_head else d_weights.T)[:outputs, :inputs]
+            self.arrays[f"{name}.bias"] = d_bias[0, :outputs]
+        return self._padded[name]
 
-    def _linear(self, name: str, layer: Linear, inputs: Array, gradient: Array, relu: Array | None) -> None:
-        """`gradient` is for the layer's outputs. Given those as `relu`, it goes back through the ReLU first."""
-        if relu is not None:
-            _through_relu(relu, gradient)
-        _add_linear(inputs, gradient.view(layer.weights.dtype), *self._for(name, layer))
+    def _linear(self, name: str, layer: Linear, inputs: Array, d_outputs: Array, relu: Array | None) -> None:
+        """Given the layer's outputs as `relu`, this first takes `d_outputs` back through the ReLU, in place."""
+        _add_linear(chunk_for(d_outputs), inputs, relu, d_outputs, *self._sums(name, layer))
 
-    def _back(self, layer: Linear, gradient: Array) -> Array:
+    def _back(self, layer: Linear, d_outputs: Array) -> Array:
         """The gradient for a layer's inputs."""
         if layer not in self._transposed:
             self._transposed[layer] = Linear(layer.weight.T, np.zeros(layer.weight.shape[1]))
-        return self._transposed[layer](gradient, relu=False)
+        return self._transposed[layer](d_outputs, relu=False)
 
-    def _head(self, name: str, head: Head, inputs: Array, rows: Array, units: Array, gradient: Array) -> Array:
-        """Return the gradient for its inputs."""
-        for_weights, for_bias = self._for(name, head)
-        for_bias += np.bincount(units, gradient, len(for_bias))
-        _add_rows(for_weights, units, gradient, inputs.view(head.weights.dtype), rows)
-        for_inputs = np.zeros(inputs.shape, np.float32)
-        _add_rows(for_inputs.view(head.weights.dtype), rows, gradient, head.weights, units)
-        return for_inputs
+    def _head(self, name: str, head: Head, inputs: Array, pairs: tuple[Array, Array], d_outputs: Array) -> Array:
+        """`pairs` are the rows and units that it was asked for. Return the gradient for its inputs."""
+        d_inputs = np.zeros(inputs.shape, np.float32)
+        sums = *self._sums(name, head), d_inputs
+        _add_head(chunk_for(inputs), inputs, head.padded_weight, pairs, d_outputs.ravel(), sums)
+        return d_inputs
 
-    def _add_rows(
-        self, net: RowNetwork, inputs: Inputs, hidden: list[Array], for_logits: Array, for_values: Array
-    ) -> None:
+    def add(self, inputs: Inputs, hidden: list[Array], d_logits: Array, d_values: Array) -> None:
+        """One block's share, from its forward pass and the loss's gradients for its logits and values."""
+        net, legal, each_seat = self._network, inputs.legal, first_outputs(*d_values.shape)
+        if isinstance(net, FlatNetwork):
+            observations, first, second = hidden
+            d_second = self._head("layer2", net.logit, second, (legal.games, legal.actions), d_logits)
+            d_second += self._head("value", net.value, second, each_seat, d_values)
+            self._linear("layer1", net.layers[1], first, d_second, relu=second)
+            self._linear("layer0", net.layers[0], observations, self._back(net.layers[1], d_second), relu=first)
+            return
+
         assert inputs.actions is not None
         context, rows, mixed, critic = hidden
-        each_action = first_outputs(len(rows), 1)
-        for_mixed = self._head("logit", net.logit, mixed, *each_action, for_logits)
-        self._linear("mix", net.mix, rows, for_mixed, relu=mixed)
-        for_rows = self._back(net.mix, for_mixed)
-        self._linear("row", net.row, inputs.actions, for_rows, relu=rows)
+        d_mixed = self._head("logit", net.logit, mixed, first_outputs(len(mixed), 1), d_logits)
+        self._linear("mix", net.mix, rows, d_mixed, relu=mixed)
+        d_rows = self._back(net.mix, d_mixed)
+        self._linear("row", net.row, inputs.actions, d_rows, relu=rows)
+        d_query = np.zeros((len(context), rows.shape[1]), np.float32)
+        _add_to_owners(chunk_for(d_rows), d_rows, legal.games, d_query)
+        self._linear("query", net.query, context, d_query, relu=None)
 
-        for_query, chunk = np.zeros((len(context), rows.shape[1]), np.float32), net.row.weights.dtype
-        _add_rows(for_query.view(chunk), inputs.legal.games, None, for_rows.view(chunk), each_action[0])
-        self._linear("query", net.query, context, for_query, relu=None)
-        for_critic = self._head("value", net.value, critic, *first_outputs(*for_values.shape), for_values.ravel())
-        self._linear("critic", net.critic, context, for_critic, relu=critic)
-
-        for_context = self._back(net.query, for_query)
-        for_context += self._back(net.critic, for_critic)
-        self._linear("context", net.context, inputs.positions, for_context, relu=context)
-
-    def _add_flat(
-        self, net: FlatNetwork, inputs: Inputs, hidden: list[Array], for_logits: Array, for_values: Array
-    ) -> None:
-        (observations, first, second), legal = hidden, inputs.legal
-        for_second = self._head("layer2", net.logit, second, legal.games, legal.actions, for_logits)
-        for_second += self._head("value", net.value, second, *first_outputs(*for_values.shape), for_values.ravel())
-        self._linear("layer1", net.layers[1], first, for_second, relu=second)
-        self._linear("layer0", net.layers[0], observations, self._back(net.layers[1], for_second), relu=first)
-
-    def add(
-        self, net: RowNetwork | FlatNetwork, inputs: Inputs, hidden: list[Array], for_logits: Array, for_values: Array
-    ) -> None:
-        """One block's share, from its forward pass and the loss's gradients for its logits and values."""
-        if isinstance(net, RowNetwork):
-            self._add_rows(net, inputs, hidden, for_logits, for_values)
-        else:
-            self._add_flat(net, inputs, hidden, for_logits, for_values)
-
-    def arrays(self) -> dict[str, Array]:
-        """The sums, with the names and shapes of the weights' arrays."""
-        arrays = {}
-        for name, (layer, for_weights, for_bias) in self._sums.items():
-            outputs, inputs = layer.weight.shape
-            matrix = for_weights.view(np.float32).T if isinstance(layer, Linear) else for_weights.view(np.float32)
-            arrays[f"{name}.weight"] = matrix[:outputs, :inputs]
-            arrays[f"{name}.bias"] = for_bias.view(np.float32).ravel()[:outputs]
-        return arrays
+        d_critic = self._head("value", net.value, critic, each_seat, d_values)
+        self._linear("critic", net.critic, context, d_critic, relu=critic)
+        d_context = self._back(net.query, d_query)
+        d_context += self._back(net.critic, d_critic)
+        self._linear("context", net.context, inputs.positions, d_context, relu=context)

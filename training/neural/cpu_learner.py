@@ -19,6 +19,8 @@ from .initial import first_parameters, rescaled
 from .learner import Block, Learner, Loss, Metrics
 from .settings import PolicySettings
 
+_LARGE_BLOCK = 31 << 20  # bytes; glibc heeds none above 32 MiB
+
 
 class CpuLearner(Learner):
     def __init__(self, setup: Setup, settings: PolicySettings, payoff: Payoff) -> None:
@@ -31,6 +33,9 @@ class CpuLearner(Learner):
             for name, array in self._parameters.items()
         }
         self._build()
+        # glibc hands freed memory back to the system, and then faults it in again for each rollout, until it
+        # has seen a larger block freed. This one is never touched, so it costs nothing.
+        np.empty(_LARGE_BLOCK, np.uint8)
 
     def _build(self) -> None:
         self._network = NETWORKS[self.header["policy"]](self.weights(), self.setup.game)
@@ -47,13 +52,13 @@ class CpuLearner(Learner):
         """Of the mean loss, for each parameter. Each thread takes some of the blocks."""
 
         def share(start: int, stop: int) -> tuple[dict[str, Array], list[Metrics]]:
-            sums, logged = Gradients(), []
+            sums, logged = Gradients(self._network), []
             for inputs, targets, _ in minibatch[start:stop]:
                 logits, values, hidden = self._network.forward(inputs)
                 for_logits, for_values, metrics = loss.gradients(inputs.legal, logits, values, targets)
-                sums.add(self._network, inputs, hidden, for_logits, for_values)
+                sums.add(inputs, hidden, for_logits, for_values)
                 logged.append(metrics)
-            return sums.arrays(), logged
+            return sums.arrays, logged
 
         shares, logged = zip(*run_rows(share, len(minibatch), self.threads, 1), strict=True)
         size = sum(block.size for block in minibatch)

@@ -27,7 +27,7 @@ def measure_t(moves=50e6, laps=100):
 def strength(game, seconds, seed, opponent, games):
     with tempfile.TemporaryDirectory() as folder:
         length = {"minutes": seconds / 60, "evaluations": 0, "progress_bar": False}
-        run = training.train(game, algo="selfplay", seed=seed, out=Path(folder, "run"), **length)
+        run = training.train(game, seed=seed, out=Path(folder, "run"), **length)
         result = benchmarks.evaluate(game, run.folder, opponent, games=games)
     shown = f"wins {result.win_share:.1%} against {opponent}" if opponent else f"scores {result.score:.1f}"
     print(f"{game}, seed {seed}: {shown} after {run.steps:,} moves", flush=True)

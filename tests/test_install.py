@@ -49,6 +49,7 @@ WORKING = [
     "eval sour_solo --agent random --cards cards.xlsx --games 2 --record games.jsonl",
     "eval dandelions --agent ppo --games 2",
     "replay games.jsonl",
+    "train dandelions --steps 1 --set envs=8 --set batch=8 --evaluations 1 --eval-games 8 --out mine",
 ]
 NEEDING = {
     "train dandelions --algo ppo --minutes 1 --out run": "train",

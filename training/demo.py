@@ -37,7 +37,7 @@ def main(minutes: float, out: Path) -> None:
         raise click.ClickException(f"{folder}: {error.strerror}") from None
     click.echo(f"Training a Dandelions opponent and a Sour Solo player by self-play PPO, into {folder}")
     opponent, player = (
-        train(game, out=folder / game, algo="selfplay", minutes=minutes, evaluations=6, eval_games=200).folder
+        train(game, out=folder / game, minutes=minutes, evaluations=6, eval_games=200).folder
         for game in ("dandelions", "sour_solo")
     )
     duel = evaluate("dandelions", opponent, opponent="random", games=GAMES)

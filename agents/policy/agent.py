@@ -1,5 +1,6 @@
 """`ppo`: a policy network from `ppo`, `selfplay` or `az`. The built-in ones run without torch."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -54,8 +55,6 @@ class PolicyAgent(Agent):
     # Release 0.1.0's pickles lack these.
     _module: ModuleSpec | None = None
     _search: Array | None = None
-    # Release 0.2.0's lack this too.
-    _trained_game: Game | None = None
 
     def __init__(
         self,
@@ -89,17 +88,16 @@ class PolicyAgent(Agent):
         return built[1]
 
     def _game(self, game: str | Game | None) -> Game:
-        """The game that the caller named, or else the one that the weights were trained on."""
-        if game is not None:
-            return registry.game(game)
+        return self._trained_game if game is None else registry.game(game)
+
+    @cached_property
+    def _trained_game(self) -> Game:
         if not isinstance(self._weights, Weights):
             raise ValueError(
                 'each game has its own shipped weights, so pass game=, such as "sour_solo" or '
                 'envs.game("dandelions", players=3)'
             )
-        if self._trained_game is None:
-            self._trained_game = trained_game(self._weights)
-        return self._trained_game
+        return trained_game(self._weights)
 
     def predict(
         self, observations: Any, masks: Any, game: str | Game | None = None

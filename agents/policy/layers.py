@@ -1,7 +1,7 @@
 """The layers of the built-in policies on a CPU, for playing and for learning.
 
-Most features are 0, and so are most units after a ReLU. These products skip them, which makes them about
-twice as fast as BLAS. They also add in one fixed order, where BLAS would round a row by the size of its batch.
+Most features are 0, and so are most units after a ReLU. These products skip them, which BLAS cannot. They
+also add in one fixed order, where BLAS would round a row by the size of its batch.
 """
 
 from typing import Any
@@ -50,7 +50,14 @@ def used_inputs(inputs: Array, row: int, first: int, stop: int) -> int:
 
 @kernel
 def _multiply(
-    chunk: Array, inputs: Array, weights: Array, bias: Array, plus: Any, owners: Any, relu: bool, outputs: Array
+    chunk: Array,
+    inputs: Array,
+    weights: Array,
+    bias: Array,
+    plus: Any,
+    owners: Any,
+    relu: bool,
+    outputs: Array,
 ) -> None:
     for start in range(0, outputs.shape[1], len(chunk[0].units)):
         for row in range(len(inputs)):
@@ -99,7 +106,7 @@ class Head:
         self.weight, self.padded_weight, self._bias = weight, padded(weight), bias
 
     def __call__(self, inputs: Array, rows: Array, units: Array) -> Array:
-        """For each i, the output `units[i]` for `inputs[rows[i]]`, which are padded as a `Linear`'s outputs."""
+        """For each i, the output `units[i]` for `inputs[rows[i]]`, which are padded with zeros."""
         outputs = np.empty(len(rows), np.float32)
         _multiply_pairs(chunk_for(inputs), inputs, self.padded_weight, self._bias, rows, units, outputs)
         return outputs

@@ -77,7 +77,9 @@ def _construct(spec: ModuleSpec, game: Game, recorded: Mapping[str, Any]) -> Any
         spec = find_class(place, name)
     if not callable(spec):
         return spec
-    if lacking := [name for name, value in arguments.items() if isinstance(value, str) and value == _UNRECORDED]:
+    if lacking := [
+        name for name, value in arguments.items() if isinstance(value, str) and value == _UNRECORDED
+    ]:
         raise ValueError(f"the run could not record the module's {listing(lacking)}, so give that again")
     try:
         return spec(**arguments | ({"game": game} if "game" in inspect.signature(spec).parameters else {}))
@@ -137,7 +139,9 @@ def call_module(module: Any, game: Game, inputs: Inputs) -> tuple[Any, Any]:
     device, dtypes = parameters[0].device if parameters else "cpu", {each.dtype for each in parameters}
     dtype = dtypes.pop() if len(dtypes) == 1 else torch.float32
     observations = torch.from_numpy(inputs.positions).to(device, dtype)
-    masks = torch.as_tensor(legal.spread(np.ones(len(legal.games), bool), game.num_actions, False), device=device)
+    masks = torch.as_tensor(
+        legal.spread(np.ones(len(legal.games), bool), game.num_actions, False), device=device
+    )
     try:
         outputs = module(observations, masks)
     except Exception as error:
@@ -162,7 +166,10 @@ class ModuleNetwork:
         import torch
 
         with torch.random.fork_rng([]):  # its first weights would use up the caller's random numbers
-            self._game, self._module = game, make_module(spec, game, recorded_arguments(weights), "cpu", copy=True)
+            self._game, self._module = (
+                game,
+                make_module(spec, game, recorded_arguments(weights), "cpu", copy=True),
+            )
         load_weights_into(self._module, weights)
 
     def logits(self, observations: Array, legal: Legal) -> Array:

@@ -23,7 +23,7 @@ def _literal(text: str) -> Any:
         return ast.literal_eval(text)  # it runs no code
     except (ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
         raise ValueError(
-            f"a module's extra state must be a tensor, or plain numbers, text, lists and dicts, not {text:.60}"
+            f"a module's extra state must be a tensor, or numbers, text, lists and dicts, not {text:.60}"
         ) from None
 
 
@@ -33,7 +33,9 @@ def _array(value: Any, learned: bool) -> Array:
     if not isinstance(value, torch.Tensor):  # from `get_extra_state`
         text = repr(value).encode()
         if len(text) > MAX_EXTRA_STATE_BYTES:
-            raise ValueError(f"a module's extra state may take at most {MAX_EXTRA_STATE_BYTES:,} bytes as text")
+            raise ValueError(
+                f"a module's extra state may take at most {MAX_EXTRA_STATE_BYTES:,} bytes as text"
+            )
         _literal(text.decode())
         return np.frombuffer(text.ljust(MAX_EXTRA_STATE_BYTES), np.uint8)
     value = value.to_dense()

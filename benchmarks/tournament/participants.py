@@ -13,11 +13,12 @@ from ... import envs
 from ...agents import Agent, load
 from ...agents.custom import CustomAgent, find_module
 from ...agents.loading import AgentSpec, parse, seed_folders, spec_text, with_weights
-from ...agents.weights.files import FILE_NAME
+from ...agents.weights.files import FILE_NAME, Weights
 from ...envs.util.checks import MAX_SEED
 from ...envs.util.formats import compact_json
 
 _OUR_AGENTS = Agent.__module__.rpartition(".")[0] + "."
+_INCIDENTAL_FLAGS = re.compile(r" --(seed|threads|device|module) ('[^']*'|\S+)| --resume$")
 _LABELLED = re.compile(r"([^=:/\\]+)=(.+)", re.DOTALL)
 
 
@@ -108,6 +109,14 @@ def enter(spec: AgentSpec, game: envs.Game, seed: int, name: str | None = None) 
     )
 
 
+def _experiment(weights: Weights) -> list[Any]:
+    """What the seeds of one experiment share. The last command that trained them gives their length."""
+    resumed = weights.training.get("resumed")
+    last = resumed[-1] if isinstance(resumed, list) and resumed else weights.training
+    command = last.get("command", "") if isinstance(last, dict) else ""
+    return [weights.kind, weights.options, weights.network, _INCIDENTAL_FLAGS.sub("", str(command))]
+
+
 def enter_with_seeds(spec: AgentSpec, game: envs.Game, seed: int, name: str) -> Participant:
     """As `enter`, but a folder from `train --seeds` is one participant, where `enter` refuses it."""
     text = spec_text(spec) if isinstance(spec, str | os.PathLike) else None
@@ -124,10 +133,10 @@ def enter_with_seeds(spec: AgentSpec, game: envs.Game, seed: int, name: str) -> 
     )
     first, *others = filter(None, (run.agent(game)._weights_for(game) for run in runs))
     for other in others:
-        if (other.kind, other.options) != (first.kind, first.options):
+        if _experiment(other) != _experiment(first):
             raise ValueError(
-                f"{first.source} and {other.source} are not seeds of one experiment: "
-                "they differ in the kind of weights, or in the game's options"
+                f"{first.source} and {other.source} are not seeds of one experiment: they differ in the "
+                "game's options, or in the trainer, its settings, the network or the length"
             )
     return Participant(
         name=name,

@@ -4,15 +4,7 @@ from importlib.util import find_spec
 
 _MODULES = {
     "plots": ("matplotlib", "PIL"),
-    "train": (
-        "torch",
-        "stable_baselines3",
-        "sb3_contrib",
-        "tensorboard",
-        "filelock",
-        "threadpoolctl",
-        "matplotlib",
-    ),
+    "train": ("torch", "stable_baselines3", "sb3_contrib", "tensorboard", "matplotlib"),
     "web": ("fastapi", "uvicorn"),
     "ray": ("ray",),
     "openspiel": ("pyspiel",),

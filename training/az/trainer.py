@@ -40,7 +40,9 @@ class Targets(NamedTuple):
     values: Any  # (positions, players), the mover first
 
 
-def az_loss(log_probs: "Tensor", values: "Tensor", targets: Targets, *, value_weight: float) -> tuple["Tensor", Metrics]:
+def az_loss(
+    log_probs: "Tensor", values: "Tensor", targets: Targets, *, value_weight: float
+) -> tuple["Tensor", Metrics]:
     policy_loss = -(targets.policy * log_probs).sum() / len(values)
     value_loss = (values - targets.values).square().mean()
     return policy_loss + value_weight * value_loss, {"policy_loss": policy_loss, "value_loss": value_loss}
@@ -75,7 +77,10 @@ class AzTrainer(NeuralTrainer):
         self._window.append([block for each in played for block in each])
         blocks = [block for rollout in self._window for block in rollout]
 
-        learning_rate, terms = settings.learning_rate * (1 - progress), {"value_weight": settings.value_weight}
+        learning_rate, terms = (
+            settings.learning_rate * (1 - progress),
+            {"value_weight": settings.value_weight},
+        )
         loss = Loss(functools.partial(az_loss, **terms), functools.partial(az_gradients, **terms))
         count = min(round(settings.batch / moves * len(self._window[-1])), len(blocks))  # in a minibatch
         logged: list[Metrics] = []
@@ -92,13 +97,17 @@ class AzTrainer(NeuralTrainer):
 
     def _rollout(self, tables: Tables, rng: np.random.Generator) -> tuple[list[Block], Array]:
         learner, settings, method = self._learner, self.settings, self.settings.method
-        noisy = new_settings(settings.simulations, int(rng.integers(MAX_SEED)), method, noise=_ROOT_NOISE[method])
+        noisy = new_settings(
+            settings.simulations, int(rng.integers(MAX_SEED)), method, noise=_ROOT_NOISE[method]
+        )
         moves, seen = tables.blank_moves(settings.rollout), []
         for step in range(settings.rollout):
             found = search(tables.view(), self._evaluate, paying(noisy, *self._payoff), self._shard_threads)
             for rows in self._blocks(tables.policy_rows(), len(tables)):
                 inputs = learner.inputs(*tables.observe(rows))
-                seen.append((step, rows, inputs, found.policy[rows[inputs.legal.games], inputs.legal.actions]))
+                seen.append(
+                    (step, rows, inputs, found.policy[rows[inputs.legal.games], inputs.legal.actions])
+                )
             moves.values[step], moves.actions[step] = found.values, found.actions
             if method == "puct":  # Gumbel's choice is a sample already, and this one is drawn by the visits
                 visit = rng.integers(found.visits.sum(axis=1, keepdims=True))

@@ -17,7 +17,9 @@ from ...envs.engine.core import WORD, Array
 
 
 @kernel
-def _add_linear(chunk: Array, inputs: Array, relu: Any, d_outputs: Array, d_weights: Array, d_bias: Array) -> None:
+def _add_linear(
+    chunk: Array, inputs: Array, relu: Any, d_outputs: Array, d_weights: Array, d_bias: Array
+) -> None:
     for start in range(0, d_outputs.shape[1], len(chunk[0].units)):
         for row in range(len(inputs)):
             d_units = load(part(d_outputs, row, start, chunk))
@@ -71,7 +73,7 @@ class Gradients:
         return self._padded[name]
 
     def _linear(self, name: str, layer: Linear, inputs: Array, d_outputs: Array, relu: Array | None) -> None:
-        """Given the layer's outputs as `relu`, this first takes `d_outputs` back through the ReLU, in place."""
+        """Given the layer's outputs as `relu`, it first takes `d_outputs` through the ReLU, in place."""
         _add_linear(chunk_for(d_outputs), inputs, relu, d_outputs, *self._sums(name, layer))
 
     def _back(self, layer: Linear, d_outputs: Array) -> Array:
@@ -80,7 +82,9 @@ class Gradients:
             self._transposed[layer] = Linear(layer.weight.T, np.zeros(layer.weight.shape[1]))
         return self._transposed[layer](d_outputs, relu=False)
 
-    def _head(self, name: str, head: Head, inputs: Array, pairs: tuple[Array, Array], d_outputs: Array) -> Array:
+    def _head(
+        self, name: str, head: Head, inputs: Array, pairs: tuple[Array, Array], d_outputs: Array
+    ) -> Array:
         """`pairs` are the rows and units that it was asked for. Return the gradient for its inputs."""
         d_inputs = np.zeros(inputs.shape, np.float32)
         sums = *self._sums(name, head), d_inputs
@@ -95,7 +99,9 @@ class Gradients:
             d_second = self._head("layer2", net.logit, second, (legal.games, legal.actions), d_logits)
             d_second += self._head("value", net.value, second, each_seat, d_values)
             self._linear("layer1", net.layers[1], first, d_second, relu=second)
-            self._linear("layer0", net.layers[0], observations, self._back(net.layers[1], d_second), relu=first)
+            self._linear(
+                "layer0", net.layers[0], observations, self._back(net.layers[1], d_second), relu=first
+            )
             return
 
         assert inputs.actions is not None

@@ -1,4 +1,4 @@
-"""The fast path: a built-in policy on a CPU, without torch. Its kernels release the GIL, so threads share it."""
+"""The fast path: a built-in policy on a CPU, without torch. Threads share it, as kernels release the GIL."""
 
 import contextlib
 from collections.abc import Mapping, Sequence
@@ -25,11 +25,17 @@ _LARGE_BLOCK = 31 << 20  # bytes; glibc heeds none above 32 MiB
 class CpuLearner(Learner):
     def __init__(self, setup: Setup, settings: PolicySettings, payoff: Payoff) -> None:
         super().__init__(setup, payoff)
-        self.threads, self._libraries, self._scale = setup.threads, ThreadpoolController(), setup.game.layout.scale
+        self.threads, self._libraries, self._scale = (
+            setup.threads,
+            ThreadpoolController(),
+            setup.game.layout.scale,
+        )
         with self.working():
             self.header, self._parameters = first_parameters(setup.game, settings, setup.seed, setup.init)
         self._moments = {
-            name: {part: np.zeros(shape, np.float32) for part, shape in muon.state_shapes(array.shape).items()}
+            name: {
+                part: np.zeros(shape, np.float32) for part, shape in muon.state_shapes(array.shape).items()
+            }
             for name, array in self._parameters.items()
         }
         self._build()

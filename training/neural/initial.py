@@ -17,7 +17,9 @@ _RELU_GAIN = math.sqrt(2)
 _READ_FEATURES = ("context.weight", "row.weight")
 
 
-def row_layers(describe: Describer, width: int, row_width: int, values: int) -> dict[str, tuple[int, int, float]]:
+def row_layers(
+    describe: Describer, width: int, row_width: int, values: int
+) -> dict[str, tuple[int, int, float]]:
     """The inputs, the outputs and the initial gain of each of the row policy's layers."""
     return {
         "context": (describe.context_width, width, _RELU_GAIN),

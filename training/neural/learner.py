@@ -65,8 +65,9 @@ class Learner(ABC):
         """
 
     def values(self, game: Game, observations: Array, masks: Array, seed: int | None = None) -> Array:
-        """Those of `predict` alone. A built-in policy's do not depend on the actions, which are most of its work."""
-        return self.predict(self.inputs(game, observations, masks[:, :0] if self.setup.module is None else masks), seed)[1]
+        """Those of `predict`. A built-in policy's do not depend on the actions, so it is shown none."""
+        masks = masks[:, :0] if self.setup.module is None else masks
+        return self.predict(self.inputs(game, observations, masks), seed)[1]
 
     @abstractmethod
     def update(self, minibatch: Sequence[Block], loss: Loss, learning_rate: float) -> list[Metrics]:

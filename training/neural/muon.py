@@ -8,7 +8,9 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-_QUINTIC, _ITERATIONS = (3.4445, -4.7750, 2.0315), 5  # Muon's usual polynomial
+# Each step's polynomial is the closest to 1 on what the last one left, as in Amsel et al., "The Polar Express"
+# (2025). These three take singular values from 0.01 to 1 into 0.7 to 1.3, and learn as well as the usual five.
+_QUINTICS = (6.6856, -17.8116, 12.6198), (4.0161, -3.8611, 0.9872), (2.7923, -2.1896, 0.5215)
 _MOMENTUM, _SQUARES_DECAY, _EPSILON = 0.9, 0.99, 1e-7
 _ADAM_SIZE = 0.2  # the usual size of an entry of Adam's update, so that both can share a learning rate
 
@@ -17,9 +19,8 @@ def orthogonal(matrix: Any) -> Any:
     """Newton-Schulz steps, which bring every singular value close to 1."""
     if len(matrix) > matrix.shape[1]:
         return orthogonal(matrix.T).T
-    a, b, c = _QUINTIC
     matrix = matrix / ((matrix * matrix).sum() ** 0.5 + _EPSILON)
-    for _ in range(_ITERATIONS):
+    for a, b, c in _QUINTICS:
         gram = matrix @ matrix.T
         matrix = a * matrix + (b * gram + c * (gram @ gram.T)) @ matrix
     return matrix

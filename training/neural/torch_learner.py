@@ -45,7 +45,9 @@ class Muon(torch.optim.Optimizer):
 
     def tensors(self, named: Mapping[str, Tensor]) -> dict[str, Tensor]:
         """A checkpoint's share: the live tensors that are kept for each of these parameters."""
-        return {f"{part}/{name}": kept for name, each in named.items() for part, kept in self._kept(each).items()}
+        return {
+            f"{part}/{name}": kept for name, each in named.items() for part, kept in self._kept(each).items()
+        }
 
     def step(self, closure: None = None) -> None:  # type: ignore[override]
         for group in self.param_groups:
@@ -100,7 +102,9 @@ class TorchLearner(Learner):
                 self._seed(setup.seed)
                 self.header, self.network["module"] = self._own_module()
         named = self.network.to(self._device).named_parameters()
-        self._parameters = {uncompiled_name(name): each for name, each in named if not nn.parameter.is_lazy(each)}
+        self._parameters = {
+            uncompiled_name(name): each for name, each in named if not nn.parameter.is_lazy(each)
+        }
         self._optimiser = Muon(self._parameters.values(), lr=0)
 
     def _own_module(self) -> tuple[dict[str, Any], nn.Module]:
@@ -150,7 +154,9 @@ class TorchLearner(Learner):
         size, logged = sum(block.size for block in minibatch), []
         for block in minibatch:
             logits, values = self._forward(block.inputs, block.seed)
-            targets = block.targets._make(torch.as_tensor(each, device=self._device) for each in block.targets)
+            targets = block.targets._make(
+                torch.as_tensor(each, device=self._device) for each in block.targets
+            )
             total, metrics = loss.plain(_log_softmax(logits, block.inputs.legal), values, targets)
             (total * (block.size / size)).backward()
             logged.append({name: value.detach() for name, value in metrics.items()})
@@ -167,7 +173,9 @@ class TorchLearner(Learner):
 
     def state(self) -> dict[str, Array]:
         kept = self._optimiser.tensors(self._parameters)
-        return state_arrays(self.network, "policy/") | {name: kept[name].numpy(force=True).copy() for name in kept}
+        return state_arrays(self.network, "policy/") | {
+            name: kept[name].numpy(force=True).copy() for name in kept
+        }
 
     def restore(self, state: Mapping[str, Array]) -> None:
         load_state_arrays(self.network, state, "policy/")

@@ -1,4 +1,4 @@
-"""What `selfplay` and `az` have in common: a learner, a shard of the games for each thread, and checkpoints."""
+"""What `selfplay` and `az` share: a learner, a shard of the games for each thread, and checkpoints."""
 
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
@@ -53,7 +53,9 @@ class NeuralTrainer(Trainer):
         self._payoff = Payoff.shaped(setup.game, settings.point_reward)
         self._learner, self._updates = new_learner(setup, settings, self._payoff), 0
         self._shards: list[Any] = []  # dealt when play begins, and anew after `restore`
-        self._shard_count = min(self._learner.threads, max(min(settings.envs, settings.batch) // _LEAST_SHARE, 1))
+        self._shard_count = min(
+            self._learner.threads, max(min(settings.envs, settings.batch) // _LEAST_SHARE, 1)
+        )
         self._shard_threads = setup.threads // self._learner.threads  # for a shard's engine and opponents
         self._block_size = settings.batch // self._shard_count
         if isinstance(self._learner, CpuLearner):
@@ -83,7 +85,9 @@ class NeuralTrainer(Trainer):
     def _seed(self, stream: int) -> int:
         return self.setup.stream_seed(stream, self._updates)
 
-    def _on_each_shard(self, work: Callable[[Any, np.random.Generator], R], rng: np.random.Generator) -> list[R]:
+    def _on_each_shard(
+        self, work: Callable[[Any, np.random.Generator], R], rng: np.random.Generator
+    ) -> list[R]:
         """Each shard has a thread and a generator of its own."""
         count, rngs = self._shard_count, rng.spawn(self._shard_count)
         return run_rows(lambda index, _: work(self._shards[index], rngs[index]), count, count, 1)

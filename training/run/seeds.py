@@ -89,5 +89,5 @@ def seeds_report(out: PathLike, runs: dict[int, Run]) -> str:
     if (single := RunFolder(out).agent).exists():
         lines.append(f"First move {single} and its run away, or that command plays it in place of the seeds.")
     if others := [folder.path.name for seed, folder in seed_folders(out).items() if seed not in runs]:
-        lines.append(f"That also takes in {listing(others)}, which an earlier command left in {out}.")
+        lines.append(f"{out} also holds {listing(others)}, which that takes in if they were trained alike.")
     return "\n".join(lines)

@@ -219,7 +219,9 @@ class Collector(Tables):
 
         def ask() -> tuple[Array, Array]:
             logits, values = policy(*self.observe()[1:])  # copies, which it may keep or change
-            return _output("logits", logits, masks.shape[1:]), _output("values", values, (games, game.players))
+            return _output("logits", logits, masks.shape[1:]), _output(
+                "values", values, (games, game.players)
+            )
 
         for step in range(steps):
             observations[step], masks[step] = self._batch.observations, self._batch.masks

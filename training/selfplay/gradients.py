@@ -1,4 +1,4 @@
-"""The gradients of `trainer.ppo_loss`, worked out by hand for the fast path. The tests hold them to autograd's."""
+"""The gradients of `trainer.ppo_loss`, by hand, for the fast path. The tests hold them to autograd's."""
 
 import math
 from typing import Any
@@ -45,7 +45,14 @@ def _policy_gradient(
 
 
 def ppo_gradients(
-    legal: Legal, logits: Array, values: Array, targets: Any, *, clip: float, bonus: float, value_weight: float
+    legal: Legal,
+    logits: Array,
+    values: Array,
+    targets: Any,
+    *,
+    clip: float,
+    bonus: float,
+    value_weight: float,
 ) -> tuple[Array, Array, dict[str, float]]:
     for_logits, errors = np.empty_like(logits), values - targets.returns
     sums = _policy_gradient(legal.starts, logits, targets, clip, bonus, for_logits)

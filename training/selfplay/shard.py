@@ -19,10 +19,19 @@ class Shard:
     """`league` is the opponent in a share of the games that have the run's own options."""
 
     def __init__(
-        self, game: Game, games: int, seed: int, threads: int, settings: SelfplaySettings, league: Actor | None
+        self,
+        game: Game,
+        games: int,
+        seed: int,
+        threads: int,
+        settings: SelfplaySettings,
+        league: Actor | None,
     ) -> None:
         self._rng, self._threads, self._rollouts = np.random.default_rng(seed), threads, 0
-        self._varied_games, usual_games = int(games * settings.house_rules), int(games * settings.default_options)
+        self._varied_games, usual_games = (
+            int(games * settings.house_rules),
+            int(games * settings.default_options),
+        )
         rivalry = {"opponent": league, "opponent_share": settings.opponent_share} if league else {}
         self.own = self._deal(game, games - self._varied_games - usual_games, **rivalry)
         kept = {name: game.options[name] for name in ("players", "reward") if name in game.options}

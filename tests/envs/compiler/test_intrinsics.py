@@ -199,9 +199,29 @@ def test_nonzeros_are_counted_row_by_row(dtype):
 
     matrix = np.random.default_rng(0).integers(-1, 2, (4, 25)).astype(dtype)
     for start in (0, 36):
-        assert as_set(np.int64(nonzeros(matrix, start))) == set(np.flatnonzero(matrix.flat[start : start + 64]))
+        assert as_set(np.int64(nonzeros(matrix, start))) == set(
+            np.flatnonzero(matrix.flat[start : start + 64])
+        )
     with pytest.raises(IndexError, match="out of bounds"):
         nonzeros(matrix, 37)
+
+
+def test_a_part_of_a_row_is_as_long_as_its_chunk_and_stays_inside_the_matrix():
+    @kernel
+    def gate(chunk, matrix, gates, row, start):
+        units = simd_floats.part(matrix, row, start, chunk)
+        kept = simd_floats.where_positive(simd_floats.load(units), simd_floats.part(gates, 0, 0, chunk))
+        simd_floats.store(units, kept)
+
+    chunk = np.zeros(1, memory.record(("units", np.float32, (32,))))
+    matrix, gates = np.random.default_rng(0).integers(-2, 3, (2, 3, 40)).astype(np.float32)
+    expected = matrix.copy()
+    expected[2, 8:] *= gates[0, :32] > 0
+    gate(chunk, matrix, gates, 2, 8)
+    assert np.array_equal(matrix, expected)
+    for row, start in ((3, 0), (-1, 0), (0, 9), (1, -1)):
+        with pytest.raises(IndexError, match="out of bounds"):
+            gate(chunk, matrix, gates, row, start)
 
 
 _PAIR = memory.record(("head", np.int8), ("cells", np.int8, (4,)))

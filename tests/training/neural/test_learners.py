@@ -31,7 +31,9 @@ def midgame(game, games, seed=3):
 def twins(game, policy, width=72, row_width=40):
     """Both learners, with the same parameters, none of which is near 0."""
     settings, rng = NetworkSettings(policy, width, row_width), np.random.default_rng(0)
-    fast, plain = (kind(Setup(game, 0, "cpu", 2), settings, Payoff("win")) for kind in (CpuLearner, TorchLearner))
+    fast, plain = (
+        kind(Setup(game, 0, "cpu", 2), settings, Payoff("win")) for kind in (CpuLearner, TorchLearner)
+    )
     state = fast.state()
     for name, array in state.items():
         if name.startswith("policy/"):
@@ -44,7 +46,9 @@ def twins(game, policy, width=72, row_width=40):
 def ppo_targets(inputs, logits, values, rng):
     chosen, log_probs = sample_actions(inputs.legal, logits, 0)
     drift, advantages = rng.standard_normal((2, len(values)), np.float32)
-    return ppo.Targets(chosen, log_probs + 0.3 * drift, advantages, rng.standard_normal(values.shape, np.float32))
+    return ppo.Targets(
+        chosen, log_probs + 0.3 * drift, advantages, rng.standard_normal(values.shape, np.float32)
+    )
 
 
 def az_targets(inputs, logits, values, rng):
@@ -107,7 +111,9 @@ def test_both_take_the_same_steps_and_keep_the_same_checkpoint(policy):
     for learner in (fast, plain) * 2:
         learner.update(blocks, loss, 0.01)
     ours, theirs = fast.state(), plain.state()
-    assert {name: (a.shape, a.dtype) for name, a in ours.items()} == {n: (a.shape, a.dtype) for n, a in theirs.items()}
+    assert {name: (a.shape, a.dtype) for name, a in ours.items()} == {
+        n: (a.shape, a.dtype) for n, a in theirs.items()
+    }
     for name in ours.keys() - {"policy/logit.bias"}:  # whose gradient is rounding alone
         np.testing.assert_allclose(ours[name], theirs[name], rtol=1e-3, atol=2e-4, err_msg=name)
         assert "logit.bias" in name or not np.array_equal(ours[name], before[name])

@@ -313,7 +313,7 @@ def test_one_seed_has_no_interval_and_unevaluated_seeds_have_no_results(tmp_path
         tmp_path, "--seeds", 1, "--overwrite", "--evaluations", 1, "--eval-games", 8
     )
     assert head.endswith("wins v greedy") and row.endswith("%") and "two or more seeds" in note
-    assert "also takes in seed-1" in others
+    assert "also holds seed-1" in others
     run(tmp_path)
     assert "in place of the seeds" in seeds_output(tmp_path, "--seeds", 2, "--resume", "--evaluations", 0)[-1]
 

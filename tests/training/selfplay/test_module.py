@@ -145,7 +145,12 @@ def test_an_ordinary_module_trains_is_saved_resumes_and_plays(tmp_path, name):
 def test_the_class_plays_as_the_instance_that_was_trained(tmp_path, name):
     game, kind = envs.game("dandelions"), "Plain" if name == "compiled" else name
     module = runpy.run_path(str(NETWORKS))[kind](game)
-    run(tmp_path, torch.compile(module, backend="eager") if name == "compiled" else module, evaluations=1, eval_games=8)
+    run(
+        tmp_path,
+        torch.compile(module, backend="eager") if name == "compiled" else module,
+        evaluations=1,
+        eval_games=8,
+    )
     view = envs.batch(game, 6, seed=0).view()
     with torch.no_grad():
         logits = module.eval()(torch.tensor(view.observations).float(), torch.tensor(view.masks))[0]

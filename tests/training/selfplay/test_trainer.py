@@ -76,7 +76,9 @@ def test_a_run_repeats_from_its_seed_however_it_is_watched(tmp_path, monkeypatch
 
 def test_two_threads_share_the_games_and_an_unchanged_policy_has_ratios_of_1(monkeypatch):
     monkeypatch.setattr(trainer_module, "_LEAST_SHARE", 4)
-    learning = trainer(envs.game("dandelions"), threads=2, envs=25, rollout=4, batch=10, learning_rate=0, **PURE)
+    learning = trainer(
+        envs.game("dandelions"), threads=2, envs=25, rollout=4, batch=10, learning_rate=0, **PURE
+    )
     done = learning.advance(0)
     assert [len(shard.own) for shard in learning._shards] == [12, 13]
     assert done.steps == 100
@@ -90,7 +92,9 @@ def test_the_built_in_policies_train_without_torch(tmp_path):
         f"    training.train('dandelions', algo=algo, out=algo, steps=64, settings={TINY}, evaluations=0)"
     )
     subprocess.run([sys.executable, "-c", code], check=True, cwd=tmp_path)
-    assert [load_weights(tmp_path / algo).training["steps"] >= 64 for algo in ("selfplay", "az")] == [True] * 2
+    assert [load_weights(tmp_path / algo).training["steps"] >= 64 for algo in ("selfplay", "az")] == [
+        True
+    ] * 2
 
 
 @both_policies

@@ -6,21 +6,29 @@ from ..envs.engine.game import Game
 
 _MEADOWS_TD = {"temperature": 0.08, "td_lambda": 0.91, "building_bonus": 2.0}
 # A Meadow pays late for what is built early, so returns must reach far.
-_MEADOWS_SELFPLAY = {"rollout": 32, "gamma": 1.0, "gae_lambda": 0.96, "value_weight": 2.0}
+_MEADOWS_SELFPLAY = {"width": 64, "rollout": 64, "gamma": 1.0, "gae_lambda": 0.97, "value_weight": 2.0}
 
 _TUNED: dict[str, dict[str, dict[str, Any]]] = {
     "dandelions": {
         "ppo": {"envs": 1024, "rollout": 8, "entropy": 0.05, "gae_lambda": 0.6, "point_reward": 0.03},
-        "selfplay": {"envs": 2048, "rollout": 8, "batch": 4096, "gae_lambda": 0.6, "baseline_share": 0.5},
+        "selfplay": {
+            "envs": 2048,
+            "rollout": 8,
+            "batch": 4096,
+            "learning_rate": 0.014,
+            "entropy": 0.25,
+            "gae_lambda": 0.6,
+            "baseline_share": 0.5,
+        },
         "az": {"point_reward": 0.03},
         "td": {"temperature": 1.5, "td_lambda": 0.5},
     },
     "dreadful_meadows": {
         "ppo": {"envs": 1024, "learning_rate": 0.005, "entropy": 0.06},
-        "selfplay": _MEADOWS_SELFPLAY | {"learning_rate": 0.005, "entropy": 0.06},
+        "selfplay": _MEADOWS_SELFPLAY,
         "td": _MEADOWS_TD,
     },
-    "sour_solo": {"selfplay": _MEADOWS_SELFPLAY, "td": _MEADOWS_TD},
+    "sour_solo": {"selfplay": _MEADOWS_SELFPLAY | {"entropy": 0.16}, "td": _MEADOWS_TD},
 }
 
 

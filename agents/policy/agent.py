@@ -83,7 +83,7 @@ class PolicyAgent(Agent):
 
     def _network(self, game: Game) -> Network:
         built = self._built
-        if built is None or (built[0] is not game and built[0].options != game.options):
+        if built is None or (built[0].env_id, built[0].options) != (game.env_id, game.options):
             built = self._built = game, network(self._weights_for(game), game, self._module)
         return built[1]
 

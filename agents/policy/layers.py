@@ -8,12 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from ...envs.compiler.bits import members
+from ...envs.compiler.bits import divide, members
 from ...envs.compiler.jit import inline, kernel
 from ...envs.compiler.memory import record
 from ...envs.compiler.simd_floats import add_scaled, dot, load, nonzeros, part, rectify, store
 from ...envs.engine.core import WORD, Array
 from ..value.network import aligned_zeros
+from .inputs import Legal
 
 # Kernels take a row of units in chunks that fit in the processor's registers, so rows are padded with zeros.
 # They learn a chunk's size at compile time, from the type of one of these.
@@ -71,16 +72,25 @@ def _multiply(
             store(part(outputs, row, start, chunk), rectify(total) if relu else total)
 
 
+@inline
+def wanted_output(legal: Legal | None, units: int, index: int) -> tuple[int, int]:
+    """The row and the unit of one of a `Head`'s outputs."""
+    if legal is None:
+        row, unit = divide(index, units)
+        return row, unit
+    return legal.games[index], legal.actions[index]
+
+
 @kernel
-def _multiply_pairs(
-    chunk: Array, inputs: Array, weights: Array, bias: Array, rows: Array, units: Array, outputs: Array
+def _multiply_wanted(
+    chunk: Array, inputs: Array, weights: Array, bias: Array, legal: Any, units: int, outputs: Array
 ) -> None:
-    for pair in range(len(outputs)):
-        total = bias[units[pair]]
+    for index in range(len(outputs)):
+        row, unit = wanted_output(legal, units, index)
+        total = bias[unit]
         for start in range(0, weights.shape[1], len(chunk[0].units)):
-            features = load(part(inputs, rows[pair], start, chunk))
-            total += dot(features, part(weights, units[pair], start, chunk))
-        outputs[pair] = total
+            total += dot(load(part(inputs, row, start, chunk)), part(weights, unit, start, chunk))
+        outputs[index] = total
 
 
 class Linear:
@@ -105,8 +115,8 @@ class Head:
     def __init__(self, weight: Array, bias: Array) -> None:
         self.weight, self.padded_weight, self._bias = weight, padded(weight), bias
 
-    def __call__(self, inputs: Array, rows: Array, units: Array) -> Array:
-        """For each i, the output `units[i]` for `inputs[rows[i]]`, which are padded with zeros."""
-        outputs = np.empty(len(rows), np.float32)
-        _multiply_pairs(chunk_for(inputs), inputs, self.padded_weight, self._bias, rows, units, outputs)
+    def __call__(self, inputs: Array, legal: Legal | None = None, units: int = 1) -> Array:
+        """From padded inputs: the units of the `legal` actions, or else the first `units` of each row."""
+        outputs = np.empty(len(inputs) * units if legal is None else len(legal.games), np.float32)
+        _multiply_wanted(chunk_for(inputs), inputs, self.padded_weight, self._bias, legal, units, outputs)
         return outputs

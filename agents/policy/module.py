@@ -23,13 +23,14 @@ from ..custom import find_class
 from ..loading import split_options
 from ..weights.files import Weights
 from .inputs import Inputs, Legal, legal_list
-from .module_state import load_state_arrays
+from .module_state import load_state_arrays, state_arrays
 
 # "file.py:Class" or "module:Class", with any ":name=value,..."; a class or its `partial`; or an instance.
 ModuleSpec: TypeAlias = Any
 ARGUMENTS = "arguments"  # their key in a header's `network`
 PREFIX = "module."  # of its arrays' names
 _UNRECORDED = "<not recorded>"  # stands for an argument that JSON cannot hold
+_POSITIONAL = "positional arguments"  # of a `partial`, which are never recorded
 
 
 def module_name(spec: ModuleSpec) -> str:
@@ -47,13 +48,18 @@ def _uncompiled(module: Any) -> Any:
 def _given(spec: ModuleSpec) -> dict[str, Any]:
     if isinstance(spec, str):
         return split_options(spec)[1]
-    keywords = spec.keywords if isinstance(spec, functools.partial) else {}
-    return {name: value for name, value in keywords.items() if name != "game"}
+    if not isinstance(spec, functools.partial):
+        return {}
+    keywords = {name: value for name, value in spec.keywords.items() if name != "game"}
+    return keywords | ({_POSITIONAL: _UNRECORDED} if spec.args else {})
 
 
 def _recordable(value: Any) -> Any:
+    if isinstance(value, list | tuple):
+        items = list(map(_recordable, value))
+        return _UNRECORDED if _UNRECORDED in items else items
     try:
-        return json.loads(json.dumps(value, allow_nan=False))
+        return value if json.loads(json.dumps(value, allow_nan=False)) == value else _UNRECORDED
     except (TypeError, ValueError):
         return _UNRECORDED
 
@@ -70,6 +76,8 @@ def recorded_arguments(weights: Weights) -> dict[str, Any]:
 
 def _construct(spec: ModuleSpec, game: Game, recorded: Mapping[str, Any]) -> Any:
     arguments = {**recorded, **_given(spec)}
+    if _POSITIONAL in _given(spec):
+        del arguments[_POSITIONAL]
     if isinstance(spec, str):
         place, _, name = split_options(spec)[0].rpartition(":")
         if not place or not name.isidentifier():
@@ -97,35 +105,37 @@ def _copy(module: Any) -> Any:
                 return args[0].detach().clone()
             return function(*args, **(kwargs or {}))
 
-    try:
-        with Detaching():
-            return copy.deepcopy(_uncompiled(module))
-    except Exception as error:
-        raise ValueError(
-            f"{type(module).__name__} cannot be copied for play ({error}), so give its class, not an instance"
-        ) from error
+    with Detaching():
+        return copy.deepcopy(_uncompiled(module))
 
 
-def make_module(spec: ModuleSpec, game: Game, recorded: Mapping[str, Any], device: Any, copy: bool) -> Any:
+def make_module(spec: ModuleSpec, game: Game, recorded: Mapping[str, Any]) -> Any:
     """A class is given `game` if it has that parameter, the `recorded` arguments, and then the spec's own.
 
-    An instance is used as it is, or with `copy` is left alone. The module is returned in evaluation mode.
+    An instance is returned as it is.
     """
     require("train")
     import torch
 
-    if isinstance(spec, torch.nn.Module):
-        module = _copy(spec) if copy else spec
-    elif not isinstance(module := _construct(spec, game, recorded), torch.nn.Module):
+    module = spec if isinstance(spec, torch.nn.Module) else _construct(spec, game, recorded)
+    if not isinstance(module, torch.nn.Module):
         raise ValueError(f"module must be a torch.nn.Module or its class, not {type(module).__name__}")
-    # A first call gives lazy layers their shapes, and shows a module that does not fit the game.
-    openings = States.lanes(game, 2, 0, threads=1)
-    with torch.no_grad():
-        call_module(module.to(device).eval(), game, Inputs(legal_list(openings.masks), openings.observations))
     return module
 
 
-def load_weights_into(module: Any, weights: Weights) -> None:
+def first_call(module: Any, game: Game) -> None:
+    """This gives lazy layers their shapes, and refuses a module that does not fit the game."""
+    import torch
+
+    openings = States.lanes(game, 2, 0, threads=1)
+    with torch.no_grad():
+        call_module(module.eval(), game, Inputs(legal_list(openings.masks), openings.observations))
+
+
+def load_weights_into(module: Any, game: Game, weights: Weights) -> None:
+    # It is called only if it lacks arrays, since a module may cache what it works out from its parameters.
+    if len(state_arrays(module)) < len(weights.arrays):
+        first_call(module, game)
     with at(f"{weights.source} does not fit {type(_uncompiled(module)).__name__}"):
         load_state_arrays(module, weights.arrays, PREFIX)
 
@@ -166,11 +176,16 @@ class ModuleNetwork:
         import torch
 
         with torch.random.fork_rng([]):  # its first weights would use up the caller's random numbers
-            self._game, self._module = (
-                game,
-                make_module(spec, game, recorded_arguments(weights), "cpu", copy=True),
-            )
-        load_weights_into(self._module, weights)
+            module = make_module(spec, game, recorded_arguments(weights))
+            try:
+                module = _copy(module)  # its layers may be those of a run that is training them
+            except Exception as error:
+                if not isinstance(spec, str | type):  # a class makes layers of its own
+                    raise ValueError(
+                        f"{type(module).__name__} cannot be copied for play ({error}), so name its class"
+                    ) from error
+            self._game, self._module = game, module.cpu().eval()
+            load_weights_into(self._module, game, weights)
 
     def logits(self, observations: Array, legal: Legal) -> Array:
         return self.judge(observations, legal)[0]

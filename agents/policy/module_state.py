@@ -23,7 +23,7 @@ def _literal(text: str) -> Any:
         return ast.literal_eval(text)  # it runs no code
     except (ValueError, TypeError, SyntaxError, MemoryError, RecursionError):
         raise ValueError(
-            f"a module's extra state must be a tensor, or numbers, text, lists and dicts, not {text:.60}"
+            f"a module's extra state is a tensor, or finite numbers, text, lists and dicts, not {text:.60}"
         ) from None
 
 
@@ -76,8 +76,8 @@ def load_state_arrays(module: Any, arrays: Mapping[str, Array], prefix: str) -> 
     """From those of `arrays` whose names have the prefix."""
     stored = {uncompiled_name(name): array for name, array in arrays.items() if name.startswith(prefix)}
     own = state_arrays(module, prefix)
-    if strangers := sorted(own.keys() ^ stored.keys()):
-        raise ValueError(f"only one of them has {listing(strangers):.200}")
+    if unmatched := sorted(own.keys() ^ stored.keys()):
+        raise ValueError(f"only one of them has {listing(unmatched):.200}")
     state = module.state_dict(keep_vars=True)  # with torch's notes of each layer's version
     for name, (value, _) in _entries(module).items():
         key = prefix + uncompiled_name(name)

@@ -1,6 +1,5 @@
 """The two built-in policies, without torch. Arrays have the names and shapes of torch's `Linear` layers."""
 
-import functools
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -22,17 +21,6 @@ MAX_LAYERS = 100
 def _layer(weights: Weights, name: str, inputs: int, outputs: int | None = None) -> tuple[Array, Array]:
     weight = weights.array(f"{name}.weight", (outputs, inputs))
     return weight, weights.array(f"{name}.bias", (len(weight),))
-
-
-@functools.lru_cache(maxsize=8)
-def _grid(rows: int, units: int) -> tuple[Array, Array]:
-    return np.repeat(np.arange(rows), units), np.tile(np.arange(units), rows)
-
-
-def first_outputs(rows: int, units: int) -> tuple[Array, Array]:
-    """What asks a `Head` for its first `units` outputs in each row."""
-    every_row, every_unit = _grid(1 << rows.bit_length(), units)
-    return every_row[: rows * units], every_unit[: rows * units]
 
 
 class Outputs(NamedTuple):
@@ -71,12 +59,12 @@ class RowNetwork:
         context = self.context(inputs.positions)
         rows = self.row(inputs.actions, plus=self.query(context, relu=False), owners=inputs.legal.games)
         mixed = self.mix(rows)
-        return self.logit(mixed, *first_outputs(len(mixed), 1)), [context, rows, mixed]
+        return self.logit(mixed), [context, rows, mixed]
 
     def forward(self, inputs: Inputs) -> Outputs:
         logits, hidden = self._policy(inputs)
         critic = self.critic(hidden[0])
-        values = self.value(critic, *first_outputs(len(critic), self._players))
+        values = self.value(critic, units=self._players)
         return Outputs(logits, values.reshape(-1, self._players), [*hidden, critic])
 
     def logits(self, observations: Array, legal: Legal) -> Array:
@@ -106,11 +94,11 @@ class FlatNetwork:
         hidden = [np.ascontiguousarray(inputs.positions) if self.layers else padded(inputs.positions)]
         for layer in self.layers:
             hidden.append(np.tanh(layer(hidden[-1], relu=False)) if self._tanh else layer(hidden[-1]))
-        return self.logit(hidden[-1], inputs.legal.games, inputs.legal.actions), hidden
+        return self.logit(hidden[-1], inputs.legal), hidden
 
     def forward(self, inputs: Inputs) -> Outputs:
         logits, hidden = self._policy(inputs)
-        values = self.value(hidden[-1], *first_outputs(len(hidden[-1]), self._players))
+        values = self.value(hidden[-1], units=self._players)
         return Outputs(logits, values.reshape(-1, self._players), hidden)
 
     def logits(self, observations: Array, legal: Legal) -> Array:

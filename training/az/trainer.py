@@ -4,7 +4,6 @@ By default it is Gumbel AlphaZero: Danihelka et al., "Policy improvement by plan
 """
 
 import dataclasses
-import functools
 from collections import deque
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -51,7 +50,7 @@ def az_loss(
 def az_gradients(
     legal: Legal, logits: Array, values: Array, targets: Targets, *, value_weight: float
 ) -> tuple[Array, Array, Metrics]:
-    """Those of `az_loss`, for the fast path."""
+    """The gradients of `az_loss`, for the fast path."""
     policy, errors = legal.softmax(logits).astype(np.float32), values - targets.values
     metrics = {
         "policy_loss": -(targets.policy @ np.log(policy + _TINY)) / len(values),
@@ -77,14 +76,12 @@ class AzTrainer(NeuralTrainer):
         self._window.append([block for each in played for block in each])
         blocks = [block for rollout in self._window for block in rollout]
 
-        learning_rate, terms = (
-            settings.learning_rate * (1 - progress),
-            {"value_weight": settings.value_weight},
-        )
-        loss = Loss(functools.partial(az_loss, **terms), functools.partial(az_gradients, **terms))
-        count = min(round(settings.batch / moves * len(self._window[-1])), len(blocks))  # in a minibatch
+        learning_rate = settings.learning_rate * (1 - progress)
+        loss = Loss(az_loss, az_gradients, {"value_weight": settings.value_weight})
+        fresh = len(self._window[-1])  # blocks in a rollout
+        count = min(max(round(fresh * settings.batch / moves), 1), len(blocks))  # and in a minibatch
         logged: list[Metrics] = []
-        for _ in range(-(-settings.epochs * moves // settings.batch)):
+        for _ in range(-(-settings.epochs * fresh // count)):
             drawn = rng.choice(len(blocks), count, replace=False)
             minibatch = [blocks[index]._replace(seed=int(rng.integers(MAX_SEED))) for index in drawn]
             logged += self._learner.update(minibatch, loss, learning_rate)

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ...agents.policy.inputs import Inputs
-from ...agents.policy.layers import Head, Linear, chunk_for, padded_zeros, used_inputs
-from ...agents.policy.networks import FlatNetwork, RowNetwork, first_outputs
+from ...agents.policy.inputs import Inputs, Legal
+from ...agents.policy.layers import Head, Linear, chunk_for, padded_zeros, used_inputs, wanted_output
+from ...agents.policy.networks import FlatNetwork, RowNetwork
 from ...envs.compiler.bits import members
 from ...envs.compiler.jit import kernel
 from ...envs.compiler.simd_floats import add_to, load, part, store, where_positive
@@ -34,16 +34,16 @@ def _add_linear(
 
 
 @kernel
-def _add_head(chunk: Array, inputs: Array, weights: Array, pairs: Any, d_outputs: Array, sums: Any) -> None:
-    (rows, units), (d_weights, d_bias, d_inputs) = pairs, sums
-    for pair in range(len(d_outputs)):
-        row, unit, d_output = rows[pair], units[pair], d_outputs[pair]
+def _add_head(
+    chunk: Array, inputs: Array, weights: Array, legal: Any, units: int, d_outputs: Array, sums: Any
+) -> None:
+    d_weights, d_bias, d_inputs = sums
+    for index, d_output in enumerate(d_outputs):
+        row, unit = wanted_output(legal, units, index)
         d_bias[0, unit] += d_output
         for start in range(0, weights.shape[1], len(chunk[0].units)):
-            features = load(part(inputs, row, start, chunk))
-            add_to(part(d_weights, unit, start, chunk), d_output, features)
-            fan = load(part(weights, unit, start, chunk))
-            add_to(part(d_inputs, row, start, chunk), d_output, fan)
+            add_to(part(d_weights, unit, start, chunk), d_output, load(part(inputs, row, start, chunk)))
+            add_to(part(d_inputs, row, start, chunk), d_output, load(part(weights, unit, start, chunk)))
 
 
 @kernel
@@ -83,21 +83,23 @@ class Gradients:
         return self._transposed[layer](d_outputs, relu=False)
 
     def _head(
-        self, name: str, head: Head, inputs: Array, pairs: tuple[Array, Array], d_outputs: Array
+        self, name: str, head: Head, inputs: Array, d_outputs: Array, legal: Legal | None = None
     ) -> Array:
-        """`pairs` are the rows and units that it was asked for. Return the gradient for its inputs."""
+        """Without `legal`, `d_outputs` is (rows, units). Return the gradient for the head's inputs."""
         d_inputs = np.zeros(inputs.shape, np.float32)
         sums = *self._sums(name, head), d_inputs
-        _add_head(chunk_for(inputs), inputs, head.padded_weight, pairs, d_outputs.ravel(), sums)
+        _add_head(
+            chunk_for(inputs), inputs, head.padded_weight, legal, d_outputs.shape[-1], d_outputs.ravel(), sums
+        )
         return d_inputs
 
     def add(self, inputs: Inputs, hidden: list[Array], d_logits: Array, d_values: Array) -> None:
         """One block's share, from its forward pass and the loss's gradients for its logits and values."""
-        net, legal, each_seat = self._network, inputs.legal, first_outputs(*d_values.shape)
+        net, legal = self._network, inputs.legal
         if isinstance(net, FlatNetwork):
             observations, first, second = hidden
-            d_second = self._head("layer2", net.logit, second, (legal.games, legal.actions), d_logits)
-            d_second += self._head("value", net.value, second, each_seat, d_values)
+            d_second = self._head("layer2", net.logit, second, d_logits, legal)
+            d_second += self._head("value", net.value, second, d_values)
             self._linear("layer1", net.layers[1], first, d_second, relu=second)
             self._linear(
                 "layer0", net.layers[0], observations, self._back(net.layers[1], d_second), relu=first
@@ -106,7 +108,7 @@ class Gradients:
 
         assert inputs.actions is not None
         context, rows, mixed, critic = hidden
-        d_mixed = self._head("logit", net.logit, mixed, first_outputs(len(mixed), 1), d_logits)
+        d_mixed = self._head("logit", net.logit, mixed, d_logits[:, None])
         self._linear("mix", net.mix, rows, d_mixed, relu=mixed)
         d_rows = self._back(net.mix, d_mixed)
         self._linear("row", net.row, inputs.actions, d_rows, relu=rows)
@@ -114,7 +116,7 @@ class Gradients:
         _add_to_owners(chunk_for(d_rows), d_rows, legal.games, d_query)
         self._linear("query", net.query, context, d_query, relu=None)
 
-        d_critic = self._head("value", net.value, critic, each_seat, d_values)
+        d_critic = self._head("value", net.value, critic, d_values)
         self._linear("critic", net.critic, context, d_critic, relu=critic)
         d_context = self._back(net.query, d_query)
         d_context += self._back(net.critic, d_critic)

@@ -39,8 +39,8 @@ class CpuLearner(Learner):
             for name, array in self._parameters.items()
         }
         self._build()
-        # glibc hands freed memory back to the system, and then faults it in again for each rollout, until it
-        # has seen a larger block freed. This one is never touched, so it costs nothing.
+        # Freeing one large block raises glibc's mmap and trim thresholds for the process. Otherwise it gives
+        # each rollout's memory back to the system, and the next one pays a page fault for every move.
         np.empty(_LARGE_BLOCK, np.uint8)
 
     def _build(self) -> None:
@@ -55,14 +55,16 @@ class CpuLearner(Learner):
         return self._network.forward(inputs)[:2]
 
     def gradients(self, minibatch: Sequence[Block], loss: Loss) -> tuple[dict[str, Array], list[Metrics]]:
-        """Of the mean loss, for each parameter. Each thread takes some of the blocks."""
+        """The gradient of the mean loss for each parameter. Each thread takes some of the blocks."""
 
         def share(start: int, stop: int) -> tuple[dict[str, Array], list[Metrics]]:
             sums, logged = Gradients(self._network), []
             for inputs, targets, _ in minibatch[start:stop]:
                 logits, values, hidden = self._network.forward(inputs)
-                for_logits, for_values, metrics = loss.gradients(inputs.legal, logits, values, targets)
-                sums.add(inputs, hidden, for_logits, for_values)
+                d_logits, d_values, metrics = loss.gradients(
+                    inputs.legal, logits, values, targets, **loss.terms
+                )
+                sums.add(inputs, hidden, d_logits, d_values)
                 logged.append(metrics)
             return sums.arrays, logged
 

@@ -1,4 +1,4 @@
-"""What an algorithm asks of its network. `CpuLearner` and `TorchLearner` are the two answers."""
+"""What an algorithm asks of its network. `CpuLearner` and `TorchLearner` implement it."""
 
 import contextlib
 import itertools
@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
-from ...agents.policy.inputs import Describer, Inputs, Legal, legal_list
+from ...agents.policy.inputs import Describer, Inputs, legal_list
 from ...agents.policy.payoff import Payoff
 from ...agents.weights.files import Weights
 from ...envs.engine.core import Array
@@ -32,9 +32,11 @@ class Loss(NamedTuple):
     """An algorithm's loss on one block, in two forms. Each also gives the metrics to log."""
 
     # In torch: from the legal actions' log-probabilities, the values and the targets, to the mean loss.
-    plain: Callable[[Any, Any, Any], tuple[Any, Metrics]]
-    # In numpy: from the logits, the values and the targets, to the summed loss's gradients for the first two.
-    gradients: Callable[[Legal, Array, Array, Any], tuple[Array, Array, Metrics]]
+    plain: Callable[..., tuple[Any, Metrics]]
+    # In numpy: from `Legal`, the logits, the values and the targets, to the summed loss's gradients for the
+    # logits and the values.
+    gradients: Callable[..., tuple[Array, Array, Metrics]]
+    terms: dict[str, float]  # keyword arguments for both
 
 
 class Learner(ABC):
@@ -47,7 +49,7 @@ class Learner(ABC):
         self.setup, self._payoff = setup, payoff
 
     def inputs(self, game: Game, observations: Array, masks: Array) -> Inputs:
-        """They may hold `observations` itself. `game` may have other house rules than the run's."""
+        """What the network reads. It may keep `observations`. `game` may have other rules than the run's."""
         legal = legal_list(masks)
         if self.header["policy"] == "rows":
             return Inputs(legal, *Describer.newest(game)(observations, legal))
@@ -65,7 +67,7 @@ class Learner(ABC):
         """
 
     def values(self, game: Game, observations: Array, masks: Array, seed: int | None = None) -> Array:
-        """Those of `predict`. A built-in policy's do not depend on the actions, so it is shown none."""
+        """The values alone. A built-in policy's do not depend on the actions, so it is shown none."""
         masks = masks[:, :0] if self.setup.module is None else masks
         return self.predict(self.inputs(game, observations, masks), seed)[1]
 
@@ -75,11 +77,11 @@ class Learner(ABC):
 
     @abstractmethod
     def arrays(self) -> dict[str, Array]:
-        """Those of the network's weights. Later updates do not change them."""
+        """The arrays of the network's weights. Later updates do not change them."""
 
     @abstractmethod
     def state(self) -> dict[str, Array]:
-        """A checkpoint's share: `policy/NAME` for each parameter, and what the optimiser keeps for it."""
+        """For a checkpoint: `policy/NAME` for each parameter, and the optimiser's state for it."""
 
     @abstractmethod
     def restore(self, state: Mapping[str, Array]) -> None: ...

@@ -8,8 +8,8 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-# Each step's polynomial is the closest to 1 on what the last one left, as in Amsel et al., "The Polar Express"
-# (2025). These three take singular values from 0.01 to 1 into 0.7 to 1.3, and learn as well as the usual five.
+# Each polynomial is fitted to come as close to 1 as it can on the range that the last one left. Together they
+# take singular values from 0.01 to 1 into 0.7 to 1.3, which learns as well here as Muon's usual five steps.
 _QUINTICS = (6.6856, -17.8116, 12.6198), (4.0161, -3.8611, 0.9872), (2.7923, -2.1896, 0.5215)
 _MOMENTUM, _SQUARES_DECAY, _EPSILON = 0.9, 0.99, 1e-7
 _ADAM_SIZE = 0.2  # the usual size of an entry of Adam's update, so that both can share a learning rate

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ...agents.policy.inputs import Inputs, Legal
-from ...agents.policy.module import ARGUMENTS, call_module, load_weights_into, make_module
+from ...agents.policy.module import ARGUMENTS, call_module, first_call, load_weights_into, make_module
 from ...agents.policy.module_state import load_state_arrays, state_arrays, uncompiled_name
 from ...agents.policy.payoff import Payoff
 from ...envs.engine.core import Array
@@ -44,7 +44,7 @@ class Muon(torch.optim.Optimizer):
         return state
 
     def tensors(self, named: Mapping[str, Tensor]) -> dict[str, Tensor]:
-        """A checkpoint's share: the live tensors that are kept for each of these parameters."""
+        """The optimiser's live state for these parameters, under the names that checkpoints use."""
         return {
             f"{part}/{name}": kept for name, each in named.items() for part, kept in self._kept(each).items()
         }
@@ -109,12 +109,13 @@ class TorchLearner(Learner):
 
     def _own_module(self) -> tuple[dict[str, Any], nn.Module]:
         setup, header = self.setup, {"policy": "module"}
-        module = make_module(setup.module, setup.game, setup.module_arguments, self._device, copy=False)
-        if not any(parameter.requires_grad for parameter in module.parameters()):
-            raise ValueError(f"{type(module).__name__} has no parameters to learn")
+        module = make_module(setup.module, setup.game, setup.module_arguments).to(self._device)
         if setup.init:
             check_start(setup.init, header)
-            load_weights_into(module, setup.init)
+            load_weights_into(module, setup.game, setup.init)
+        first_call(module, setup.game)
+        if not any(parameter.requires_grad for parameter in module.parameters()):
+            raise ValueError(f"{type(module).__name__} has no parameters to learn")
         return header | {ARGUMENTS: dict(setup.module_arguments)}, module
 
     @contextlib.contextmanager
@@ -157,7 +158,9 @@ class TorchLearner(Learner):
             targets = block.targets._make(
                 torch.as_tensor(each, device=self._device) for each in block.targets
             )
-            total, metrics = loss.plain(_log_softmax(logits, block.inputs.legal), values, targets)
+            total, metrics = loss.plain(
+                _log_softmax(logits, block.inputs.legal), values, targets, **loss.terms
+            )
             (total * (block.size / size)).backward()
             logged.append({name: value.detach() for name, value in metrics.items()})
         return logged

@@ -22,8 +22,8 @@ from .settings import NetworkSettings
 
 R = TypeVar("R")
 
-LEARNING, SNAPSHOTS, _DEALS = range(3)  # streams of chance; each further shard has the next
-_LEAST_SHARE = 128  # of the games or of a minibatch, that repays a thread
+LEARNING, SNAPSHOTS, _DEALS = range(3)  # random streams; each further shard deals from the next
+_LEAST_SHARE = 128  # the fewest games, or rows of a minibatch, for which a thread is worth its cost
 _LARGEST_CPU_BLOCK = 1024  # positions, whose activations should stay in the cache
 
 
@@ -106,7 +106,13 @@ class NeuralTrainer(Trainer):
         return self._learner.state() | {"updates": np.array(self._updates, np.uint32)}
 
     def upgraded(self, state: dict[str, Array]) -> dict[str, Array]:
-        return {uncompiled_name(name): array for name, array in state.items()}
+        """0.2.0 kept `torch.compile`'s names, and gave a float16 parameter's optimiser float16 too."""
+        return {
+            uncompiled_name(name): array.astype(np.float32)
+            if array.dtype == np.float16 and not name.startswith(("policy/", "snapshots/"))
+            else array
+            for name, array in state.items()
+        }
 
     def restore(self, state: Mapping[str, Array]) -> None:
         """Games that were under way are dropped, and new ones are dealt."""

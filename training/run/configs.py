@@ -27,8 +27,8 @@ DEFAULTS: dict[str, Any] = {
 }
 DEFAULT_MINUTES = 5.0
 _MAX_MINUTES = 1e6
-# With the options and settings, these may not change on resuming.
-_FIXED = ("game", "algo", "seed", "init", "module_arguments")
+# With the options, the settings and a module's recorded arguments, these may not change on resuming.
+_FIXED = ("game", "algo", "seed", "init")
 
 
 def settings_of(config: Config, game: Game) -> Any:
@@ -87,7 +87,13 @@ def resumed_config(saved: Config, name: str, options: dict[str, Any], asked: dic
     config = new_config(game, kept | asked | merged)
     if config.env != saved.env:
         raise ValueError(f"this run was on {saved.env}, and cannot resume on {config.env}")
-    old, new = ({key: getattr(c, key) for key in _FIXED} | c.options | c.settings for c in (saved, config))
+    old, new = (
+        {key: getattr(c, key) for key in _FIXED}
+        | c.options
+        | c.settings
+        | {f"a module with {name}": value for name, value in c.module_arguments.items()}
+        for c in (saved, config)
+    )
     if differences := [f"{key}={old[key]!r:.60}" for key in old if old[key] != new.get(key)]:
         raise ValueError(f"this run has {listing(differences)}, which cannot change on resuming")
     return config

@@ -14,7 +14,7 @@ _METRICS = ("policy_gradient_loss", "entropy", "approx_kl", "clip_fraction")
 
 @kernel
 def _policy_gradient(
-    starts: Array, logits: Array, targets: Any, clip: float, bonus: float, gradient: Array
+    starts: Array, logits: Array, targets: Any, clip: float, entropy_weight: float, gradient: Array
 ) -> tuple[float, float, float, float]:
     """Fill `gradient`, and return the sum of each of `_METRICS`."""
     losses = entropies = divergences = clipped = 0.0
@@ -32,10 +32,10 @@ def _policy_gradient(
         ratio, advantage = math.exp(log_ratio), targets.advantages[move]
         # Ratios are compared, as two products of different precision would differ by rounding alone.
         bounded = min(ratio, 1 + clip) if advantage > 0 else max(ratio, 1 - clip)
-        pull = ratio * advantage if bounded == ratio else 0.0
+        d_gain = ratio * advantage if bounded == ratio else 0.0  # for the chosen log-probability
         for index in legal:
-            gradient[index] *= (pull + bonus * (logits[index] - mean_logit)) * (1 / total)
-        gradient[chosen] -= pull
+            gradient[index] *= (d_gain + entropy_weight * (logits[index] - mean_logit)) * (1 / total)
+        gradient[chosen] -= d_gain
 
         losses -= bounded * advantage
         entropies += log_total - mean_logit
@@ -51,11 +51,11 @@ def ppo_gradients(
     targets: Any,
     *,
     clip: float,
-    bonus: float,
+    entropy_weight: float,
     value_weight: float,
 ) -> tuple[Array, Array, dict[str, float]]:
-    for_logits, errors = np.empty_like(logits), values - targets.returns
-    sums = _policy_gradient(legal.starts, logits, targets, clip, bonus, for_logits)
+    d_logits, errors = np.empty_like(logits), values - targets.returns
+    sums = _policy_gradient(legal.starts, logits, targets, clip, entropy_weight, d_logits)
     metrics = {name: total / len(values) for name, total in zip(_METRICS, sums, strict=True)}
     metrics["value_loss"] = np.vdot(errors, errors) / errors.size
-    return for_logits, errors * (2 * value_weight / values.shape[1]), metrics
+    return d_logits, errors * (2 * value_weight / values.shape[1]), metrics

@@ -9,8 +9,9 @@ from ..settings import setting
 
 @dataclass(frozen=True)
 class SelfplaySettings(NetworkSettings, PpoSettings):
+    batch: int = setting(2048, "Moves in a minibatch, with the opponents'; it must divide envs * rollout.", 2)
     baseline_share: float = setting(0.05, "The share of games against it.", 0, 1)
-    snapshots: int = setting(3, "How many of the latest snapshots are in the pool.", 0, 100)
+    snapshots: int = setting(0, "How many of the latest snapshots are in the pool.", 0, 100)
     snapshot_share: float = setting(0.1, "The share of the other games that are against the pool.", 0, 1)
     value_weight: float = setting(0.5, "The weight of the values' squared error in the loss.", 0, 100)
     house_rules: float = setting(0.0, "The share of games with house rules drawn at random.", 0, 1)

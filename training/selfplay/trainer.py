@@ -5,7 +5,6 @@ each seat and a softmax over the legal actions alone.
 """
 
 import dataclasses
-import functools
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -23,7 +22,7 @@ from ..neural.trainer import SNAPSHOTS, NeuralTrainer, summary
 from ..trainer import Setup, Slice
 from ..tuned import tuned
 from .collector import Tables, sample_actions
-from .estimates import advantages
+from .estimates import advantages as estimate_advantages
 from .gradients import ppo_gradients
 from .settings import SelfplaySettings
 from .shard import Shard
@@ -42,7 +41,13 @@ class Targets(NamedTuple):
 
 
 def ppo_loss(
-    log_probs: "Tensor", values: "Tensor", targets: Targets, *, clip: float, bonus: float, value_weight: float
+    log_probs: "Tensor",
+    values: "Tensor",
+    targets: Targets,
+    *,
+    clip: float,
+    entropy_weight: float,
+    value_weight: float,
 ) -> tuple["Tensor", Metrics]:
     """`log_probs` has one for each legal action of each position, end to end."""
     log_ratio = log_probs[targets.chosen] - targets.log_probs
@@ -50,7 +55,7 @@ def ppo_loss(
     gain = (ratio * targets.advantages).minimum(ratio.clamp(1 - clip, 1 + clip) * targets.advantages).mean()
     entropy = -(log_probs.exp() * log_probs).sum() / len(values)
     value_loss = (values - targets.returns).square().mean()
-    return value_weight * value_loss - gain - bonus * entropy, {
+    return value_weight * value_loss - gain - entropy_weight * entropy, {
         "policy_gradient_loss": -gain,
         "entropy": entropy,
         "approx_kl": (ratio - 1 - log_ratio).mean(),
@@ -90,10 +95,13 @@ class SelfplayTrainer(NeuralTrainer):
         played, scores = zip(*self._on_each_shard(self._play_shard, rng), strict=True)
         blocks = [block for each in played for block in each]
 
-        # The learning rate and the entropy bonus fall in a straight line to 0.
-        learning_rate, bonus = settings.learning_rate * (1 - progress), settings.entropy * (1 - progress)
-        terms = {"clip": settings.clip, "bonus": bonus, "value_weight": settings.value_weight}
-        loss = Loss(functools.partial(ppo_loss, **terms), functools.partial(ppo_gradients, **terms))
+        left = 1 - progress  # the learning rate and the entropy bonus fall in a straight line to 0
+        terms = {
+            "clip": settings.clip,
+            "entropy_weight": settings.entropy * left,
+            "value_weight": settings.value_weight,
+        }
+        loss, learning_rate = Loss(ppo_loss, ppo_gradients, terms), settings.learning_rate * left
         logged: list[Metrics] = []
         for _ in range(settings.epochs):
             shuffled = [blocks[index] for index in rng.permutation(len(blocks))]
@@ -120,11 +128,15 @@ class SelfplayTrainer(NeuralTrainer):
         moves.last_values[:] = learner.values(*tables.observe(), int(rng.integers(MAX_SEED)))
 
         paid = dataclasses.replace(moves, rewards=self._payoff.paid(moves.rewards, moves.points))
-        gains, returns = advantages(paid, settings.gamma, settings.gae_lambda)
-        if len(own := gains[moves.learned]):
-            gains = (gains - own.mean()) / (own.std() + 1e-8)
+        advantages, returns = estimate_advantages(paid, settings.gamma, settings.gae_lambda)
+        if len(own := advantages[moves.learned]):
+            advantages = (advantages - own.mean()) / (own.std() + 1e-8)
         blocks = [
-            Block(inputs, Targets(chosen, *(a[step][rows] for a in (moves.log_probs, gains, returns))), seed)
+            Block(
+                inputs,
+                Targets(chosen, *(a[step][rows] for a in (moves.log_probs, advantages, returns))),
+                seed,
+            )
             for step, rows, inputs, chosen, seed in seen
         ]
         return blocks, moves.scores[moves.done]

@@ -1,7 +1,5 @@
 """The fast path against its plain twin in torch."""
 
-import functools
-
 import numpy as np
 import pytest
 from support import every_table
@@ -56,13 +54,12 @@ def az_targets(inputs, logits, values, rng):
     return az.Targets(policy, rng.standard_normal(values.shape, np.float32))
 
 
-def loss(*forms, **terms):
-    return Loss(*(functools.partial(form, **terms) for form in forms))
-
-
 ALGORITHMS = {
-    "ppo": (ppo_targets, loss(ppo.ppo_loss, ppo.ppo_gradients, clip=0.2, bonus=0.3, value_weight=0.7)),
-    "az": (az_targets, loss(az.az_loss, az.az_gradients, value_weight=0.7)),
+    "ppo": (
+        ppo_targets,
+        Loss(ppo.ppo_loss, ppo.ppo_gradients, {"clip": 0.2, "entropy_weight": 0.3, "value_weight": 0.7}),
+    ),
+    "az": (az_targets, Loss(az.az_loss, az.az_gradients, {"value_weight": 0.7})),
 }
 
 

@@ -37,6 +37,17 @@ class Remembers(Plain):
         return self.features
 
 
+class Caches(Plain):
+    """It keeps its weights' copy for as long as it stays in evaluation mode."""
+
+    cached = None
+
+    def hidden(self, inputs):
+        if self.training or self.cached is None:
+            self.cached = None if self.training else self.body.weight.clone()
+        return nn.functional.linear(inputs, self.body.weight if self.training else self.cached)
+
+
 class HalfLayer(Plain):
     def first(self, size, width):
         return nn.Linear(size, width, dtype=torch.bfloat16)

@@ -1,6 +1,7 @@
 """A researcher's own `torch.nn.Module`, from training to play."""
 
 import functools
+import json
 import runpy
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import torch
 from click.testing import CliRunner
 
 from meadowgym import agents, cli, envs, training
+from meadowgym.agents.policy.agent import PolicyAgent
 from meadowgym.agents.weights.files import load_weights
 
 NETWORKS = Path(__file__).with_name("networks.py")
@@ -130,7 +132,10 @@ def played(spec):
 @pytest.mark.filterwarnings("ignore:.*weight_norm.*deprecated")
 @pytest.mark.parametrize("name", ORDINARY)
 def test_an_ordinary_module_trains_is_saved_resumes_and_plays(tmp_path, name):
-    module, settings = f"{NETWORKS}:{name}", TINY | {"snapshot_every": 1, "snapshot_share": 0.5}
+    module, settings = (
+        f"{NETWORKS}:{name}",
+        TINY | {"snapshots": 2, "snapshot_every": 1, "snapshot_share": 0.5},
+    )
     spec = f"{tmp_path}:module={module}"
     run(tmp_path, module, settings=settings, evaluations=1, eval_games=8)
     before = played(spec)
@@ -141,7 +146,9 @@ def test_an_ordinary_module_trains_is_saved_resumes_and_plays(tmp_path, name):
 
 
 @pytest.mark.filterwarnings("ignore:.*weight_norm.*deprecated")
-@pytest.mark.parametrize("name", ["Lazy", "Remembers", "Normed", "Attends", "ExtraState", "compiled"])
+@pytest.mark.parametrize(
+    "name", ["Lazy", "Remembers", "Normed", "Attends", "ExtraState", "Caches", "compiled"]
+)
 def test_the_class_plays_as_the_instance_that_was_trained(tmp_path, name):
     game, kind = envs.game("dandelions"), "Plain" if name == "compiled" else name
     module = runpy.run_path(str(NETWORKS))[kind](game)
@@ -172,7 +179,7 @@ def test_a_run_records_its_modules_arguments(tmp_path):
     run(out, f"{module}:width=24,gain=2")
     assert load_weights(out).arrays["module.body.weight"].shape[0] == 24
     np.testing.assert_allclose(played(f"{out}:module={module}"), 2 * played(f"{out}:module={module}:gain=1"))
-    with pytest.raises(ValueError, match=r"'gain': 2.*cannot change on resuming"):
+    with pytest.raises(ValueError, match="a module with gain=2, which cannot change on resuming"):
         run(out, f"{module}:gain=3", resume=True)
     run(out, module, resume=True, steps=200)
     run(tmp_path / "next", module, init=out)
@@ -190,6 +197,27 @@ def test_a_partial_is_recorded_by_its_class_and_no_argument_is_lost_in_silence(t
     run(tmp_path / "b", functools.partial(plain, activation=torch.tanh), evaluations=1, eval_games=8)
     with pytest.raises(ValueError, match="could not record the module's activation"):
         played(f"{tmp_path / 'b'}{spec}")
+    run(tmp_path / "c", functools.partial(lambda gain, game: plain(game, gain=gain), 2))
+    with pytest.raises(ValueError, match="could not record the module's positional arguments"):
+        played(f"{tmp_path / 'c'}{spec}")
+
+
+def test_a_run_that_recorded_no_arguments_resumes_with_them(tmp_path):
+    plain = runpy.run_path(str(NETWORKS))["Plain"]
+    run(tmp_path, plain(envs.game("dandelions"), width=24))
+    config = json.loads((tmp_path / "config.json").read_text())
+    del config["module_arguments"]  # as 0.2.0 wrote it
+    (tmp_path / "config.json").write_text(json.dumps(config))
+    assert run(tmp_path, functools.partial(plain, width=24), resume=True, steps=200).steps >= 200
+
+
+def test_an_agent_leaves_alone_the_layers_that_it_was_given(tmp_path):
+    game = envs.game("dandelions")
+    module = runpy.run_path(str(NETWORKS))["Plain"](game)
+    run(tmp_path, f"{NETWORKS}:Plain")
+    before = module.body.weight.clone()
+    PolicyAgent(weights=tmp_path, module=lambda: module).act(envs.batch(game, 2).view())
+    assert torch.equal(module.body.weight, before) and module.training
 
 
 def test_training_a_module_leaves_torchs_generator_and_threads_alone(tmp_path):

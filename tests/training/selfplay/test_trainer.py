@@ -68,7 +68,14 @@ def test_a_run_repeats_from_its_seed_however_it_is_watched(tmp_path, monkeypatch
     monkeypatch.setattr(trainer_module, "_LEAST_SHARE", 4)
     watched = {"evaluations": 2, "eval_games": 8, "checkpoint_seconds": 0}
     first, again, other = (
-        load_weights(run(tmp_path / str(index), threads=threads, **choices).folder).arrays
+        load_weights(
+            run(
+                tmp_path / str(index),
+                threads=threads,
+                settings=TINY | {"snapshots": 2, "snapshot_share": 0.5},
+                **choices,
+            ).folder
+        ).arrays
         for index, choices in enumerate([{"seed": 1}, {"seed": 1} | watched, {"seed": 2}])
     )
     assert same_arrays(first, again) and not same_arrays(first, other)
@@ -99,7 +106,10 @@ def test_the_built_in_policies_train_without_torch(tmp_path):
 
 @both_policies
 def test_state_holds_all_that_learning_depends_on(policy):
-    game, settings = envs.game("dandelions"), {"policy": policy, "snapshot_every": 2, "snapshot_share": 0.5}
+    game, settings = (
+        envs.game("dandelions"),
+        {"policy": policy, "snapshots": 3, "snapshot_every": 2, "snapshot_share": 0.5},
+    )
     first, second = trainer(game, **settings), trainer(game, **settings)
     for _ in range(3):
         first.advance(0)

@@ -19,8 +19,6 @@ from .initial import first_parameters, rescaled
 from .learner import Block, Learner, Loss, Metrics
 from .settings import PolicySettings
 
-_LARGE_BLOCK = 31 << 20  # bytes; glibc heeds none above 32 MiB
-
 
 class CpuLearner(Learner):
     def __init__(self, setup: Setup, settings: PolicySettings, payoff: Payoff) -> None:
@@ -39,9 +37,6 @@ class CpuLearner(Learner):
             for name, array in self._parameters.items()
         }
         self._build()
-        # Freeing one large block raises glibc's mmap and trim thresholds for the process. Otherwise it gives
-        # each rollout's memory back to the system, and the next one pays a page fault for every move.
-        np.empty(_LARGE_BLOCK, np.uint8)
 
     def _build(self) -> None:
         self._network = NETWORKS[self.header["policy"]](self.weights(), self.setup.game)

@@ -6,6 +6,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
+import numpy as np
+
 from ...agents.policy.inputs import Describer, Inputs, legal_list
 from ...agents.policy.payoff import Payoff
 from ...agents.weights.files import Weights
@@ -14,6 +16,7 @@ from ...envs.engine.game import Game
 from ..trainer import Setup
 
 Metrics: TypeAlias = dict[str, Any]
+_LARGE_BLOCK = 31 << 20  # bytes; glibc heeds none above 32 MiB
 
 
 class Block(NamedTuple):
@@ -47,6 +50,9 @@ class Learner(ABC):
 
     def __init__(self, setup: Setup, payoff: Payoff) -> None:
         self.setup, self._payoff = setup, payoff
+        # Freeing one large block raises glibc's mmap and trim thresholds for the process. Otherwise it gives
+        # each rollout's memory back to the system, and the next one pays a page fault for every move.
+        np.empty(_LARGE_BLOCK, np.uint8)
 
     def inputs(self, game: Game, observations: Array, masks: Array) -> Inputs:
         """What the network reads. It may keep `observations`. `game` may have other rules than the run's."""

@@ -19,11 +19,16 @@ def orthogonal(matrix: Any) -> Any:
     """Newton-Schulz steps, which bring every singular value close to 1."""
     if len(matrix) > matrix.shape[1]:
         return orthogonal(matrix.T).T
-    matrix = matrix / ((matrix * matrix).sum() ** 0.5 + _EPSILON)
-    for a, b, c in _QUINTICS:
-        gram = matrix @ matrix.T
-        matrix = a * matrix + (b * gram + c * (gram @ gram.T)) @ matrix
-    return matrix
+    gram = matrix @ matrix.T  # the steps work on this, since a first layer can be very wide
+    squared_norm = gram.trace() + _EPSILON**2
+    gram, product = gram / squared_norm, None
+    for index, (a, b, c) in enumerate(_QUINTICS):
+        step = b * gram + c * (gram @ gram.T)
+        step.reshape(-1)[:: len(step) + 1] += a  # the diagonal
+        product = step if product is None else step @ product
+        if index + 1 < len(_QUINTICS):
+            gram = step @ gram @ step
+    return (product / squared_norm**0.5) @ matrix
 
 
 def state_shapes(shape: Sequence[int]) -> dict[str, Sequence[int]]:

@@ -67,7 +67,7 @@ def _multiply(
                 total = add_scaled(total, 1, part(plus, owners[row], start, chunk))
             for first in range(0, len(weights), WORD):
                 for offset in members(used_inputs(inputs, row, first, len(weights))):
-                    source = np.uint64(first + offset)
+                    source: Any = np.uint64(first + offset)
                     total = add_scaled(total, inputs[row, source], part(weights, source, start, chunk))
             store(part(outputs, row, start, chunk), rectify(total) if relu else total)
 

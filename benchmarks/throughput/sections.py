@@ -97,8 +97,6 @@ def _ppo(effort: Effort) -> list[Figure]:
 
 
 def _selfplay(effort: Effort) -> list[Figure]:
-    if not peers.installed("torch"):
-        return []
     from . import selfplay
 
     peer = selfplay.jax_ppo() if peers.installed("Pgx") else None
@@ -152,7 +150,7 @@ SECTIONS = {
     ),
     "aec": Section("PettingZoo's AEC loop", _aec, ("PettingZoo classic",)),
     "ppo": Section("MaskablePPO, end to end", _ppo, ("MaskablePPO", "PettingZoo classic"), quick=False),
-    "selfplay": Section("Self-play PPO, moves learned from", _selfplay, ("torch", "Pgx"), quick=False),
+    "selfplay": Section("Self-play PPO, moves learned from", _selfplay, ("Pgx",), quick=False),
     "startup": Section("New process to first step, cache warm", _startup, ("Pgx",), quick=False),
     "compile": Section("New process to first step, cache empty", _compile, quick=False),
     "threads": Section("Two threads against one", _threads, quick=False),

@@ -29,7 +29,7 @@ def _add_linear(
             add_to(part(d_bias, 0, start, chunk), 1, d_units)
             for first in range(0, len(d_weights), WORD):
                 for offset in members(used_inputs(inputs, row, first, len(d_weights))):
-                    source = np.uint64(first + offset)
+                    source: Any = np.uint64(first + offset)
                     add_to(part(d_weights, source, start, chunk), inputs[row, source], d_units)
 
 

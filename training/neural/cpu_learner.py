@@ -65,7 +65,7 @@ class CpuLearner(Learner):
 
         shares, logged = zip(*run_rows(share, len(minibatch), self.threads, 1), strict=True)
         size = sum(block.size for block in minibatch)
-        means = {name: sum(each[name] for each in shares) / size for name in self._parameters}
+        means: dict[str, Any] = {name: sum(each[name] for each in shares) / size for name in self._parameters}
         return rescaled(means, self._scale), [metrics for each in logged for metrics in each]
 
     def update(self, minibatch: Sequence[Block], loss: Loss, learning_rate: float) -> list[Metrics]:

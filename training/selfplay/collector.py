@@ -59,7 +59,7 @@ def _sample(starts: Array, logits: Array, seed: int, turn: int, chosen: Array, l
     """This overwrites `logits`."""
     key = derive(seed, turn)
     for game in range(len(chosen)):
-        first = np.uint64(starts[game])
+        first: Any = np.uint64(starts[game])
         legal, top, total = range(first, np.uint64(starts[game + 1])), logits[first], np.float32(0)
         for index in legal:
             top = max(top, logits[index])

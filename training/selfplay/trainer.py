@@ -131,14 +131,10 @@ class SelfplayTrainer(NeuralTrainer):
         advantages, returns = estimate_advantages(paid, settings.gamma, settings.gae_lambda)
         if len(own := advantages[moves.learned]):
             advantages = (advantages - own.mean()) / (own.std() + 1e-8)
-        blocks = [
-            Block(
-                inputs,
-                Targets(chosen, *(a[step][rows] for a in (moves.log_probs, advantages, returns))),
-                seed,
-            )
-            for step, rows, inputs, chosen, seed in seen
-        ]
+        blocks = []
+        for step, rows, inputs, chosen, seed in seen:
+            targets = Targets(chosen, moves.log_probs[step][rows], advantages[step][rows], returns[step][rows])
+            blocks.append(Block(inputs, targets, seed))
         return blocks, moves.scores[moves.done]
 
     def _deal(self, games: int, seed: int) -> Shard:

@@ -133,7 +133,9 @@ class SelfplayTrainer(NeuralTrainer):
             advantages = (advantages - own.mean()) / (own.std() + 1e-8)
         blocks = []
         for step, rows, inputs, chosen, seed in seen:
-            targets = Targets(chosen, moves.log_probs[step][rows], advantages[step][rows], returns[step][rows])
+            targets = Targets(
+                chosen, moves.log_probs[step][rows], advantages[step][rows], returns[step][rows]
+            )
             blocks.append(Block(inputs, targets, seed))
         return blocks, moves.scores[moves.done]
 

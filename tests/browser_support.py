@@ -28,20 +28,27 @@ class Served:
         self._thread.start()
         self.url = self._server.url
 
+    def redirect_file(self):
+        return self._server.redirect_file()
+
     def stop(self):
         self._server.stop()
         self._thread.join()
 
 
+def without_key(url):
+    return url.partition("?")[0]
+
+
 @contextlib.contextmanager
 def visit(browser, url, device, refusals=False):
     """A page that must log no error, and ask for nothing from anywhere else, but may expect `refusals`."""
-    faults = []
+    faults, home = [], without_key(url)
     with browser.new_context(**device) as context:
         context.set_default_timeout(PATIENCE_MS)
         context.on("console", lambda message: message.type == "error" and faults.append(message.text))
         context.on("weberror", lambda error: faults.append(error.error))
-        context.on("request", lambda request: request.url.startswith(url) or faults.append(request.url))
+        context.on("request", lambda request: request.url.startswith(home) or faults.append(request.url))
         page = context.new_page()
         page.goto(url)
         yield page

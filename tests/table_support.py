@@ -5,20 +5,24 @@ import json
 from fastapi.testclient import TestClient
 from support import ROOT
 
+from meadowgym.web.access import Access
 from meadowgym.web.app import create_app
 from meadowgym.web.catalogue import Catalogue
-from meadowgym.web.guards import Door
 
 HOME = "http://127.0.0.1:8642"
+KEY = "k" * 12
 DECK = ROOT / "envs" / "dreadful_meadows" / "decks" / "recipes" / "cheap.csv"
 DANDELIONS = {"game": "dandelions", "seats": ["person", "random"], "seed": 4}
 SOLO = {"game": "sour_solo", "seats": ["person"], "seed": 4}
 
 
-def client_of(folder, *offered, adviser="greedy", door=None, **settings):
-    """A client of a newly started server."""
-    app = create_app(Catalogue(folder, *offered, adviser=adviser), door or Door())
-    return TestClient(app, base_url=HOME, **settings)
+def client_of(folder, *offered, adviser="greedy", access=None, **settings):
+    """A client of a newly started server. It has opened the address with the key."""
+    access = access or Access("127.0.0.1", KEY)
+    app = create_app(Catalogue(folder, *offered, adviser=adviser), access)
+    client = TestClient(app, base_url=HOME, **settings)
+    client.get("/", params={"key": access.key}, follow_redirects=False)
+    return client
 
 
 class Table:

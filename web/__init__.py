@@ -1,4 +1,4 @@
-"""The browser table, which `meadowgym play` starts. Its HTTP routes are public, but its modules are not."""
+"""The browser table, which `meadowgym play` starts. Neither its modules nor its routes are public."""
 
 if __name__ != "meadowgym.web":
     raise ImportError("this folder is part of a package: write `from meadowgym import web`")

@@ -1,25 +1,25 @@
-"""The table's routes. They run in worker threads, so that a thinking agent does not stop the server."""
+"""The routes that the page calls. They run in threads, so that a thinking agent does not stop the server."""
 
 import contextlib
 import mimetypes
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Annotated, Any, TypeAlias
 
-from fastapi import APIRouter, Body, Depends, FastAPI, Query, Request
+from fastapi import APIRouter, Body, FastAPI, Query, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel
 
 from ..envs.util.formats import compact_json
+from .access import Access
 from .catalogue import Catalogue
-from .guards import NEEDS_KEY, Door, Guard
+from .guards import STATIC, AccessGuard
 from .matches import uploads
 from .matches.dealt import DealtMatch
 from .matches.match import Match
 from .matches.real import RealMatch
-from .matches.shelf import MAX_GAMES, Shelf
+from .matches.store import MAX_GAMES, MOVED_ON, GameStore
 from .refusals import ConsentNeeded, Refusal
 from .views import advice, start
 from .views.table import view
@@ -47,7 +47,7 @@ class Change(BaseModel):
 class TypedDeck(BaseModel):
     name: str
     rows: list[Any]
-    replaces: str | None = None
+    replaces: tuple[str, list[Any]] | None = None  # the name and rows of the deck, before it was edited
 
 
 def _error(request: Request, error: Exception) -> JSONResponse:
@@ -61,13 +61,12 @@ def _error(request: Request, error: Exception) -> JSONResponse:
     return JSONResponse({"error": str(error)}, 500 if isinstance(error, OSError) else 400)
 
 
-def _starting(catalogue: Catalogue, shelf: Shelf, door: Door) -> APIRouter:
+def _starting(catalogue: Catalogue, store: GameStore, access: Access) -> APIRouter:
     routes = APIRouter(prefix="/api")
 
     @routes.get("/setup")
-    def setup(request: Request) -> Json:
-        private = start.own_things(catalogue, door) if door.is_at_home(request) else {}
-        return start.offer(catalogue) | private
+    def setup() -> Json:
+        return start.offer(catalogue, access.invitations)
 
     @routes.post("/games")
     def begin(new: NewGame) -> Json:
@@ -79,12 +78,12 @@ def _starting(catalogue: Catalogue, shelf: Shelf, door: Door) -> APIRouter:
             match: Match = RealMatch.new(game, seats, catalogue)
         else:
             match = DealtMatch.new(game, new.seed, seats, catalogue)
-        return view(shelf.add(match), match)
+        return view(store.add(match), match)
 
     @routes.post("/records")
     def load(data: Upload = b"", number: RecordNumber = 1) -> Json:
         match = uploads.opened(data, number, catalogue)
-        return view(shelf.add(match), match)
+        return view(store.add(match), match)
 
     @routes.post("/records/contents")
     def contents(data: Upload = b"", first: RecordNumber = 1) -> Json:
@@ -93,79 +92,73 @@ def _starting(catalogue: Catalogue, shelf: Shelf, door: Door) -> APIRouter:
     return routes
 
 
-def _playing(catalogue: Catalogue, shelf: Shelf) -> APIRouter:
-    routes = APIRouter(prefix="/api/games/{key}")
+def _playing(catalogue: Catalogue, store: GameStore) -> APIRouter:
+    routes = APIRouter(prefix="/api/games/{game_id}")
 
     @contextlib.contextmanager
-    def holding(key: str, change: Change) -> Iterator[Match]:
-        with shelf.holding(key) as match:
+    def holding(game_id: str, change: Change) -> Iterator[Match]:
+        with store.holding(game_id) as match:
             if change.revision != match.revision:
-                raise Refusal(409, "The game had moved on in another tab. This is how it stands now.")
+                raise Refusal(409, MOVED_ON)
             yield match
 
     @routes.get("")
-    def look(key: str, at: Annotated[int | None, Query(ge=0)] = None) -> Json:
-        with shelf.holding(key) as match:
-            return view(key, match, at)
+    def look(game_id: str, at: Annotated[int | None, Query(ge=0)] = None) -> Json:
+        with store.holding(game_id) as match:
+            return view(game_id, match, at)
 
     @routes.post("/move")
-    def move(key: str, change: Change) -> Json:
-        with holding(key, change) as match:
+    def move(game_id: str, change: Change) -> Json:
+        with holding(game_id, change) as match:
             match.play(change.move)
-            return view(key, match)
+            return view(game_id, match)
 
     @routes.post("/answer")
-    def answer(key: str, change: Change) -> Json:
-        with holding(key, change) as match:
+    def answer(game_id: str, change: Change) -> Json:
+        with holding(game_id, change) as match:
             match.answer(change.answer)
-            return view(key, match)
+            return view(game_id, match)
 
     @routes.post("/advance")
-    def advance(key: str, change: Change) -> Json:
-        with holding(key, change) as match:
+    def advance(game_id: str, change: Change) -> Json:
+        with holding(game_id, change) as match:
             match.advance()
-            return view(key, match)
+            return view(game_id, match)
 
     @routes.post("/undo")
-    def undo(key: str, change: Change) -> Json:
-        with holding(key, change) as match:
+    def undo(game_id: str, change: Change) -> Json:
+        with holding(game_id, change) as match:
             match.undo(change.peek)
-            return view(key, match)
+            return view(game_id, match)
 
     @routes.post("/hint")
-    def hint(key: str, change: Change) -> Json:
-        with holding(key, change) as match:
+    def hint(game_id: str, change: Change) -> Json:
+        with holding(game_id, change) as match:
             return advice.hint(match, catalogue)
 
     @routes.post("/review")
-    def review(key: str, change: Change) -> Json:
-        with holding(key, change) as match:
+    def review(game_id: str, change: Change) -> Json:
+        with holding(game_id, change) as match:
             return advice.review(match, catalogue)
 
     @routes.post("/record")
-    def save(key: str, change: Change) -> Json:
-        with holding(key, change) as match:
+    def save(game_id: str, change: Change) -> Json:
+        with holding(game_id, change) as match:
             return {"text": compact_json(match.record(change.peek)) + "\n"}  # as text, to keep a long seed
 
     return routes
 
 
-def _keeping(catalogue: Catalogue, shelf: Shelf, door: Door) -> APIRouter:
-    """What is kept is listed and changed only by those who are at home."""
-
-    def at_home(request: Request) -> None:
-        if not door.is_at_home(request):
-            raise Refusal(403, NEEDS_KEY)
-
-    routes = APIRouter(prefix="/api", dependencies=[Depends(at_home)])
+def _keeping(catalogue: Catalogue, store: GameStore) -> APIRouter:
+    routes = APIRouter(prefix="/api")
 
     @routes.get("/games")
     def games(count: Annotated[int, Query(ge=1, le=MAX_GAMES)] = 100) -> Json:
-        return shelf.listing(count)
+        return store.listing(count)
 
-    @routes.delete("/games/{key}")
-    def delete_game(key: str) -> Json:
-        shelf.delete(key)
+    @routes.delete("/games/{game_id}")
+    def delete_game(game_id: str) -> Json:
+        store.delete(game_id)
         return {}
 
     @routes.post("/decks")
@@ -184,14 +177,14 @@ def _keeping(catalogue: Catalogue, shelf: Shelf, door: Door) -> APIRouter:
     return routes
 
 
-def create_app(catalogue: Catalogue, door: Door) -> FastAPI:
-    app, shelf = FastAPI(openapi_url=None), Shelf(catalogue.folder / "games", catalogue)
-    app.add_middleware(Guard, door=door)
+def create_app(catalogue: Catalogue, access: Access) -> FastAPI:
+    app, store = FastAPI(openapi_url=None), GameStore(catalogue)
+    app.add_middleware(AccessGuard, access=access)
     for kind in (ConsentNeeded, Refusal, ValueError, OSError, RequestValidationError):
         app.add_exception_handler(kind, _error)
-    app.include_router(_starting(catalogue, shelf, door))
-    app.include_router(_playing(catalogue, shelf))
-    app.include_router(_keeping(catalogue, shelf, door))
+    app.include_router(_starting(catalogue, store, access))
+    app.include_router(_playing(catalogue, store))
+    app.include_router(_keeping(catalogue, store))
     mimetypes.add_type("text/javascript", ".js")  # some systems call it plain text, which browsers refuse
-    app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
+    app.mount("/", StaticFiles(directory=STATIC, html=True))
     return app

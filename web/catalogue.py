@@ -10,6 +10,7 @@ from .. import agents, envs
 from ..envs.registry import options_of
 from ..envs.util.checks import one_of
 from .decks import Decks
+from .folder import TableFolder
 
 PERSON = "person"
 SHIPPED = ("easy", "medium", "hard", "champion", "value", "mcts", "ppo", "greedy", "random")
@@ -32,7 +33,8 @@ class Catalogue:
         specs = list(specs)
         if PERSON in specs:
             raise ValueError(f"an agent cannot be called {PERSON}: write ./{PERSON}")
-        self.folder, self.decks = folder, Decks(decks, folder / "decks.json")
+        self.folder = TableFolder(folder)
+        self.decks = Decks(decks, self.folder)
         self.agent_names = list(dict.fromkeys([*specs, *SHIPPED]))
         self.adviser = adviser
         self._agents = {spec: agents.load(spec) for spec in (*specs, adviser) if spec not in SHIPPED}

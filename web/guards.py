@@ -1,29 +1,30 @@
-"""Keep other sites and strangers out, and requests small.
+"""Keep out other sites and those who lack the key, and keep requests small.
 
 Any page that the user visits can send requests to a local port, directly or through a name that it
 points at this machine. So a request must be addressed to us, and must come from our own page.
+Any account on the machine can connect too, so even a request from loopback needs the key.
 """
 
 import ipaddress
-import secrets
-from collections.abc import Sequence
-from typing import NamedTuple
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
-from starlette.responses import JSONResponse, PlainTextResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ..envs.util.formats import MIB
+from .access import Access
+from .network import EVERYWHERE, LOOPBACK
 from .refusals import Refusal
 
 MAX_REQUEST = 2 * MIB
 MAX_UPLOAD = 64 * MIB  # of a file of records
-LOOPBACK = ("localhost", "127.0.0.1", "::1")
-EVERYWHERE = {"0.0.0.0": "127.0.0.1", "::": "::1"}  # and where this machine then finds the table
-NEEDS_KEY = "This needs the table's key. Scan its QR code, or open the address that meadowgym play printed."
-_COOKIE, _COOKIE_SECONDS = "meadowgym_key", 365 * 24 * 3600
+STATIC = Path(__file__).with_name("static")
+_NEEDS_KEY = "This table needs its key. Open the address that meadowgym play printed, or scan its QR code."
+_KEY_PAGE_FILES = ("/base.css", "/icon.svg")  # the only paths that need no key
+_COOKIE_SECONDS = 365 * 24 * 3600
 # No form can send these, so another site's page would have to ask first, and is told no.
 _BODY_TYPES = ("application/json", "application/octet-stream")
 _HEADERS = {
@@ -34,37 +35,26 @@ _HEADERS = {
 }
 
 
-class Door(NamedTuple):
-    """Where the table listens, and who is at home there: this machine, and any device that has the key."""
-
-    host: str = "127.0.0.1"
-    key: str | None = None  # None where no other machine can connect
-    locked: bool = False  # others get nothing. Otherwise they may play, but not see or change what is kept
-    invitations: Sequence[str] = ()  # addresses that hold the key
-
-    def fits(self, key: str | None) -> bool:
-        return bool(self.key and key and secrets.compare_digest(key.encode(), self.key.encode()))
-
-    def is_at_home(self, request: HTTPConnection) -> bool:
-        local = request.client is not None and request.client.host in LOOPBACK
-        return self.key is None or local or self.fits(request.cookies.get(_COOKIE))
+def _key_page(wrong_key: bool) -> Response:
+    page = (STATIC / "key.html").read_text(encoding="utf-8")
+    return HTMLResponse(page.replace(" hidden>", ">") if wrong_key else page, 403)
 
 
-class Guard:
-    """Middleware."""
+class AccessGuard:
+    """Middleware that checks every request."""
 
-    def __init__(self, app: ASGIApp, door: Door) -> None:
-        self._app, self._door = app, door
+    def __init__(self, app: ASGIApp, access: Access) -> None:
+        self._app, self._access = app, access
 
     def _is_ours(self, address: str) -> bool:
         try:
             name = urlsplit(f"//{address}").hostname or ""
-            if name in (*LOOPBACK, self._door.host.lower()):
+            if name in (*LOOPBACK, self._access.host.lower()):
                 return True
             ipaddress.ip_address(name)  # no other site can pass for a numeric address
         except ValueError:
             return False
-        return self._door.host in EVERYWHERE
+        return self._access.host in EVERYWHERE
 
     def _check(self, request: HTTPConnection) -> None:
         headers, scope = request.headers, request.scope
@@ -78,16 +68,18 @@ class Guard:
         if scope["method"] == "POST" and headers.get("content-type", "").partition(";")[0] not in _BODY_TYPES:
             raise Refusal(415, f"A request's body must be {' or '.join(_BODY_TYPES)}.")
 
-    def _at_the_door(self, request: HTTPConnection) -> Response | None:
-        """The reply for one who shows the key, or who needs it."""
-        front = request.scope["path"] == "/"
-        if front and self._door.fits(key := request.query_params.get("key", "")):
+    def _reply_about_key(self, request: HTTPConnection) -> Response | None:
+        """The reply to a request that brings the key in its address, or lacks it. None lets it through."""
+        access, path = self._access, request.scope["path"]
+        # The key page's field also takes the whole address.
+        given = request.query_params.get("key", "").rpartition("?key=")[2].strip()
+        if path == "/" and access.is_key(given):
             welcome = RedirectResponse("/", 303)  # so that the key does not stay in the address bar
-            welcome.set_cookie(_COOKIE, key, _COOKIE_SECONDS, httponly=True, samesite="lax")
+            welcome.set_cookie(access.cookie_name, given, _COOKIE_SECONDS, httponly=True, samesite="lax")
             return welcome
-        if self._door.locked and not self._door.is_at_home(request):
-            return PlainTextResponse(NEEDS_KEY, 403) if front else JSONResponse({"error": NEEDS_KEY}, 403)
-        return None
+        if access.is_key(request.cookies.get(access.cookie_name, "")) or path in _KEY_PAGE_FILES:
+            return None
+        return _key_page(wrong_key=bool(given)) if path == "/" else JSONResponse({"error": _NEEDS_KEY}, 403)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":  # the server speaks no WebSocket, so this is its start or stop
@@ -105,7 +97,7 @@ class Guard:
         request, waiting = HTTPConnection(scope), list[Message]()
         try:
             self._check(request)
-            if not (reply := self._at_the_door(request)):
+            if not (reply := self._reply_about_key(request)):
                 limit = MAX_UPLOAD if scope["path"].startswith("/api/records") else MAX_REQUEST
                 waiting.append(await _whole_body(receive, limit))
         except Refusal as refusal:

@@ -1,16 +1,12 @@
-"""Reaching the table from a phone: this machine's addresses, and the key that lets a device in."""
+"""The addresses at which the table is reached, from this machine and from a phone."""
 
 import ipaddress
-import secrets
 import socket
-from pathlib import Path
 
 import psutil
 
-from ..envs.util.files import replacing
-
-_KEY_SIGNS = "abcdefghjkmnpqrstuvwxyz23456789"  # none is easily taken for another, as it may be typed
-_KEY_LENGTH = 12
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
+EVERYWHERE = {"0.0.0.0": "127.0.0.1", "::": "::1"}  # and where this machine then finds the table
 
 
 def _remoteness(address: str) -> tuple[bool, bool, bool]:
@@ -22,7 +18,7 @@ def _remoteness(address: str) -> tuple[bool, bool, bool]:
     )
 
 
-def local_addresses() -> list[str]:
+def _local_addresses() -> list[str]:
     """Those at which another device may reach this machine, likeliest first. Nothing is sent to find them."""
     working = {name for name, status in psutil.net_if_stats().items() if status.isup}
     addresses = [
@@ -35,11 +31,8 @@ def local_addresses() -> list[str]:
     return sorted(reachable, key=_remoteness)
 
 
-def kept_key(path: Path) -> str:
-    """It outlasts the server, so that a phone in the middle of a game need not scan it again."""
-    if not path.exists() or len(path.read_text(encoding="utf-8").strip()) < _KEY_LENGTH:
-        key = "".join(secrets.choice(_KEY_SIGNS) for _ in range(_KEY_LENGTH))
-        with replacing(path) as draft:
-            draft.touch(0o600)
-            draft.write_text(key, encoding="utf-8")
-    return path.read_text(encoding="utf-8").strip()
+def addresses_for_other_devices(host: str) -> list[str]:
+    """Where they find a server that listens on `host`."""
+    if host == "0.0.0.0":
+        return _local_addresses()
+    return [] if host in LOOPBACK or host in EVERYWHERE else [host]

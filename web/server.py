@@ -1,13 +1,25 @@
 """Run the table on a port."""
 
+import contextlib
+import html
 import socket
+from collections.abc import Iterator
+from pathlib import Path
 
 import uvicorn
 
+from .access import Access, kept_key
 from .app import create_app
 from .catalogue import Catalogue
-from .guards import EVERYWHERE, LOOPBACK, Door
-from .network import kept_key, local_addresses
+from .folder import write_private
+from .network import EVERYWHERE, addresses_for_other_devices
+
+_REDIRECT_PAGE = """<!doctype html>
+<meta charset="utf-8">
+<meta http-equiv="refresh" content="0; url={url}">
+<title>MeadowGym</title>
+<a href="{url}">Open the table</a>
+"""
 
 
 def _listening(host: str, port: int) -> socket.socket:
@@ -27,30 +39,38 @@ def _listening(host: str, port: int) -> socket.socket:
 class Server:
     """Listens once it is made, so `url` can be opened before `run` is called. Port 0 picks a free one.
 
-    `invitations` are the addresses for other devices, with the key. If `locked`, none gets in without it.
+    `url` is the address for this machine, and `invitations` are those for other devices. All hold the key.
     """
 
-    def __init__(self, catalogue: Catalogue, host: str, port: int, locked: bool = False) -> None:
+    def __init__(self, catalogue: Catalogue, host: str, port: int) -> None:
+        self._folder, key = catalogue.folder, kept_key(catalogue.folder)
         self._socket = _listening(host, port)
-        port = self._socket.getsockname()[1]
+        self._port = self._socket.getsockname()[1]
 
         def url(name: str) -> str:
-            return f"http://{f'[{name}]' if ':' in name else name}:{port}/"
+            return f"http://{f'[{name}]' if ':' in name else name}:{self._port}/?key={key}"
 
-        self.url, self.invitations, key = url(EVERYWHERE.get(host, host)), [], None
-        if locked or host not in LOOPBACK:
-            key = kept_key(catalogue.folder / "key")
-            hosts = local_addresses() if host == "0.0.0.0" else [] if host in EVERYWHERE else [host]
-            self.invitations = [f"{url(name)}?key={key}" for name in hosts]
-        # At one address on the network, this machine's own browser needs the key too.
-        self.own_url = self.url if host in EVERYWHERE or not key else self.invitations[0]
-        self.is_open_to_all = key is not None and not locked
-        app = create_app(catalogue, Door(host, key, locked, self.invitations))
+        self.url = url(EVERYWHERE.get(host, host))
+        self.invitations = [url(name) for name in addresses_for_other_devices(host)]
+        app = create_app(catalogue, Access(host, key, self.invitations))
         # uvicorn's own logging set-up would close every other handler in the process.
         config = uvicorn.Config(
             app, log_config=None, log_level="warning", lifespan="off", ws="none", proxy_headers=False
         )
         self._server = uvicorn.Server(config)
+
+    @contextlib.contextmanager
+    def redirect_file(self) -> Iterator[Path]:
+        """A private page that leads to `url`, for starting a browser.
+
+        Every account can read a browser's command line, so `url` itself must not be put there.
+        """
+        path = self._folder.path.absolute() / f"open-{self._port}.html"
+        write_private(path, _REDIRECT_PAGE.format(url=html.escape(self.url)).encode())
+        try:
+            yield path
+        finally:
+            path.unlink(missing_ok=True)
 
     def run(self) -> None:
         with self._socket:

@@ -2,10 +2,9 @@
 
 import contextlib
 import io
-import tempfile
 import threading
 import webbrowser
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
@@ -13,7 +12,6 @@ import platformdirs
 from click.core import ParameterSource
 
 from ...envs.util.extras import require
-from ...envs.util.files import check_writable
 
 FOLDER_VARIABLE = "MEADOWGYM_TABLE_DIR"
 
@@ -21,22 +19,6 @@ FOLDER_VARIABLE = "MEADOWGYM_TABLE_DIR"
 def _open_in_browser(url: str) -> None:
     # On a thread, since some browsers do not return until they are closed.
     threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
-
-
-@contextlib.contextmanager
-def _writable(given: Path | None) -> Iterator[Path]:
-    """The folder that was asked for, or else the user's own. Without that, the table still opens."""
-    folder = given or platformdirs.user_data_path("meadowgym", appauthor=False) / "table"
-    with contextlib.ExitStack() as stack:
-        try:
-            folder.mkdir(0o700, parents=True, exist_ok=True)
-            check_writable(folder)
-        except OSError as error:
-            if given:
-                raise
-            click.echo(f"{folder}: {error.strerror}. Games will be lost at the end; try --folder.", err=True)
-            folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        yield folder
 
 
 def _invite(addresses: Sequence[str]) -> None:
@@ -57,7 +39,7 @@ def _invite(addresses: Sequence[str]) -> None:
 )
 @click.option("--cards", "decks", multiple=True, metavar="FILE", help="Also offer this Concoction deck.")
 @click.option("--adviser", default="champion", metavar="SPEC", help="The agent that gives hints and reviews.")
-@click.option("--lan", is_flag=True, help="Serve the local network too, to those who scan the QR code.")
+@click.option("--lan", is_flag=True, help="Serve the local network too: the same as --host 0.0.0.0.")
 @click.option(
     "--folder",
     type=click.Path(path_type=Path),
@@ -81,20 +63,23 @@ def command(
     """Play the games in a browser, against people or agents, or beside the real box."""
     require("web")
     from ...web.catalogue import Catalogue
+    from ...web.network import LOOPBACK
     from ...web.server import Server
 
     if lan and click.get_current_context().get_parameter_source("host") == ParameterSource.DEFAULT:
         host = "0.0.0.0"
-    with _writable(folder) as folder:
-        server = Server(Catalogue(folder, specs, decks, adviser), host, port, locked=lan)
-        click.echo(f"The table is at {server.url} (Ctrl+C stops it; its games are kept in {folder}).")
-        if server.invitations:
-            _invite(server.invitations)
-        elif lan:
-            click.echo("No address on a network was found. Connect to one, or give --host.", err=True)
-        if server.is_open_to_all:
-            click.echo(f"There is no login: anyone who can reach {host} can play here. See --lan.", err=True)
+    folder = folder or platformdirs.user_data_path("meadowgym", appauthor=False) / "table"
+    catalogue = Catalogue(folder, specs, decks, adviser)
+    server = Server(catalogue, host, port)
+    click.echo(f"The table is at {server.url}")
+    click.echo(f"The address ends in the table's key. Games are kept in {folder}. Ctrl+C stops the table.")
+    if server.invitations:
+        _invite(server.invitations)
+    elif host not in LOOPBACK:
+        click.echo("No address on a network was found. Connect to one, or give --host.", err=True)
+    if notice := catalogue.decks.damage_notice():
+        click.echo(notice, err=True)
+    with contextlib.ExitStack() as stack, contextlib.suppress(KeyboardInterrupt):
         if not no_browser:
-            _open_in_browser(server.own_url)
-        with contextlib.suppress(KeyboardInterrupt):
-            server.run()
+            _open_in_browser(stack.enter_context(server.redirect_file()).as_uri())
+        server.run()

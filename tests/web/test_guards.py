@@ -2,12 +2,11 @@
 
 import pytest
 from support import conformance_games
-from table_support import DANDELIONS, DECK, SOLO, Table, client_of, refused, send_file
+from table_support import DANDELIONS, DECK, HOME, KEY, SOLO, Table, client_of, refused, send_file
 
 from meadowgym.web import guards
-from meadowgym.web.guards import Door
+from meadowgym.web.access import Access
 
-KEY = "k" * 12
 STRANGER, THIS_MACHINE = ("192.0.2.7", 50000), ("127.0.0.1", 50000)
 
 
@@ -33,7 +32,7 @@ def test_only_our_own_page_at_our_own_address_is_answered(client, headers, statu
 
 
 def test_a_server_for_the_network_takes_numeric_addresses_but_no_other_names(tmp_path):
-    client = client_of(tmp_path, door=Door("0.0.0.0", KEY))
+    client = client_of(tmp_path, access=Access("0.0.0.0", KEY))
     assert client.get("/", headers={"Host": "192.0.2.1:8642"}).status_code == 200
     assert client.get("/", headers={"Host": "other.example:8642"}).status_code == 403
 
@@ -59,38 +58,40 @@ def test_a_request_cannot_name_a_file_or_code(client, tmp_path):
     refused(send_file(client, record | {"options": {"cards": str(DECK)}}), 400, "cards")
 
 
-def test_a_locked_table_lets_in_only_this_machine_and_those_who_have_shown_the_key(tmp_path):
-    door = Door("0.0.0.0", KEY, locked=True, invitations=[f"http://192.0.2.1:8642/?key={KEY}"])
-    table = Table(client_of(tmp_path, door=door, client=THIS_MACHINE), DANDELIONS)
-    phone = client_of(tmp_path, door=door, client=STRANGER)
-    for path in (
-        "/",
-        "/?key=",
-        "/?key=wrong",
-        "/?key=%C3%A9",
-        "/main.js",
-        "/api/setup",
-        f"/api/games/{table.view['id']}",
-    ):
-        reply = phone.get(path)
+@pytest.mark.parametrize(
+    ("host", "address"), [("127.0.0.1", THIS_MACHINE), ("0.0.0.0", THIS_MACHINE), ("0.0.0.0", STRANGER)]
+)
+def test_nobody_gets_in_without_the_key(tmp_path, host, address):
+    client = client_of(tmp_path, access=Access(host, KEY), client=address)
+    game = f"/api/games/{Table(client, DANDELIONS).view['id']}"
+    (cookie,) = client.cookies
+    client.cookies.clear()
+    for path in ("/", "/?key=", "/?key=wrong", "/?key=%C3%A9"):
+        reply = client.get(path)
         assert reply.status_code == 403 and "QR code" in reply.text and KEY not in reply.text
-    assert phone.post("/api/games", json=DANDELIONS).status_code == 403
-    welcome = phone.get(f"/?key={KEY}")
+    for path in ("/main.js", "/api/setup", "/api/games", game):
+        refused(client.get(path), 403, "needs its key")
+        refused(client.get(path, headers={"Cookie": f"{cookie}=wrong"}), 403, "needs its key")
+    refused(client.post("/api/games", json=DANDELIONS), 403, "needs its key")
+    refused(send_file(client, DECK.read_bytes(), "/api/decks/file", name="mine"), 403, "needs its key")
+    refused(client.delete(game), 403, "needs its key")
+    assert client.get("/base.css").status_code == 200  # for the page that asks for the key
+    welcome = client.get(f"/?key={KEY}")
     assert welcome.status_code == 200 and KEY not in str(welcome.url)
     assert "HttpOnly" in welcome.history[0].headers["Set-Cookie"]
-    assert phone.get("/api/games").json()["total"] == 1
-    assert phone.get("/api/setup").json()["invitation"]["code"].startswith("<svg")
+    assert client.get("/api/games").json()["total"] == 1
 
 
-def test_at_an_open_table_strangers_may_play_but_not_see_or_change_what_is_kept(tmp_path):
-    door = Door("0.0.0.0", KEY, invitations=[f"http://192.0.2.1:8642/?key={KEY}"])
-    stranger = client_of(tmp_path, door=door, client=STRANGER)
-    table = Table(stranger, DANDELIONS)
-    assert table.step().status_code == 200 and KEY not in stranger.get("/api/setup").text
-    refused(stranger.get("/api/games"), 403, "key")
-    refused(stranger.delete(f"/api/games/{table.view['id']}"), 403, "key")
-    refused(send_file(stranger, DECK.read_bytes(), "/api/decks/file", name="mine"), 403, "key")
-    refused(stranger.delete("/api/decks?name=mine"), 403, "key")
+def test_the_key_pages_field_takes_a_pasted_address(client):
+    client.cookies.clear()
+    assert client.get("/", params={"key": f" {HOME}/?key={KEY} "}).status_code == 200
+
+
+def test_the_start_page_shows_the_qr_code_for_a_phone(tmp_path):
+    address = f"http://192.0.2.1:8642/?key={KEY}"
+    client = client_of(tmp_path, access=Access("0.0.0.0", KEY, [address]))
+    invitation = client.get("/api/setup").json()["invitation"]
+    assert invitation["address"] == address and invitation["code"].startswith("<svg")
 
 
 def test_requests_are_limited_in_size(client, monkeypatch):

@@ -6,15 +6,15 @@ from typing import Any
 
 from ... import envs
 from ...envs.drawing.narration import headline
+from ...envs.drawing.scene import printable
 from ...envs.records.format import check_record
 from ...envs.registry import refuse_files
-from ...envs.util.checks import sequence, whole_number
-from ...envs.util.files import replacing
+from ...envs.util.checks import one_of, sequence, whole_number
 from ...envs.util.formats import compact_json, format_number, json_object, parse_json
 from ...games import TITLES
 from ..catalogue import Catalogue
 from .dealt import DealtMatch
-from .match import Assistance, Match
+from .match import MAX_MOVES, Assistance, Match
 from .real import RealMatch
 
 FORMAT = 1
@@ -32,7 +32,7 @@ def _summary(match: Match) -> dict[str, Any]:
     }
 
 
-def write_match(path: Path, match: Match) -> None:
+def encode_match(match: Match) -> bytes:
     head = {
         "format": FORMAT,
         "game": match.game.name,
@@ -47,8 +47,7 @@ def write_match(path: Path, match: Match) -> None:
         lines = [head, match.opened]
     else:
         lines = [head | {"options": match.game.options, "agents": match.credits}]
-    with replacing(path) as draft:
-        draft.write_text("".join(f"{compact_json(line)}\n" for line in lines), encoding="utf-8")
+    return "".join(f"{compact_json(line)}\n" for line in lines).encode()
 
 
 def _head(line: bytes) -> dict[str, Any]:
@@ -57,10 +56,26 @@ def _head(line: bytes) -> dict[str, Any]:
     return head
 
 
+def _text(value: object) -> str:
+    if not isinstance(value, str):
+        raise ValueError(f"a summary must have text, not {value!r:.60}")
+    return printable(value)
+
+
 def read_summary(path: Path) -> dict[str, Any]:
+    """Only the fields that the list shows, each checked, so that one game cannot spoil the list."""
     with path.open("rb") as file:
         head = _head(file.readline())
-    return json_object("summary", head.get("summary")) | {"game": head.get("game"), "real": head.get("real")}
+    summary = json_object("summary", head.get("summary"))
+    return {
+        "game": one_of("game", head.get("game"), TITLES),
+        "real": bool(head.get("real")),
+        "title": _text(summary.get("title")),
+        "names": [_text(name) for name in sequence("names", summary.get("names"), "names")],
+        "moves": whole_number("moves", summary.get("moves"), 0, MAX_MOVES),
+        "over": bool(summary.get("over")),
+        "status": _text(summary.get("status")),
+    }
 
 
 def _start(head: dict[str, Any], rest: bytes, catalogue: Catalogue) -> Match:
@@ -74,8 +89,8 @@ def _start(head: dict[str, Any], rest: bytes, catalogue: Catalogue) -> Match:
     return RealMatch(envs.game(name, **options), credits, catalogue)
 
 
-def read_match(path: Path, catalogue: Catalogue) -> Match:
-    first, _, rest = path.read_bytes().partition(b"\n")
+def decode_match(data: bytes, catalogue: Catalogue) -> Match:
+    first, _, rest = data.partition(b"\n")
     head = _head(first)
     match = _start(head, rest, catalogue)
     for entry in sequence("history", head.get("history"), "moves and answers"):

@@ -93,7 +93,6 @@ def review(match: Match, catalogue: Catalogue) -> dict[str, Any]:
         "done": max(len(listed) - remaining, 0),
         "total": len(listed),
         "progress": 1 - remaining / max(len(numbers), 1),
-        "unweighed": 0,  # every move is valued, but programs may still read this
         "losses": [_loss(match, number, found.unit) for number in costliest],
         **({} if remaining else _skill_and_luck(match, found)),
     }

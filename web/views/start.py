@@ -2,6 +2,7 @@
 
 import inspect
 import io
+from collections.abc import Sequence
 from typing import Any
 
 import segno
@@ -9,7 +10,6 @@ import segno
 from ...envs.registry import PLAYERS, Option, game_class, options_of
 from ...games import TITLES, split_version
 from ..catalogue import Catalogue
-from ..guards import Door
 from ..guides import GUIDE, Cover
 
 
@@ -37,31 +37,24 @@ def _form(name: str) -> dict[str, Any]:
     return front | {"fields": fields}
 
 
-def offer(catalogue: Catalogue) -> dict[str, Any]:
-    """What anyone may choose from. A game without a guide is left out."""
-    decks = catalogue.decks
-    return {
-        "games": {name: _form(name) for name in TITLES if GUIDE.is_in(name)},
-        "agents": catalogue.agent_names,
-        "decks": decks.names,
-        "builtInDecks": decks.guide.BUILT_IN,
-        "drawnDecks": decks.guide.DRAWN,
-    }
-
-
 def _invitation(address: str) -> dict[str, str]:
     code = io.BytesIO()
     segno.make_qr(address).save(code, kind="svg", light="white", omitsize=True, xmldecl=False)
     return {"address": address, "code": code.getvalue().decode()}
 
 
-def own_things(catalogue: Catalogue, door: Door) -> dict[str, Any]:
-    """What only those who are at home are shown."""
-    guide = catalogue.decks.guide
-    columns = [{"label": label, "icon": icon} for label, icon in guide.COLUMNS.items()]
+def offer(catalogue: Catalogue, invitations: Sequence[str]) -> dict[str, Any]:
+    """What there is to choose from. A game without a guide is left out."""
+    decks = catalogue.decks
+    columns = [{"label": label, "icon": icon} for label, icon in decks.guide.COLUMNS.items()]
     return {
-        "atHome": True,
-        "keptDecks": catalogue.decks.kept(),
-        "deckSheet": {"columns": columns, "rows": guide.EMPTY_SHEET},
-        "invitation": _invitation(door.invitations[0]) if door.invitations else None,
+        "games": {name: _form(name) for name in TITLES if GUIDE.is_in(name)},
+        "agents": catalogue.agent_names,
+        "decks": decks.names,
+        "builtInDecks": decks.guide.BUILT_IN,
+        "drawnDecks": decks.guide.DRAWN,
+        "keptDecks": decks.kept(),
+        "deckDamage": decks.damage_notice(),
+        "deckSheet": {"columns": columns, "rows": decks.guide.EMPTY_SHEET},
+        "invitation": _invitation(invitations[0]) if invitations else None,
     }

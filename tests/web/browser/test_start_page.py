@@ -2,7 +2,7 @@
 
 import json
 
-from browser_support import LAPTOP, PHONE, press, saved, settle, start, upload, visit
+from browser_support import LAPTOP, PHONE, press, saved, settle, start, upload, visit, without_key
 from support import conformance_games
 from table_support import DECK
 
@@ -26,7 +26,7 @@ def test_games_are_listed_and_deleted_and_the_address_always_names_what_is_shown
         page.wait_for_selector(".market")
         page.goto(first)
         page.wait_for_selector("#start")
-        assert "It was deleted" in page.inner_text("#error") and page.url == url
+        assert "It was deleted" in page.inner_text("#error") and page.url == without_key(url)
 
 
 def test_a_game_is_chosen_from_a_file_and_a_damaged_file_is_explained(browser, url):
@@ -64,3 +64,15 @@ def test_a_deck_is_typed_in_across_a_reload_or_uploaded_and_then_played(browser,
         settle(page)
         start(page, "sour_solo", ["person"])
         assert saved(page, consent=True)["cards"][:2] == [[3, 0, 0, 0, 3, 0], [3, 2, 0, 0, 0, 0]]
+
+
+def test_a_damaged_file_of_decks_is_told_of_and_its_whole_deck_can_be_edited(browser, url, tmp_path):
+    whole = json.dumps({"format": 1, "decks": dict.fromkeys(["one", "two"], [[3, 1, 0, 0, 0, 0]] * 36)})
+    (tmp_path / "decks.json").write_text(whole[:-20])
+    with visit(browser, url, LAPTOP) as page:
+        page.wait_for_selector("#deck-damage:has-text('decks.json is damaged')")
+        page.click("#kept-decks :text('Edit')")
+        page.fill("[aria-label='Card 1, Pumpkin']", "3")
+        press(page, "#keep-deck")
+        assert page.locator("#kept-decks strong").all_inner_texts() == ["one"]
+        assert page.is_hidden("#deck-damage") and page.is_hidden("#error")

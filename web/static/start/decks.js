@@ -33,7 +33,7 @@ function edit(offer, name, changed) {
     event.preventDefault();
     ask(async () => {
       if (!$("deck-editor").open) return;
-      const kept = await post("decks", { ...typed(), replaces: name });
+      const kept = await post("decks", { ...typed(), replaces: name ? [name, deck.rows] : null });
       if (!name) localStorage.removeItem(DRAFT);
       $("deck-editor").close();
       await changed(kept.name);
@@ -62,8 +62,7 @@ function row(offer, name, changed) {
 
 /** `changed` is called after each change, with the name of any deck that was just kept. */
 export function drawDecks(offer, changed) {
-  $("decks").hidden = !offer.atHome;
-  if (!offer.atHome) return;
+  Object.assign($("deck-damage"), { hidden: !offer.deckDamage, textContent: offer.deckDamage });
   $("kept-decks").replaceChildren(...Object.keys(offer.keptDecks).map((name) => row(offer, name, changed)));
   $("type-deck").onclick = () => edit(offer, null, changed);
   $("deck-file").onchange = () => {

@@ -32,7 +32,7 @@ export async function showStart(begin) {
   offerDecks(offer);
   drawDecks(offer, refreshDecks);
   drawInvitation(offer.invitation);
-  if (offer.atHome) await drawGames(offer.games);
+  await drawGames(offer.games);
   $("new-game").onsubmit = (event) => {
     event.preventDefault();
     ask(async () => addressed() || begin(await post("games", readForm())));

@@ -6,7 +6,7 @@ import pytest
 from support import DATA, conformance_games
 from table_support import DANDELIONS, SOLO, Table, client_of, refused
 
-from meadowgym.web.matches import shelf
+from meadowgym.web.matches import store
 
 SAMPLE = DATA / "formats" / "table-1"
 
@@ -33,34 +33,26 @@ def test_an_opened_record_keeps_its_undos_its_hints_and_its_new_moves(tmp_path):
 
 
 def test_no_game_is_dropped_and_all_are_listed_until_they_are_deleted(client, monkeypatch):
-    tables = [Table(client, DANDELIONS) for _ in range(shelf._IN_MEMORY + 2)]
+    tables = [Table(client, DANDELIONS) for _ in range(store._IN_MEMORY + 2)]
     assert tables[0].step().status_code == 200
     listing = client.get("/api/games", params={"count": 2}).json()
     assert (listing["total"], len(listing["games"])) == (len(tables), 2)
     expected = {"id": tables[0].view["id"], "title": "Dandelions", "names": ["You", "random"], "moves": 1}
     assert listing["games"][0].items() >= expected.items()
-    monkeypatch.setattr(shelf, "MAX_GAMES", len(tables))
+    monkeypatch.setattr(store, "MAX_GAMES", len(tables))
     refused(client.post("/api/games", json=DANDELIONS), 429, "Delete one first")
     assert client.delete(f"/api/games/{tables[0].view['id']}").status_code == 200
     refused(tables[0].send("advance"), 404, "It was deleted")
     assert Table(client, DANDELIONS).view["total"] == tables[1].look()["total"] == 0
 
 
-def test_two_servers_with_one_folder_see_each_others_moves(tmp_path):
-    table = Table(first := client_of(tmp_path), DANDELIONS)
-    table.client = client_of(tmp_path)
-    table.step()
-    table.client = first
-    assert table.look() == table.view
-
-
 def test_a_move_that_cannot_be_kept_is_not_made(client, monkeypatch):
-    def full(path, match):
+    def full(path, data):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     table = Table(client, DANDELIONS)
     with monkeypatch.context() as patch:
-        patch.setattr(shelf, "write_match", full)
+        patch.setattr(store, "write_private", full)
         refused(table.step(), 507, "nothing was changed: No space")
     assert table.look() == table.view and table.step().status_code == 200
 
@@ -84,6 +76,26 @@ def test_a_damaged_file_is_named_kept_and_can_be_deleted(client, tmp_path, chang
     refused(table.step(), 400, cause)
     assert path.read_text() == damaged and client.get("/api/games").json()["total"] == 1
     assert client.delete(f"/api/games/{path.stem}").status_code == 200 and not path.exists()
+
+
+@pytest.mark.parametrize(
+    "change", [{"moves": float("nan")}, {"names": 7}, {"title": {"a": 1}}, {"status": None}], ids=str
+)
+def test_a_damaged_summary_spoils_neither_the_list_nor_its_game(client, tmp_path, change):
+    damaged, sound = (Table(client, DANDELIONS | {"real": True, "seed": None}) for _ in range(2))
+    path = tmp_path / "games" / f"{damaged.view['id']}.jsonl"
+    head = json.loads(path.read_text())
+    path.write_text(json.dumps(head | {"summary": head["summary"] | change}))
+    titles = {game["id"]: game["title"] for game in client.get("/api/games").json()["games"]}
+    assert titles == {damaged.view["id"]: "Unknown game", sound.view["id"]: "Dandelions"}
+    assert damaged.look() == damaged.view
+
+
+def test_text_that_cannot_be_sent_is_left_out_of_a_summary(client, tmp_path):
+    Table(client, DANDELIONS)
+    (path,) = (tmp_path / "games").iterdir()
+    path.write_text(path.read_text().replace('"You"', r'"You\ud800"', 1))
+    assert client.get("/api/games").json()["games"][0]["names"] == ["You", "random"]
 
 
 def test_a_folder_of_format_1_still_opens(tmp_path):

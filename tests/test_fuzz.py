@@ -152,9 +152,9 @@ def open_deck(path, data):
 
 
 @fuzz
-@given(st.sampled_from(["deck-1.csv", "deck-1.xlsx"]), EDITS)
+@given(st.sampled_from(["formats/deck-1.csv", "formats/deck-1.xlsx", "sheets/merged.xls"]), EDITS)
 def test_damaged_bytes_in_a_deck(scratch, name, edits):
-    open_deck(scratch, edited((DATA / "formats" / name).read_bytes(), edits))
+    open_deck(scratch, edited((DATA / name).read_bytes(), edits))
 
 
 CELLS = st.text(max_size=6) | st.sampled_from(
@@ -175,7 +175,7 @@ def test_any_text_in_any_cell_of_a_deck(scratch, separator, changes):
 def with_edited_member(name, choice, edits):
     """Damage inside a zip file, with checksums that are right."""
     file = io.BytesIO()
-    with zipfile.ZipFile(DATA / "formats" / name) as source, zipfile.ZipFile(file, "w") as copy:
+    with zipfile.ZipFile(DATA / name) as source, zipfile.ZipFile(file, "w") as copy:
         members = source.namelist()
         for member in members:
             copy.writestr(
@@ -185,15 +185,16 @@ def with_edited_member(name, choice, edits):
 
 
 @fuzz
-@given(st.integers(0, 99), EDITS)
-def test_damage_inside_a_workbook(scratch, choice, edits):
-    open_deck(scratch, with_edited_member("deck-1.xlsx", choice, edits))
+@given(st.sampled_from(["sheets/merged.xlsx", "sheets/merged.ods"]), st.integers(0, 99), EDITS)
+def test_damage_inside_a_workbook(scratch, name, choice, edits):
+    open_deck(scratch, with_edited_member(name, choice, edits))
 
 
 @fuzz
 @given(st.none() | st.integers(0, 99), EDITS)
 def test_damage_to_a_weights_file_and_inside_it(scratch, choice, edits):
-    whole = edited((DATA / "formats" / "weights-1.npz").read_bytes(), edits)
-    scratch.write_bytes(whole if choice is None else with_edited_member("weights-1.npz", choice, edits))
+    name = "formats/weights-1.npz"
+    whole = edited((DATA / name).read_bytes(), edits)
+    scratch.write_bytes(whole if choice is None else with_edited_member(name, choice, edits))
     with one_line_at_worst(str(scratch)):
         assert load_weights(scratch).array("w", (2, 3)).flags.carray

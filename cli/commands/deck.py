@@ -42,7 +42,7 @@ def _verdict(deck: str, rows: Rows) -> str:
 @command.command()
 @click.argument("deck")
 def check(deck: str) -> None:
-    """Check DECK, a CSV, TSV or xlsx file. A fault is given by row and column."""
+    """Check DECK, a CSV, TSV, xlsx, xls or ods file. A fault is given by row and column."""
     click.echo(_verdict(deck, load_deck(deck)))
 
 

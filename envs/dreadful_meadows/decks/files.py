@@ -44,6 +44,7 @@ _NUMBER = r"\+?(?P<whole>[0-9]{1,9})(\.0*|,0{1,2})?(e\+?0+)?"
 _BLANK = re.compile(r"[-\u2010-\u2015\u2212]?")  # nothing, or a dash
 _EXTRA = re.compile(r".*\b(id|card|no|number|index|total|sum|size|cost|value|pieces)\b.*")
 _TOTAL = re.compile(r"(grand |sub ?)?totals?|sum|average|mean")
+_LOST_MERGE = "CSV keeps a merged cell in its first row only, so give the workbook, or fill in each row"
 
 
 def _plain(cell: str) -> str:
@@ -59,9 +60,12 @@ def _words(cell: str) -> str:
     return " ".join(re.findall(r"[a-z]+", re.sub(r"(?<=.)[(\[].*[)\]]", "", _plain(cell))))
 
 
-def _named(cells: list[str]) -> dict[str, list[int]]:
-    """For each of our columns, the cells of a row that could be its header."""
-    words = {column: text for column, cell in enumerate(cells) if cell and (text := _words(cell))}
+def _named(row: Row) -> dict[str, list[int]]:
+    """For each of our columns, the cells of a row that could be its header. A merged cell counts once."""
+    cells = {
+        column: cell for column, cell in enumerate(row.cells) if cell and row.origin(column)[1] == column
+    }
+    words = {column: text for column, cell in cells.items() if (text := _words(cell))}
     found = {}
     for name, patterns in _NAMES.items():
         for pattern in patterns:
@@ -73,7 +77,7 @@ def _named(cells: list[str]) -> dict[str, list[int]]:
 
 def _fit(row: Row) -> int:
     """How many different cells of a row name a column that every deck needs."""
-    return len({columns[0] for name, columns in _named(row.cells).items() if name in _NEEDED})
+    return len({columns[0] for name, columns in _named(row).items() if name in _NEEDED})
 
 
 def _header_index(sheet: Sheet) -> int | None:
@@ -112,17 +116,22 @@ class _Table:
         self._separator = sheet.separator
         self._header = self._whole_header(sheet.rows[index], sheet.rows[index - 1] if index else None)
         self._columns = self._find_columns()
+        self._spans = {name: self._span(column) for name, column in self._columns.items()}
         self._rows = [row for row in sheet.rows[index + 1 :] if self._is_card(row)]
 
     @staticmethod
     def _whole_header(header: Row, above: Row | None) -> Row:
         """A header may take two rows, with VP in the upper one and the kinds of Candy in the lower."""
-        if above is None or above.number + 1 != header.number or "vp" in _named(header.cells):
+        if above is None or above.number + 1 != header.number:
             return header
-        return Row(header.number, [cell or above.cell(column) for column, cell in enumerate(header.cells)])
+        if any(header.origin(column)[0] == header.number for column in _named(header).get("vp", ())):
+            return header
+        sources = [header if cell else above for cell in header.cells]
+        cells = [row.cell(column) for column, row in enumerate(sources)]
+        return Row(header.number, cells, {column: row.origin(column) for column, row in enumerate(sources)})
 
     def _find_columns(self) -> dict[str, int]:
-        found, place = _named(self._header.cells), f"row {self._header.number}"
+        found, place = _named(self._header), f"row {self._header.number}"
         for cell in self._header.cells:
             if stated := re.search(r"\(format ([0-9]{1,9})\)", cell):
                 format_number(int(stated[1]), FORMAT)
@@ -147,14 +156,28 @@ class _Table:
         title = " ".join(self._header.cell(column).split())
         return column_letters(column) + (f" ({title!r:.40})" if title else "")
 
+    def _span(self, column: int) -> list[int]:
+        """The columns under a header's cell: several, if it is merged across them."""
+        origin = self._header.origin
+        return [other for other in range(len(self._header.cells)) if origin(other) == origin(column)]
+
+    def _filled(self, row: Row, name: str) -> list[int]:
+        """The columns under a header in which a row is not empty."""
+        return [column for column in self._spans.get(name, ()) if row.cell(column)]
+
     def _cell(self, row: Row, name: str) -> str:
-        return row.cell(self._columns[name]) if name in self._columns else ""
+        """What a row has under a header. Two cells under one merged header are joined, so are no number."""
+        return " | ".join(
+            {row.origin(column): row.cell(column) for column in self._filled(row, name)}.values()
+        )
 
     def _fault(self, row: Row, column: int, cause: str) -> ValueError:
         return ValueError(f"row {row.number}, column {self._label(column)}: {cause}")
 
     def _is_card(self, row: Row) -> bool:
-        """Not a note, a repeated header or a total. A card that is taken for one shows in the count."""
+        """Not a heading, a note, a repeated header or a total. A card taken for one shows in the count."""
+        if len({row.origin(self._columns[name]) for name in _NEEDED}) == 1:  # merged across the table
+            return False
         if _number("vp", self._cell(row, "vp")) in WORTHS:
             return True
         numbers = [_number(name, self._cell(row, name)) for name in COLUMNS]
@@ -197,12 +220,33 @@ class _Table:
 
     def _check_no_tree(self) -> None:
         """Where there seems to be no Tree column, a misspelt one must not pass for an extra column."""
+        known = {column for span in self._spans.values() for column in span}
         for column, title in enumerate(self._header.cells):
-            if column not in self._columns.values() and not _EXTRA.fullmatch(_words(title)):
+            if column not in known and not _EXTRA.fullmatch(_words(title)):
                 counts = [_number("tree", row.cell(column) or "0") for row in self._rows]
                 if any(counts) and all(count is not None and count <= max(WORTHS) for count in counts):
                     cause = f"is this {HEADERS[-1]!r}? Name it so, or add a blank column of that name"
                     raise self._fault(self._header, column, cause)
+
+    def _check_no_lost_merges(self) -> None:
+        """In a text file that writes its zeros, blanks that are all below numbers suggest merged cells."""
+        zeros, blanks = 0, []
+        for name in KIND_NAMES:
+            if not any(cells := [self._cell(row, name) for row in self._rows]):
+                continue
+            above = 0
+            for row, cell in zip(self._rows, cells, strict=True):
+                if cell:
+                    above = self._count(row, name, 0, MAX_PIECES)
+                    zeros += above == 0
+                elif above:
+                    blanks.append((row, self._columns[name], above))
+                else:
+                    return  # this blank can only be 0, so the others are too
+        if 1 < len(blanks) < zeros:
+            row, column, above = blanks[0]
+            cause = f"other zeros are written out, so is this blank 0, or the {above} above it? {_LOST_MERGE}"
+            raise self._fault(row, column, cause)
 
     def _count(self, row: Row, name: str, blank: int, most: int) -> int:
         cell = self._cell(row, name)
@@ -219,7 +263,8 @@ class _Table:
             cause = (
                 f"a card is worth one of {listing(WORTHS)} VP, not {repr(cell) if cell else 'a blank':.60}"
             )
-            raise self._fault(row, self._columns["vp"], cause)
+            hint = f". {_LOST_MERGE}" if self._separator and not cell else ""
+            raise self._fault(row, self._columns["vp"], cause + hint)
         recipe = [self._count(row, name, 0, MAX_PIECES) for name in KIND_NAMES]
         if not 1 <= sum(recipe) <= MAX_PIECES:
             columns = [column for name, column in self._columns.items() if name in KIND_NAMES]
@@ -228,14 +273,31 @@ class _Table:
             raise ValueError(f"row {row.number}, columns {letters}: {cause}")
         return [vp, *recipe]
 
+    def _copies(self, row: Row) -> int:
+        return self._count(row, "copies", 1, CARDS)
+
+    def _card_rows(self) -> list[Row]:
+        """A row that only has merged cells from above is another such card, or part of one tall card.
+
+        The size of the deck tells which.
+        """
+        own = [
+            row
+            for row in self._rows
+            if any(row.origin(n)[0] == row.number for name in COLUMNS for n in self._filled(row, name))
+        ]
+        return own if own != self._rows and sum(map(self._copies, own)) == CARDS else self._rows
+
     def cards(self) -> Rows:
         if self._separator:
             self._check_widths()
         if "tree" not in self._columns:
             self._check_no_tree()
         cards: Rows = []
-        for row in self._rows:
-            cards += [self._card(row) for _ in range(self._count(row, "copies", 1, CARDS))]
+        for row in self._card_rows():
+            cards += [self._card(row) for _ in range(self._copies(row))]
+        if self._separator:
+            self._check_no_lost_merges()
         if not cards:
             raise ValueError(f"there are no cards below the header in row {self._header.number}")
         if len(cards) != CARDS:
@@ -247,7 +309,7 @@ class _Table:
 
 
 def read_deck(path: PathLike) -> Rows:
-    """The 36 cards of a CSV, TSV or xlsx file. Errors give the row and column, but not the file."""
+    """The 36 cards of a text file or a workbook. Errors give the row and column, but not the file."""
     decks: dict[str, Rows] = {}
     for sheet in read_sheets(path, _sheet_fit):
         if (index := _header_index(sheet)) is not None:

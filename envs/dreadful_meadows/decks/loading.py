@@ -60,7 +60,7 @@ def _checked(cards: object) -> Rows:
 
 
 def load_deck(cards: DeckSpec) -> Rows:
-    """The rows of a deck, from a built-in deck's name, a CSV, TSV or xlsx file, or rows."""
+    """The rows of a deck, from a built-in deck's name, a text file or a workbook, or rows."""
     if not isinstance(cards, str | os.PathLike):
         return _checked(cards)
     if cards in DECK_NAMES:

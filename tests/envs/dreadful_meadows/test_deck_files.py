@@ -2,6 +2,7 @@
 
 import csv
 import io
+import struct
 import zipfile
 
 import openpyxl
@@ -36,6 +37,35 @@ def workbook(**tables):
             sheet.append([None if cell == "" else cell for cell in row])
     book.save(file)
     return file.getvalue()
+
+
+def rewritten(data, *changes):
+    """An .xlsx or .ods file with some of its XML replaced."""
+    with zipfile.ZipFile(io.BytesIO(data)) as source:
+        parts = {name: source.read(name) for name in source.namelist()}
+    for old, new in changes:
+        assert any(old.encode() in part for part in parts.values()), old
+        parts = {name: part.replace(old.encode(), new.encode()) for name, part in parts.items()}
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as copy:
+        for name, part in parts.items():
+            copy.writestr(name, part)
+    return file.getvalue()
+
+
+def merged(table, ranges):
+    """A workbook with merged cells. The cells under them keep their values, as LibreOffice allows."""
+    merges = "".join(f'<mergeCell ref="{cells}"/>' for cells in ranges.split())
+    return rewritten(
+        workbook(cards=table), ("</sheetData>", f"</sheetData><mergeCells>{merges}</mergeCells>")
+    )
+
+
+def blanked(table, column, rows):
+    return [[*row[:column], "", *row[column + 1 :]] if n in rows else row for n, row in enumerate(table, 1)]
+
+
+def sample(name):
+    return (DATA / "sheets" / name).read_bytes()
 
 
 @pytest.fixture
@@ -117,6 +147,100 @@ def test_a_workbooks_other_sheets_are_passed_over(read):
     assert read(workbook(notes=[["Bought in May"]], hidden=CLEAN[:9], cards=CLEAN, copy=NAMED)) == DECK
 
 
+BARE = [CLEAN[0], *(card if n in (0, 11, 12, 24) else [] for n, card in enumerate(DECK))]
+WIDE = [["vp", "gummy", "", *COLUMNS[2:]], *([vp, gummy, "", *rest] for vp, gummy, *rest in DECK)]
+MERGED = {
+    "one number for several cards": (blanked(CLEAN, 1, range(3, 6)), "B2:B5"),
+    "one worth for twelve cards": (blanked(CLEAN, 0, range(3, 14)), "A2:A13"),
+    "one number for two kinds": (blanked(CLEAN, 2, range(14, 26)), "B14:C25"),
+    "over a value that no longer shows": (changed(3, 1, 7), "B2:B3"),
+    "whole cards, to the last row": (
+        BARE,
+        " ".join(f"{c}2:{c}12 {c}14:{c}25 {c}26:{c}37" for c in "ABCDEF"),
+    ),
+    "two rows for each card": (
+        [CLEAN[0], *(row for card in DECK for row in (card, [*[""] * 6, "a remark"]))],
+        " ".join(f"{c}{n}:{c}{n + 1}" for c in "ABCDEF" for n in range(2, 74, 2)),
+    ),
+    "a title": ([["VP, Gummy, Phantom, Treacle and Pumpkin"], *CLEAN], "A1:XFD1"),
+    "a heading": ([*CLEAN[:13], [6], *CLEAN[13:]], "A14:F14"),
+    "a header of two rows": (
+        [["VP", "Candy", "", "", "", "", "Copies"], ["", *HEADERS[1:]], *COUNTED[1:]],
+        "A1:A2 B1:F1",
+    ),
+    "a tall header": ([CLEAN[0], [], *DECK], " ".join(f"{c}1:{c}2" for c in "ABCDEF")),
+    "a wide column": (WIDE, " ".join(f"B{n}:C{n}" for n in range(1, 38))),
+    "a wide header, with a number in its second column": (changed(2, 2, 2, changed(2, 1, "", WIDE)), "B1:C1"),
+    "the rest of the sheet": (CLEAN, "G1:XFD1048576"),
+}
+
+
+@pytest.mark.parametrize("layout", MERGED)
+def test_merged_cells_are_read_as_they_are_shown(layout, read):
+    assert read(merged(*MERGED[layout])) == DECK
+
+
+def test_two_numbers_under_one_merged_header_are_refused(read):
+    with pytest.raises(ValueError, match=r"row 2, column B \('gummy'\): .* not '2 \| 1'"):
+        read(merged(changed(2, 2, 1, WIDE), "B1:C1"))
+
+
+@pytest.mark.parametrize(
+    ("column", "cause"), [(0, "A .* not a blank"), (1, r"B .* is this blank 0, or the 2 above it\?")]
+)
+def test_csv_that_was_saved_from_merged_cells_is_refused(column, cause, read):
+    with pytest.raises(ValueError, match=f"row 3, column {cause}.* CSV keeps a merged cell"):
+        read(text(blanked(CLEAN, column, range(3, 6))))
+
+
+def test_blanks_among_written_zeros_are_0_where_no_merged_cell_explains_them(read):
+    assert read(text(blanked(CLEAN, 1, [13]))) == DECK
+    assert read(text(blanked(CLEAN, 1, [13, 27]))) == DECK
+    assert read(workbook(cards=blanked(CLEAN, 3, [3, 4])))[1:3] == [[3, 2, 0, 0, 0, 0]] * 2
+
+
+@pytest.mark.parametrize("kind", ["xlsx", "xls", "ods"])
+def test_workbooks_that_libreoffice_saved(kind, read):
+    """`merged` has merged cells, formulas, a comment, hidden rows, a hidden sheet and a far-away cell."""
+    assert read(sample(f"merged.{kind}")) == DECK
+    with pytest.raises(ValueError, match=r"sheet 'Cards': row 4, column C .* not '#DIV/0!'"):
+        read(sample(f"error.{kind}"))
+    with pytest.raises(ValueError, match=r"row 4, column C .* not '(1900-01-0.*|a date)'"):
+        read(sample(f"date.{kind}"))
+
+
+def test_true_in_an_xls_file_is_not_taken_for_1(read):
+    with pytest.raises(ValueError, match=r"row 4, column C .* not 'True'"):
+        read(sample("true.xls"))
+
+
+def test_a_strict_workbook(read):
+    usual, strict = "http://schemas.openxmlformats.org", "http://purl.oclc.org/ooxml"
+    changes = [
+        (f"{usual}/spreadsheetml/2006/main", f"{strict}/spreadsheetml/main"),
+        (f"{usual}/officeDocument/2006/relationships", f"{strict}/officeDocument/relationships"),
+        ("<workbook ", '<workbook conformance="strict" '),
+    ]
+    assert read(rewritten(sample("merged.xlsx"), *changes)) == DECK
+
+
+def test_a_formula_that_was_never_calculated_is_not_taken_for_0(read):
+    with pytest.raises(ValueError, match=r"row 4, column B .* not '=1\+1'"):  # as XlsxWriter saves it
+        read(rewritten(workbook(cards=changed(4, 1, "=1+1")), ("</f><v />", "</f><v>0</v>")))
+    with pytest.raises(ValueError, match=r"row 4, column C .* not 'of:=1/0'"):
+        result = ' office:value-type="string" office:string-value="" calcext:value-type="error"'
+        read(rewritten(sample("error.ods"), (result, ""), ("<text:p>#DIV/0!</text:p>", "")))
+
+
+def test_an_xls_file_whose_sectors_run_in_a_circle_is_refused(read):
+    data = bytearray(sample("error.xls"))
+    (short_table,) = struct.unpack_from("<i", data, 60)
+    struct.pack_into("<i", data, 512 * (short_table + 1), 0)  # the first short sector follows itself
+    struct.pack_into("<i", data, 56, len(data))  # and every stream counts as short
+    with pytest.raises(ValueError, match="workbook is damaged"):
+        read(bytes(data))
+
+
 FAULTS = [
     (changed(4, 2, "two"), r"row 4, column C \('phantom'\): expected a whole number .* not 'two'"),
     (changed(4, 2, 1.5), "row 4, column C .* not '1.5'"),
@@ -167,7 +291,8 @@ def test_a_fault_names_the_file_the_row_and_the_column(table, message, read):
         (workbook(a=CLEAN, b=changed(2, 1, 1)), "the sheets 'a', 'b' hold different decks"),
         (text(TABLES["blank for 0"])[:-4], "row 37, column E .* the row ends before this column"),
         (workbook(a=CLEAN)[:-300], "workbook is damaged"),
-        (b"\xd0\xcf\x11\xe0" + bytes(99), "old .xls workbook"),
+        (merged(CLEAN, "B2:B5 A3:C3"), "workbook is damaged"),
+        (b"\xd0\xcf\x11\xe0" + bytes(99), "workbook is damaged, has a password"),
         (bytes(range(256)), "neither text nor a workbook"),
         ("", "no row is a header"),
     ],
@@ -184,6 +309,8 @@ def test_oversized_files_are_refused(read):
         archive.writestr("xl/more.xml", bytes(sheets.MAX_UNPACKED_BYTES))
     with pytest.raises(ValueError, match="16 MiB of cells at most"):
         read(file.getvalue())
+    with pytest.raises(ValueError, match="may have 32 sheets"):
+        read(workbook(**{f"sheet{n}": [] for n in range(sheets.MAX_SHEETS)}, cards=CLEAN))
     with pytest.raises(ValueError, match="at most 32 MiB"):
         read(bytes(sheets.MAX_FILE_BYTES + 1))
 

@@ -8,12 +8,9 @@ from types import ModuleType
 from typing import Any
 
 from . import games  # noqa: F401 (it declares them)
-from .moved import install_old_names
 
 __version__ = "0.2.0"
 __all__ = ["__version__"]
-
-install_old_names()
 
 
 def _load_agent(spec: str) -> Any:

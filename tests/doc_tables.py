@@ -29,7 +29,7 @@ def _span(run):
 
 def sizes(games):
     rows = [(game.players, f"{game.layout.size:,}", game.num_actions) for game in games]
-    return _table(["Players", "Observation (int8 values)", "Actions"], rows)
+    return _table(["Players", "Values in an observation", "Actions"], rows)
 
 
 def observation(games):

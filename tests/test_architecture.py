@@ -16,7 +16,7 @@ ENVS_LAYERS = [
     ["util"],
     ["compiler"],
     ["engine"],
-    ["registry"],
+    ["registry", "layout"],
     ["records"],
     ["factories", "drawing", "live"],
     ["adapters", "testing"],
@@ -45,8 +45,15 @@ def imports(module):
 GRAPH = {module: set(imports(module)) for module in FILES}
 
 
+def test_the_graph_holds_each_kind_of_import():
+    """Without its edges, every test below would pass."""
+    assert "meadowgym.envs.engine.states" in GRAPH["meadowgym.envs.engine.batch"]  # a name from a module
+    assert "meadowgym.envs.engine.kernels" in GRAPH["meadowgym.envs.engine.batch"]  # a module from a package
+    assert "meadowgym.envs.drawing" in GRAPH["meadowgym.envs.adapters.display"]  # inside a function
+
+
 def test_there_is_no_circle():
-    assert len(list(graphlib.TopologicalSorter(GRAPH).static_order())) == len(FILES) > 200
+    graphlib.TopologicalSorter(GRAPH).prepare()  # raises CycleError, which names the modules
 
 
 @pytest.mark.parametrize(("parent", "layers"), [("meadowgym.", LAYERS), ("meadowgym.envs.", ENVS_LAYERS)])

@@ -5,32 +5,22 @@ import itertools
 import pkgutil
 import re
 import shlex
-import sys
 import tomllib
 from urllib.parse import unquote, urlsplit
 
 import click
 import pytest
-from markdown_it import MarkdownIt
+from manual import PAGES, blocks, run_python, tokens
 from support import ROOT
 
 from meadowgym import envs
 from meadowgym.cli import meadowgym
 from meadowgym.envs.registry import options_of
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 GAME_OPTIONS = {option.name for game in envs.GAMES for option in options_of(game)}
 EXTRAS = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"][
     "optional-dependencies"
 ]
-
-
-def tokens(page):
-    return MarkdownIt("commonmark").enable("table").parse(page.read_text(encoding="utf-8"))
-
-
-def blocks(page, *languages):
-    return [token for token in tokens(page) if token.type == "fence" and token.info.strip() in languages]
 
 
 def commands(page):
@@ -55,12 +45,7 @@ def pages_with(find):
 
 @pages_with(lambda page: blocks(page, "python"))
 def test_the_python_blocks_run_in_order(page, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sys, "path", [str(tmp_path), *sys.path])
-    names = {"__name__": "__main__"}
-    for block in blocks(page, "python"):
-        padded = "\n" * (block.map[0] + 1) + block.content  # so that a traceback gives the page's line
-        exec(compile(padded, str(page), "exec"), names)
+    run_python(page, tmp_path, monkeypatch)
 
 
 def parse(words):

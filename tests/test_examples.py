@@ -4,9 +4,10 @@ import re
 import runpy
 
 import pytest
+from sb3_contrib import MaskablePPO
 from support import ROOT
 
-from meadowgym import envs
+from meadowgym import agents, envs, training
 
 pytestmark = pytest.mark.filterwarnings("error:An illegal action forfeited")
 
@@ -15,13 +16,19 @@ def example(name):
     return runpy.run_path(str(ROOT / "examples" / f"{name}.py"))["main"]
 
 
-def test_maskable_ppo_with_its_evaluation_callback(tmp_path):
-    assert -1 <= example("maskable_ppo")(steps=256, num_envs=4, games=4, folder=str(tmp_path)) <= 1
-    assert (tmp_path / "best_model.zip").exists()
+def test_maskable_ppo_reports_what_its_best_model_earns_on_the_test_deals(tmp_path):
+    reported = example("maskable_ppo")(steps=4096, num_envs=128, games=128, folder=str(tmp_path))
+    training.export(MaskablePPO.load(tmp_path / "best_model.zip"), tmp_path / "best.npz", "dandelions")
+    best = agents.load(tmp_path / "best.npz")
+    env = training.MeadowVecEnv("dandelions", 128, seed=0, split="test")
+    env.reset()
+    returns = sum(env.step(best.act(env.view()))[1] for _ in range(11))
+    assert reported == pytest.approx(returns.mean())
 
 
 def test_a_plain_pytorch_loop():
-    assert 0 < example("pytorch_loop")(steps=25, num_envs=16) < 1
+    """Random play wins or shares about half of its games."""
+    assert example("pytorch_loop")(steps=600) > 0.58
 
 
 @pytest.mark.parametrize(("name", "steps"), [("dandelions", 100), ("sour_solo", 400)])

@@ -12,15 +12,10 @@ _LARGEST = 10**9
 
 
 def setting(
-    default: T,
-    doc: str,
-    low: float = 0,
-    high: float = _LARGEST,
-    choices: Sequence[str] | None = None,
-    older_name: str | None = None,
+    default: T, doc: str, low: float = 0, high: float = _LARGEST, choices: Sequence[str] | None = None
 ) -> T:
     """A dataclass field for an int or float from `low` to `high`, a bool, or a str."""
-    metadata = {"doc": doc, "low": low, "high": high, "choices": choices, "older_name": older_name}
+    metadata = {"doc": doc, "low": low, "high": high, "choices": choices}
     return dataclasses.field(default=default, metadata=metadata)
 
 
@@ -41,22 +36,9 @@ def _checked(field: dataclasses.Field[Any], value: Any) -> Any:
     )
 
 
-def _older_names(settings: Any) -> dict[str, str]:
-    return {old: f.name for f in dataclasses.fields(settings) if (old := f.metadata.get("older_name"))}
-
-
-def renamed(settings: Any, changes: Mapping[str, Any]) -> dict[str, Any]:
-    """`changes`, with each setting under today's name."""
-    older = _older_names(settings)
-    for old, new in older.items():
-        if old in changes and new in changes:
-            raise ValueError(f"{old} is an older name for {new}: give only one of them")
-    return {older.get(name, name): value for name, value in changes.items()}
-
-
 def changed(settings: Any, changes: Mapping[str, Any]) -> Any:
     """A copy of `settings` with these values, which may be given as text."""
-    fields, changes = {f.name: f for f in dataclasses.fields(settings)}, renamed(settings, changes)
+    fields = {f.name: f for f in dataclasses.fields(settings)}
     for name in changes:
         if name not in fields:
             raise ValueError(f"there is no setting {name!r:.60}; the settings are {listing(fields)}")
@@ -64,7 +46,5 @@ def changed(settings: Any, changes: Mapping[str, Any]) -> Any:
 
 
 def described(settings: Any) -> list[tuple[str, Any, str]]:
-    """Each setting's name, value and meaning, and then its older names."""
-    rows = [(f.name, getattr(settings, f.name), f.metadata["doc"]) for f in dataclasses.fields(settings)]
-    older = _older_names(settings).items()
-    return rows + [(old, getattr(settings, new), f"An older name for {new}.") for old, new in older]
+    """Each setting's name, value and meaning."""
+    return [(f.name, getattr(settings, f.name), f.metadata["doc"]) for f in dataclasses.fields(settings)]

@@ -28,7 +28,8 @@ class MeadowVecEnv(Learner, VecEnv):
 
     The learner's seat rotates, unless `seat` fixes it. An illegal action forfeits, unless `illegal` is
     "raise". A finished game's info has its outcome, and the `episode` that a `Monitor` would add.
-    `record` names a file to which each finished game is added. Other keywords are the game's options.
+    Without a `seed` it draws one, so that two envs deal different games. `record` names a file to which
+    each finished game is added. Other keywords are the game's options.
     """
 
     def __init__(
@@ -36,12 +37,12 @@ class MeadowVecEnv(Learner, VecEnv):
         game: str | Game,
         num_envs: int,
         *,
-        seed: int | None = 0,
+        seed: int | None = None,
         split: str = "train",
         opponent: Actor | str | None = None,
         seat: int | None = None,
         illegal: str = "forfeit",
-        observation: str = "int8",
+        observation: str = "raw",
         infos: str = "full",
         max_episode_steps: int | None = None,
         threads: int | None = None,

@@ -52,10 +52,6 @@ class PolicyAgent(Agent):
     searches by `method`, for the reward that its values predict.
     """
 
-    # Release 0.1.0's pickles lack these.
-    _module: ModuleSpec | None = None
-    _search: Array | None = None
-
     def __init__(
         self,
         seed: int = 0,
@@ -69,6 +65,7 @@ class PolicyAgent(Agent):
         super().__init__(seed)
         if sample not in (True, False):
             raise ValueError(f"sample must be true or false, not {sample!r:.60}")
+        self._search: Array | None = None
         if simulations is not None:
             self._search = new_settings(simulations, seed, method or "gumbel", noise=0)
         elif method is not None:

@@ -16,7 +16,6 @@ from ...envs.engine.core import Array
 from ...envs.engine.game import Game
 from ...envs.util.checks import one_of
 from ..parts import POLICY_ROWS
-from ..weights.coverage import new_rules
 
 _WORD_BYTES = _BYTE_BITS = 8
 
@@ -115,7 +114,7 @@ def legal_list(masks: Array) -> Legal:
 
 
 class Describer:
-    """By default, the oldest version that knows the game's rules, which a stored `RowPolicy` reads."""
+    """Works out one version of a game's features, by default the newest."""
 
     def __init__(self, game: Game, version: object = None) -> None:
         self._game, self._module = game, POLICY_ROWS.of(game)
@@ -123,17 +122,11 @@ class Describer:
         # A game lists in `EARLIER` any versions that stored weights may still read, the oldest first.
         self.widths: dict[str, tuple[int, int]] = getattr(self._module, "EARLIER", {}) | newest
         versions = list(self.widths)
-        if version is None:
-            version = versions[-1 if new_rules(game) else 0]
-        self.version = one_of("its features", version, versions)
+        self.version = versions[-1] if version is None else one_of("its features", version, versions)
         self.is_newest = self.version == versions[-1]
         self.earlier_versions = tuple(versions[: versions.index(self.version)])
         self.context_width: int = self.widths[self.version][0]
         self.row_width: int = self.widths[self.version][1]
-
-    @classmethod
-    def newest(cls, game: Game) -> "Describer":
-        return cls(game, POLICY_ROWS.of(game).VERSION)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Describer, (self._game, self.version)  # a module cannot be pickled

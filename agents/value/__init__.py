@@ -1,5 +1,1 @@
 """The afterstate value network, and the agents that think with it."""
-
-from ...moved import forwarder
-
-__getattr__ = forwarder(__name__)

@@ -66,7 +66,7 @@ class MeadowAECEnv(SingleGame, AECEnv):  # type: ignore[misc]
         self._most_moves = 0  # no limit
         if max_cycles is not None:
             self._most_moves = whole_number("max_cycles", max_cycles, 1, MAX_INDEX) * self.game.players
-        self._unusual = self._floats or max_cycles is not None  # one test a step, for all such options
+        self._unusual = observation != "int8" or max_cycles is not None  # one test a step, for both
         self.metadata = self.metadata | {"name": self.game.env_id}
         self._size, self._num_actions = self.game.layout.size, self.game.num_actions
         self.possible_agents = [f"player_{seat}" for seat in range(self.game.players)]
@@ -83,11 +83,9 @@ class MeadowAECEnv(SingleGame, AECEnv):  # type: ignore[misc]
 
     def __getstate__(self) -> dict[str, Any]:
         slots = {name: getattr(self, name) for name in MeadowAECEnv.__slots__ if hasattr(self, name)}
-        # Without the recorder, a copy's games stay out of the file.
-        return vars(self) | slots | {"_recorder": None, "_take_move": None}
+        return vars(self) | slots | {"_take_move": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self._most_moves, self._unusual = 0, False  # release 0.1.0's pickles lack these
         for name, value in state.items():
             setattr(self, name, value)
         self._take_move = typed_take_move(self._states._records)

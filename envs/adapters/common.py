@@ -10,6 +10,7 @@ from ..engine import kernels
 from ..engine.core import NOBODY, Array
 from ..engine.deals import SPLITS, Deal, deal_numbers, first_episodes
 from ..engine.game import Game
+from ..engine.layout import Layout
 from ..engine.states import States
 from ..engine.view import View
 from ..util.attributes import fixed
@@ -18,6 +19,19 @@ from .display import Display, checked_mode
 
 Info = dict[str, Any]
 NO_GAME = "no game is waiting for a move: call reset() first"
+OBSERVATION_FORMS = ("raw", "int8", "float32")
+
+
+def in_form(observations: Array, layout: Layout, form: str) -> Array:
+    """The engine's int8 observations as they are, as float32 ("raw"), or scaled ("float32")."""
+    if form == "int8":
+        return observations
+    return observations.astype(np.float32) if form == "raw" else observations * layout.scale
+
+
+def observation_box(layout: Layout, form: str) -> Box:
+    low, high = in_form(layout.low, layout, form), in_form(layout.high, layout, form)
+    return Box(low, high, dtype=low.dtype.type)
 
 
 def fresh_seed(generator: np.random.Generator | None = None) -> int:
@@ -49,17 +63,16 @@ def numeric_info(info: Info) -> Info:
 
 
 class Adapter:
-    """A mixin for every env. A class's defaults also serve an earlier release's pickles."""
+    """A mixin for every env."""
 
     game: Game = fixed()
     render_mode: str | None
-    _floats = False
-    _blank: Info | None = None  # with numeric infos, that of a running game
 
     def _set_up(self, game: Game, split: str, observation: str, infos: str, render_mode: str | None) -> None:
         self.game, self._split = game, one_of("split", split, SPLITS)
         self._display, self.render_mode = Display(), checked_mode(render_mode)
-        self._floats = one_of("observation", observation, ("int8", "float32")) == "float32"
+        self._form = one_of("observation", observation, OBSERVATION_FORMS)
+        self._blank: Info | None = None  # with numeric infos, that of a running game
         if one_of("infos", infos, ("full", "numeric")) == "numeric":
             sample = numeric_info(final_info(States(game, [Deal(split, 0)]).outcome(), 0))
             self._blank = {
@@ -80,11 +93,10 @@ class Adapter:
             states._start(np.array(list(own)), np.array(list(own.values())))
 
     def _observation_box(self) -> Box:
-        low, high = self._shown(self.game.layout.low), self._shown(self.game.layout.high)
-        return Box(low, high, dtype=low.dtype.type)
+        return observation_box(self.game.layout, self._form)
 
     def _shown(self, observations: Array) -> Array:
-        return observations * self.game.layout.scale if self._floats else observations
+        return in_form(observations, self.game.layout, self._form)
 
     def _running_info(self, seat: int) -> Info:
         blank = self._blank

@@ -19,6 +19,7 @@ from .common import Info
 from .learner import Learner, LearnerGames, first_seed
 from .learner_kernel import NEVER, RANDOM_SEED
 from .single import ONLY_ROW, SingleGame, action_number
+from .time_limit import step_limit
 
 
 class MeadowEnv(SingleGame, Learner, gymnasium.Env[Array, Any]):
@@ -39,7 +40,7 @@ class MeadowEnv(SingleGame, Learner, gymnasium.Env[Array, Any]):
         opponent: Actor | str | None = None,
         seat: int | None = None,
         illegal: str = "forfeit",
-        observation: str = "int8",
+        observation: str = "raw",
         infos: str = "full",
         record: PathLike | None = None,
         render_mode: str | None = None,
@@ -63,6 +64,7 @@ class MeadowEnv(SingleGame, Learner, gymnasium.Env[Array, Any]):
             super().reset(seed=int(seed))
         self._start(first_seed(self) if seed is None and not self._dealt else seed, options)
         games, self._over = self._games, False
+        games.max_steps = step_limit(self)
         games.open()
         self._show()
         return self._shown(games.observations[0]), self._info(int(games.accounts["seat"][0]))

@@ -70,7 +70,7 @@ class MeadowVectorEnv(Learner, VectorEnv[Array, Array, Array]):
         opponent: Actor | str | None = None,
         seat: int | None = None,
         illegal: str = "forfeit",
-        observation: str = "int8",
+        observation: str = "raw",
         infos: str = "full",
         max_episode_steps: int | None = None,
         threads: int | None = None,

@@ -55,7 +55,6 @@ class LearnerGames:
 
     observations: Array
     masks: Array
-    _max_steps = MAX_INDEX
 
     def __init__(
         self,
@@ -68,8 +67,9 @@ class LearnerGames:
         max_steps: int | None = None,
     ) -> None:
         self.states, self.game, self.opponent = states, states.game, _checked_opponent(states.game, opponent)
+        self.max_steps = MAX_INDEX
         if max_steps not in (None, -1):  # Gymnasium takes either for no limit
-            self._max_steps = whole_number("max_episode_steps", max_steps, 1, MAX_INDEX)
+            self.max_steps = whole_number("max_episode_steps", max_steps, 1, MAX_INDEX)
         self.raises = one_of("illegal", illegal, ILLEGAL) == "raise"
         seat = NOBODY if seat is None else whole_number("seat", seat, 0, self.game.players - 1)
         self.recorder = None if record is None else Recorder(record, len(states))
@@ -83,9 +83,6 @@ class LearnerGames:
         self._finals = states.copy()
         self._all_rows = np.arange(len(states))
         self._warned = False
-
-    def __getstate__(self) -> dict[str, Any]:
-        return self.__dict__ | {"recorder": None}  # the games of a copy stay out of the file
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__ = state | {"accounts": state["accounts"].copy()}  # pickle may hand it back read-only
@@ -158,7 +155,7 @@ class LearnerGames:
             states._records,
             self.accounts,
             self._settings,
-            self._max_steps,
+            self.max_steps,
             game.template,
             self._finals._records,
             self.observations,
@@ -180,8 +177,8 @@ class LearnerGames:
     def final_infos(self, rows: Array) -> list[Info]:
         outcomes = self.game.outcomes(self._finals._records.take(rows))
         infos = list(map(final_info, outcomes, self.accounts["final_seat"][rows].tolist()))
-        if self._max_steps < MAX_INDEX:
-            cut_short = self.accounts["truncated"] & (self.accounts["final_steps"] >= self._max_steps)
+        if self.max_steps < MAX_INDEX:
+            cut_short = self.accounts["truncated"] & (self.accounts["final_steps"] >= self.max_steps)
             for place in np.flatnonzero(cut_short[rows]):
                 infos[place]["ended_by"] = "max_episode_steps"
         if not self._warned and any(info["forfeit"] for info in infos):

@@ -102,7 +102,6 @@ class Batch:
     observations: Array
     masks: Array
     seats: Array
-    _in_place = False  # release 0.1.0's pickles lack it
 
     def __init__(
         self, states: States, autoreset: bool, copy: bool, recorder: Recorder | None, in_place: bool = False
@@ -128,8 +127,9 @@ class Batch:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__ = state | {"_balancer": Balancer()}
-        if self._in_place:  # a copy of a view no longer follows its array
-            self._look()
+        # Pickle may hand back read-only arrays, and a copy of a view no longer follows its array.
+        self._result = StepResult(self._finals)
+        self._look()
 
     @property
     def done(self) -> Array:

@@ -76,7 +76,7 @@ class Game(ABC):
         return {"options": vars(self).get("_made_with", self.options)}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        """Build it anew from its options, so that an earlier release's pickle gains all that is new."""
+        """Build it anew from its options. Saved MaskablePPO models of every release hold a pickled game."""
         type(self).__init__(self, **state["options"])
         self.sealed()
 

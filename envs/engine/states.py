@@ -23,16 +23,6 @@ def check_room_to_step(game: Game, games: int) -> None:
     games_that_fit(games, states + sights + results)
 
 
-def _upgraded(records: Array, template: Array) -> Array:
-    """An earlier release's states may lack some fields, which then come from the template."""
-    if records.dtype == template.dtype:
-        return records
-    upgraded = template.repeat(len(records))
-    for name in records.dtype.names or ():
-        upgraded[name] = records[name]
-    return upgraded
-
-
 class States:
     """Positions of one game, a row each. `States(game, deals)` gives their openings.
 
@@ -109,7 +99,11 @@ class States:
     def __setstate__(self, state: dict[str, Any]) -> None:
         # Pickle may hand back a read-only or unaligned buffer, as Ray does.
         records = np.require(state["_records"], requirements=("C", "A", "W"))
-        self.__dict__ = state | {"_records": _upgraded(records, state["game"].template)}
+        if records.dtype != state["game"].template.dtype:  # kernels would read past a record's end
+            raise ValueError(
+                "these states were pickled by another version of MeadowGym: store games as records instead"
+            )
+        self.__dict__ = state | {"_records": records}
 
     def __getitem__(self, rows: Any) -> "States":
         rows = self._rows(rows)

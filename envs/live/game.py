@@ -98,7 +98,7 @@ class LiveGame:
         return self.__copy__()
 
     def __getstate__(self) -> dict[str, Any]:
-        """Positions are played again, so a pickle is small and outlasts a change to the state."""
+        """Positions are played again, so a pickle is small."""
         start = self._steps[0].position
         return {"game": self.game, "start": start, "history": self.history, "extra": self._extra}
 

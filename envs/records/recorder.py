@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -11,16 +12,26 @@ from ..util.files import PathLike
 from .files import append_records, prepare_to_append
 from .format import Record, make_record
 
-_FIRST_ROOM = 64  # moves a game; it doubles when a game needs more
+_FIRST_CAPACITY = 64  # moves a game; it doubles when a game needs more
 
 
 class Recorder:
-    """It must be told every move of every seat. It needs no word of a restart."""
+    """It must be told every move of every seat, but not of restarts.
+
+    A pickled env or batch goes on recording, as that is how it reaches a worker. A deep copy is for looking
+    ahead, so it gets None in place of its recorder.
+    """
 
     def __init__(self, path: PathLike, games: int) -> None:
         prepare_to_append(path)
         self._path = Path(path).absolute()
-        self._actions = np.zeros((games, _FIRST_ROOM), np.int16)
+        self._actions = np.zeros((games, _FIRST_CAPACITY), np.int16)
+
+    def __deepcopy__(self, memo: object) -> None:
+        return None
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__ = state | {"_actions": state["_actions"].copy()}  # pickle may hand it back read-only
 
     def note(self, states: States, rows: Array, actions: Array) -> None:
         """Call this just before `actions` are played in `rows`."""

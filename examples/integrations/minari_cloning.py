@@ -19,7 +19,8 @@ def dataset(episodes):
     name = f"meadowgym/dandelions/value-{episodes}-v0"
     if name in minari.list_local_datasets():
         return minari.load_dataset(name)
-    table = gymnasium.make(GAME.env_id, opponent="greedy", infos="numeric", illegal="raise")
+    settings = {"observation": "int8", "infos": "numeric", "illegal": "raise"}  # int8 keeps the dataset small
+    table = gymnasium.make(GAME.env_id, opponent="greedy", **settings)
     env, teacher = minari.DataCollector(table, record_infos=True), agents.load("value")
     for seed in range(episodes):
         env.reset(seed=seed)

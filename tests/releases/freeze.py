@@ -3,7 +3,8 @@
     python tests/releases/freeze.py
 
 This writes tests/data/releases/VERSION/. Run it with the release's own code. It adds the cases that the
-set lacks, and never changes a file that is there.
+set lacks, and never changes a file that is there. It also puts the Python blocks of the manual in
+tests/data/manual/, in place of those of the release before.
 
 Each module of `KINDS` has `CASES`, `freeze(case)` and `check(case, stored)`. A set keeps each case, with
 what `freeze` returned, in KIND/NAME.json, and the files that the case names under files/. The tests read
@@ -24,11 +25,7 @@ import meadowgym
 
 TESTS = Path(__file__).resolve().parents[1]
 SETS = TESTS / "data" / "releases"
-# In this order, since a case may use the files of an earlier one.
-KINDS = (
-    *("games", "records", "decks", "results", "weights", "checkpoints"),
-    *("models", "pickles", "names", "commands", "routes"),
-)
+KINDS = ("games", "records", "decks", "results", "weights", "checkpoints", "models")
 FORFEIT_WARNING = "An illegal action forfeited"
 
 
@@ -71,6 +68,16 @@ def complete(folder, kinds=KINDS):
                     yield entry
 
 
+def freeze_manual(folder=None):
+    manual = importlib.import_module("manual")  # it is found only once `sys.path` has the tests
+    folder = folder or manual.RELEASED
+    for old in folder.glob("*.md"):
+        old.unlink()
+    for page in manual.PAGES:
+        if blocks := [f"```python\n{code}```\n" for code in manual.python_of(page)]:
+            (folder / page.name).write_text("\n".join(blocks), encoding="utf-8")
+
+
 if __name__ == "__main__":
     sys.path[0] = str(TESTS)  # as pytest has it
     warnings.filterwarnings("ignore", FORFEIT_WARNING)
@@ -80,3 +87,4 @@ if __name__ == "__main__":
             print(f"Added {added}", flush=True)
     except FileExistsError as error:
         sys.exit(f"Error: {error}")
+    freeze_manual()

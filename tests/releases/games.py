@@ -57,6 +57,7 @@ def _cases():
             ("vector", {"autoreset_mode": "Disabled"} | last_seat),
             ("sb3", last_seat),
             ("vector", {"observation": "float32", "infos": "numeric"}),
+            ("vector", {"observation": "raw"}),
         ]
         plays = [{"interface": name, "steps": steps, "arguments": given} for name, given in arguments]
         yield f"{game}-arguments", table(game, {}, plays=plays, seed=2**40 + 1)

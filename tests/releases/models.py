@@ -1,4 +1,4 @@
-"""MaskablePPO models with `RowPolicy`, as Stable-Baselines3 saves them."""
+"""MaskablePPO models with `RowPolicy`, as Stable-Baselines3 saves them. They play, export and train on."""
 
 import numpy as np
 import torch
@@ -9,14 +9,17 @@ from sb3_contrib import MaskablePPO
 from meadowgym import agents, training
 
 CASES = {
-    game: table(game, options, moves=[0, 5, 12, 19], files=[f"files/models/{game}.zip"])
+    game: table(game, options, observation="raw", moves=[0, 5, 12, 19], files=[f"files/models/{game}.zip"])
     for game, options in [("dandelions", {"players": 3}), ("sour_solo", {"sour": "luna"})]
 }
 _TOLERANCE = 1e-4
 
 
 def _env(case):
-    return training.MeadowVecEnv(case["game"], 2, threads=1, **case["options"])
+    observation = case.get("observation", "int8")  # up to 0.2.0, `RowPolicy` took no other
+    return training.MeadowVecEnv(
+        case["game"], 2, seed=0, observation=observation, threads=1, **case["options"]
+    )
 
 
 def _probabilities(model, view):
@@ -36,12 +39,18 @@ def freeze(case):
 
 
 def check(case, stored):
-    env = _env(case)
-    model = MaskablePPO.load(case["files"][0], env, device="cpu")
+    env, model = _env(case), MaskablePPO.load(case["files"][0], device="cpu")
     training.export(model, "exported.npz", env.game)
     agent = agents.load("exported.npz")
     for old, view in zip(stored, weights.views(case), strict=True):
         actions, _ = model.predict(view.observations, action_masks=view.masks, deterministic=True)
         weights.demand_same_play(old, _probabilities(model, view), actions, _TOLERANCE)
         weights.demand_same_play(old, agent.values(view), agent.act(view), _TOLERANCE)
+
+    model = MaskablePPO.load(case["files"][0], env, device="cpu")
+    layer = model.policy.context.weight
+    before, kept = layer.detach().clone(), model.policy.optimizer.state[layer]
+    steps = int(kept["step"])
+    assert steps > 0 and kept["exp_avg"].any()
     model.learn(32)
+    assert kept["step"] > steps and not torch.equal(layer, before)

@@ -14,6 +14,7 @@ from releases.comparing import Digests
 from meadowgym import envs, training
 
 ROWS = 3
+_INT8 = {"observation": "int8"}  # what a case has that names no form
 
 
 def choose(masks, step):
@@ -39,7 +40,7 @@ def _positions(states):
 
 
 class Interface:
-    """Drives one object, which `make` gives and which may have been pickled since."""
+    """Drives one object, which `make` gives."""
 
     def __init__(self, subject, case):
         self.subject, self.case, self.digests = subject, case, Digests()
@@ -171,7 +172,7 @@ class Aec(Interface):
 class Single(Interface):
     @staticmethod
     def make(case, **arguments):
-        return gymnasium.make(case["env"], **arguments)
+        return gymnasium.make(case["env"], **_INT8 | arguments)
 
     def start(self):
         self.reset(seed=self.case["seed"])
@@ -202,7 +203,7 @@ class Single(Interface):
 class Vector(Single):
     @staticmethod
     def make(case, **arguments):
-        return gymnasium.make_vec(case["env"], ROWS, **arguments)
+        return gymnasium.make_vec(case["env"], ROWS, **_INT8 | arguments)
 
     def step(self, step):
         masks = self.subject.action_masks()
@@ -214,7 +215,7 @@ class Vector(Single):
 class Sb3(Single):
     @staticmethod
     def make(case, **arguments):
-        return training.MeadowVecEnv(case["game"], ROWS, seed=case["seed"], **arguments)
+        return training.MeadowVecEnv(case["game"], ROWS, seed=case["seed"], **_INT8 | arguments)
 
     def start(self):
         self.note(observation=self.subject.reset())

@@ -5,7 +5,6 @@ import json
 import shutil
 
 import pytest
-from releases import commands, names
 from releases.comparing import Digests, losses
 from releases.freeze import FORFEIT_WARNING, SETS, complete, kind_module
 
@@ -54,39 +53,3 @@ def test_an_info_may_gain_keys_and_no_more(info, kept):
     old.note(info={"a": 1, "b": {"c": 2}})
     new.note(info=info)
     assert (not list(losses(old.result(), new.result()))) == kept
-
-
-@pytest.mark.parametrize(
-    ("function", "kept"),
-    [
-        (lambda z, /, b, c=1, *, d=2, **more: None, True),
-        (lambda a, /, b=0, c=1, new=0, d=2, *, newer=0, **more: None, True),
-        (lambda a, /, renamed, c=1, *, d=2, **more: None, False),
-        (lambda a, /, b, new=0, c=1, *, d=2, **more: None, False),
-        (lambda a, /, b, *, c=1, d=2, **more: None, False),
-        (lambda a, /, b, c=1, *, d=2, new, **more: None, False),
-        (lambda a, /, b, c=1, *, d=3, **more: None, False),
-        (lambda a, /, b, c=1, **more: None, False),
-        (lambda a, /, b, c=1, *, d=2: None, False),
-    ],
-)
-def test_a_function_may_gain_optional_parameters_and_no_more(function, kept):
-    old = names.parameters(lambda a, /, b, c=1, *, d=2, **more: None)
-    assert (not list(names.call_breaks(old, names.parameters(function)))) == kept
-
-
-@pytest.mark.parametrize(
-    ("flag", "change", "kept"),
-    [
-        ("--new", {}, True),
-        ("--split", {"choices": ["train", "validation", "test", "new"]}, True),
-        ("--split", {"choices": ["test"]}, False),
-        ("--split", {"default": "train"}, False),
-        ("--new", {"required": True}, False),
-    ],
-)
-def test_a_command_may_gain_optional_flags_and_no_more(flag, change, kept):
-    old, new = commands.freeze({}), commands.freeze({})
-    flags = new["meadowgym eval"]["flags"]
-    flags[flag] = flags["--split"] | change
-    assert (not list(commands.breaks(old, new))) == kept

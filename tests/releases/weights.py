@@ -13,7 +13,7 @@ from meadowgym import agents, envs, training
 QUIETLY = {"evaluations": 0, "progress_bar": False, "threads": 1}
 _PPO = {"width": 6, "row_width": 6, "envs": 8, "rollout": 8, "batch": 32, "learning_rate": 0.1}
 _TORCH = _PPO | {"learning_rate": 0.02, "precision": "float32"}
-_TD = {"lanes": 1, "samples": 16, "batch": 16, "rate": 0.0}
+_TD = {"lanes": 1, "samples": 16, "batch": 16, "learning_rate": 0.0}
 _TRAINING = {
     "rows": {"algo": "ppo", "steps": 512, "settings": _PPO | {"policy": "rows", "baseline": "random"}},
     "mlp": {"algo": "ppo", "steps": 512, "settings": _PPO | {"policy": "mlp", "baseline": "random"}},

@@ -5,6 +5,7 @@ import warnings
 import gymnasium
 import numpy as np
 import pytest
+from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.utils import get_action_masks, is_masking_supported
 from stable_baselines3.common.env_checker import check_env
 from stable_baselines3.common.monitor import Monitor
@@ -71,6 +72,21 @@ def test_resets_go_on_to_new_games_until_a_seed_is_set():
     assert (env.reset() != first).any()
     env.seed(3)
     assert (env.reset() == first).all()
+
+
+def test_an_unseeded_evaluation_env_does_not_deal_the_training_games():
+    train, evaluation = MeadowVecEnv("sour_solo", 16), MeadowVecEnv("sour_solo", 4)
+    train.reset(), evaluation.reset()
+    assert not set(train.states().deals) & set(evaluation.states().deals)
+
+
+def test_a_model_under_vec_normalize_learns_from_what_it_acted_on():
+    env = VecNormalize(MeadowVecEnv("dandelions", 8))
+    model = MaskablePPO("MlpPolicy", env, n_steps=4, batch_size=32, n_epochs=1, seed=0, device="cpu")
+    acted_on = []
+    model.policy.register_forward_pre_hook(lambda _, inputs: acted_on.append(inputs[0].numpy().copy()))
+    stored = model.learn(32).rollout_buffer.observations.reshape(8, 4, -1)
+    assert np.array_equal(stored, np.stack(acted_on, axis=1))
 
 
 def test_attributes_and_methods_honour_indices():

@@ -68,7 +68,7 @@ def first_parameters(
     width, describe = settings.width, None
     header: dict[str, Any]
     if settings.policy == "rows":  # no part depends on the number of players, so it can start any table
-        describe = Describer.newest(game)
+        describe = Describer(game)
         header = {"policy": "rows", "features": describe.version}
         layers = row_layers(describe, width, settings.row_width, MAX_SEATS)
     else:

@@ -58,7 +58,7 @@ class Learner(ABC):
         """What the network reads. It may keep `observations`. `game` may have other rules than the run's."""
         legal = legal_list(masks)
         if self.header["policy"] == "rows":
-            return Inputs(legal, *Describer.newest(game)(observations, legal))
+            return Inputs(legal, *Describer(game)(observations, legal))
         return Inputs(legal, observations)
 
     @abstractmethod

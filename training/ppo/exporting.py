@@ -4,19 +4,25 @@ import copy
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from sb3_contrib import MaskablePPO
 from torch import nn
 
 from ... import envs
+from ...agents.policy.agent import PolicyAgent
 from ...agents.weights.files import Weights, save_weights
+from ...envs.adapters.common import in_form
 from ...envs.engine.game import Game
 from ...envs.util.files import PathLike
 from ..neural.initial import check_start, taken_from
+from .observations import learned_form
 from .policies import RowPolicy
 
 _ACTIVATIONS: dict[type[nn.Module], str] = {nn.ReLU: "relu", nn.Tanh: "tanh"}
 _PROBES = 8
+_PROBE_MOVES = 16  # the exported policy is compared with the model after each, in `_PROBES` games
+_TOLERANCE = 5e-3  # of a probability; a GPU may round to 10 bits
 _OTHER_FORMATS = (
     ".onnx",
     ".pt",
@@ -45,7 +51,7 @@ def _flat_layers(policy: Any) -> dict[str, nn.Linear]:
 def _network(policy: Any) -> dict[str, Any]:
     if isinstance(policy, RowPolicy):
         return {"policy": "rows", "features": policy.describe.version}
-    if policy.activation_fn not in _ACTIVATIONS:
+    if policy.activation_fn not in _ACTIVATIONS or not hasattr(policy.mlp_extractor, "policy_net"):
         raise ValueError(_UNSUPPORTED)
     return {
         "policy": "mlp",
@@ -74,9 +80,12 @@ def _input_scale(policy: Any) -> torch.Tensor | None:
     return torch.as_tensor(scale[0])
 
 
-def weights_of(policy: Any, game: Game) -> Weights:
+def weights_of(policy: Any, game: Game, form: str = "int8") -> Weights:
+    """The weights of a policy that reads observations in this `form`."""
     network, tensors = _network(policy), _layers(policy).state_dict()
     if (scale := _input_scale(policy)) is not None:
+        if form == "float32":
+            scale = scale * scale.new_tensor(game.layout.scale)
         tensors["layer0.weight"] = tensors["layer0.weight"] * scale
     arrays = {name: tensor.cpu().numpy().copy() for name, tensor in tensors.items()}
     return Weights("ppo", game.env_id, [game.players], copy.deepcopy(game.options), arrays, network)
@@ -93,10 +102,24 @@ def start_from(weights: Weights, policy: Any) -> None:
     layers.load_state_dict(tensors)
 
 
+def _check_same_policy(weights: Weights, policy: Any, game: Game, form: str) -> None:
+    """A subclass may compute something other than its layers suggest, so compare the two in play."""
+    batch, agent = envs.batch(game, _PROBES, seed=0, threads=1), PolicyAgent(weights=weights, threads=1)
+    for _ in range(_PROBE_MOVES):
+        observations = torch.as_tensor(in_form(batch.observations, game.layout, form), device=policy.device)
+        with torch.no_grad():
+            expected = policy.get_distribution(observations, batch.masks).distribution.probs.cpu().numpy()
+        exported, _ = agent.predict(batch.observations, batch.masks, game)
+        if not np.allclose(exported, expected, rtol=0, atol=_TOLERANCE):
+            raise ValueError(f"the exported policy would choose other moves than the model: {_UNSUPPORTED}")
+        batch.step(batch.random_actions())
+
+
 def export(model: MaskablePPO, path: PathLike, game: str | Game, /, **options: Any) -> None:
     """Save a model's policy as a weights file, which `agents.load(path)` plays without torch.
 
-    The policy is a `RowPolicy`, or an `MlpPolicy` on the raw or scaled observations of this game.
+    The policy is a `RowPolicy`, or an `MlpPolicy` that learned with any `observation` of this game's envs.
+    A model whose observations a wrapper changed, as `VecNormalize` does, is refused.
     """
     rules = envs.game(game, **options)
     if (suffix := Path(path).suffix.lower()) in _OTHER_FORMATS:
@@ -111,6 +134,12 @@ def export(model: MaskablePPO, path: PathLike, game: str | Game, /, **options: A
             f"{rules!r} has observations of shape ({rules.layout.size},) and {rules.num_actions} actions, "
             f"but the model has {sizes[0]} and {sizes[1]}"
         )
-    if getattr(model.get_vec_normalize_env(), "norm_obs", False):
-        raise ValueError("a model that reads normalised observations cannot be exported: pass norm_obs=False")
-    save_weights(weights_of(model.policy, rules), path)
+    policy, form = model.policy, learned_form(model, rules)
+    was_training = policy.training
+    policy.set_training_mode(False)  # as `predict` does
+    try:
+        weights = weights_of(policy, rules, form)
+        _check_same_policy(weights, policy, rules, form)
+    finally:
+        policy.set_training_mode(was_training)
+    save_weights(weights, path)

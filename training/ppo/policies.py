@@ -2,6 +2,7 @@
 
 import math
 import warnings
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from ...envs.engine.core import Array
 from ...envs.engine.game import Game
 from ...envs.util.checks import listing
 from ..neural.initial import row_layers
+from .earlier_features import widened
 
 _IMPOSSIBLE = -1e8  # as a logit; infinity would make the entropy NaN
 _OF_OTHER_POLICIES = (
@@ -30,8 +32,21 @@ def _array(values: Any) -> Array:
     return np.asarray(values.cpu() if isinstance(values, Tensor) else values)
 
 
+def _as_int8(observations: Array) -> Array:
+    if observations.dtype == np.int8:
+        return observations
+    with np.errstate(invalid="ignore"):
+        whole = observations.astype(np.int8)
+    if not np.array_equal(whole, observations):
+        raise ValueError(
+            "RowPolicy works out its features from unscaled observations, and these are scaled or "
+            'normalised: use observation="raw" or "int8", and VecNormalize only with norm_obs=False'
+        )
+    return whole
+
+
 class ScaledObservations(BaseFeaturesExtractor):
-    """For a plain MLP: SB3 leaves int8 observations unscaled."""
+    """For a plain MLP: SB3 does not scale flat observations."""
 
     scale: Tensor
 
@@ -46,7 +61,8 @@ class ScaledObservations(BaseFeaturesExtractor):
 class RowPolicy(MaskableActorCriticPolicy):
     """Scores each legal action with shared weights, and spends nothing on the illegal ones.
 
-    Use it as `MaskablePPO(RowPolicy, env, policy_kwargs={"game": env.game})`.
+    Use it as `MaskablePPO(RowPolicy, env, policy_kwargs={"game": env.game})`, on "raw" or "int8"
+    observations.
     """
 
     context: nn.Linear
@@ -75,12 +91,24 @@ class RowPolicy(MaskableActorCriticPolicy):
             nn.init.zeros_(linear.bias)
         options: dict[str, Any] = {"lr": lr_schedule(1), **self.optimizer_kwargs}
         self.optimizer = self.optimizer_class(self.parameters(), **options)
+        self.optimizer.register_load_state_dict_post_hook(self._widen_optimizer_state)
+
+    def load_state_dict(self, state_dict: Mapping[str, Any], *args: Any, **kwargs: Any) -> Any:
+        """A saved model may have read an earlier version of the features."""
+        tensors = {name: widened(name, tensor, self.describe) for name, tensor in state_dict.items()}
+        return super().load_state_dict(tensors, *args, **kwargs)
+
+    def _widen_optimizer_state(self, optimizer: torch.optim.Optimizer) -> None:
+        for name, parameter in self.named_parameters():
+            state = optimizer.state.get(parameter, {})
+            for key, value in state.items():
+                state[key] = widened(name, value, self.describe) if isinstance(value, Tensor) else value
 
     def _tensor(self, array: Array) -> Tensor:
         return torch.as_tensor(array, device=self.device)
 
     def _look(self, observations: Any, legal: Legal) -> tuple[Tensor, Tensor]:
-        contexts, rows = map(self._tensor, self.describe(_array(observations), legal))
+        contexts, rows = map(self._tensor, self.describe(_as_int8(_array(observations)), legal))
         return self.context(contexts).relu_(), rows
 
     def _value(self, context: Tensor) -> Tensor:

@@ -13,6 +13,9 @@ class PointsReward(VecEnvWrapper):
 
     Under `reward="score"` that scales the game's reward. Under `reward="win"` it is added for each
     change in the lead over the rivals' mean score, since one win at the end says little about 100 moves.
+
+    A game that is cut at `max_rounds` has ended, as its players see the rounds that are left. So it is not
+    marked as truncated, for which SB3 would add the value of its last position to the reward.
     """
 
     def __init__(self, env: MeadowVecEnv, point_reward: float) -> None:
@@ -32,10 +35,13 @@ class PointsReward(VecEnvWrapper):
 
     def step_wait(self) -> VecEnvStepReturn:
         observations, rewards, dones, infos = self.venv.step_wait()
+        ended = np.flatnonzero(dones)
+        for row in ended:
+            infos[row]["TimeLimit.truncated"] = False
         if self._pays_score:
             return observations, rewards * self._point_reward, dones, infos
         before, self._leads = self._leads, self._lead(np.asarray(observations))
         after = self._leads.copy()
-        if len(ended := np.flatnonzero(dones)):
+        if len(ended):
             after[ended] = self._lead(np.stack([infos[row]["terminal_observation"] for row in ended]))
         return observations, rewards + self._point_reward * (after - before), dones, infos

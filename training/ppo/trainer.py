@@ -10,7 +10,6 @@ from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.buffers import MaskableRolloutBuffer
 from stable_baselines3.common.buffers import RolloutBuffer
 from stable_baselines3.common.logger import Logger
-from stable_baselines3.common.utils import set_random_seed
 
 from ...agents.policy.agent import PolicyAgent
 from ...agents.weights.files import Weights
@@ -23,7 +22,9 @@ from ..neural.torch_learner import Muon, torch_device
 from ..trainer import Setup, Slice, Trainer
 from ..tuned import tuned
 from ..vec_env import MeadowVecEnv
+from .earlier_features import widened
 from .exporting import start_from, weights_of
+from .global_state import borrowed_global_state
 from .policies import RowPolicy, ScaledObservations
 from .rewards import PointsReward
 
@@ -58,9 +59,17 @@ class PpoTrainer(Trainer):
         if setup.game.players > 1:
             self._league = SnapshotLeague(setup, settings, settings.baseline_share, self.weights, self._rival)
         self._env = MeadowVecEnv(
-            setup.game, settings.envs, opponent=self._league, illegal="raise", threads=setup.threads
+            setup.game,
+            settings.envs,
+            seed=self._seed(_DEALS),
+            opponent=self._league,
+            illegal="raise",
+            observation="int8",
+            threads=setup.threads,
         )
-        self.model = self._new_model()
+        self._device = torch_device(setup.device)
+        with borrowed_global_state(self._seed(_TORCH), self._device, setup.threads):
+            self.model = self._new_model()
         if setup.init:
             start_from(setup.init, self.model.policy)
 
@@ -77,7 +86,6 @@ class PpoTrainer(Trainer):
 
     def _new_model(self) -> MaskablePPO:
         game, settings = self.setup.game, self.settings
-        torch.set_num_threads(self.setup.threads)
         options: dict[str, Any] = {"game": game, "width": settings.width, "row_width": settings.row_width}
         if settings.policy == "mlp":
             options = {
@@ -98,8 +106,7 @@ class PpoTrainer(Trainer):
             rollout_buffer_class=_Rollouts,
             stats_window_size=settings.envs * settings.rollout,
             policy_kwargs=options | {"optimizer_class": Muon},
-            seed=self._seed(_TORCH),
-            device=torch_device(self.setup.device),
+            device=self._device,
         )
         model.set_logger(Logger(None, []))
         return model
@@ -113,11 +120,11 @@ class PpoTrainer(Trainer):
             self._league.refresh(self._updates, lambda: View(self._env.states()).tags)
         if not self._playing:
             self._env.seed(self._seed(_DEALS))
-        set_random_seed(self._seed(_TORCH))  # SB3 draws from the global generators
         model.lr_schedule = lambda _: settings.learning_rate * (1 - progress)
         model.ent_coef = settings.entropy * (1 - progress)
         steps = settings.envs * settings.rollout
-        model.learn(steps, log_interval=None, reset_num_timesteps=not self._playing)  # type: ignore[arg-type]
+        with borrowed_global_state(self._seed(_TORCH), self._device, self.setup.threads):
+            model.learn(steps, log_interval=None, reset_num_timesteps=not self._playing)  # type: ignore[arg-type]
         self._playing, self._updates = True, self._updates + 1
         return Slice(steps, self._metrics())
 
@@ -148,6 +155,14 @@ class PpoTrainer(Trainer):
         state = {name: tensor.cpu().numpy().copy() for name, tensor in self._tensors().items()}
         snapshots = self._league.state() if self._league else {}
         return state | snapshots | {"updates": np.array(self._updates, np.uint32)}
+
+    def upgraded(self, state: dict[str, Array]) -> dict[str, Array]:
+        policy = self.model.policy
+        if not isinstance(policy, RowPolicy):
+            return state
+        return {
+            name: widened(name, torch.tensor(array), policy.describe).numpy() for name, array in state.items()
+        }
 
     def restore(self, state: Mapping[str, Array]) -> None:
         """Games that were under way are dropped, and new ones are dealt."""

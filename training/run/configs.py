@@ -10,7 +10,7 @@ from ...envs.engine.game import Game
 from ...envs.engine.threads import thread_count
 from ...envs.registry import flag_text, flags_for
 from ...envs.util.checks import MAX_SEED, listing, real_number, seed_number, whole_number
-from ..settings import changed, renamed
+from ..settings import changed
 from ..trainer import trainer_class
 from .folder import Config
 
@@ -78,10 +78,8 @@ def resumed_config(saved: Config, name: str, options: dict[str, Any], asked: dic
     if "minutes" in asked or "steps" in asked:
         kept |= {"minutes": None, "steps": None}
     game = envs.game(name, **saved.options | options)
-    usual = trainer_class(saved.algo).default_settings(game)
-    saved = dataclasses.replace(saved, settings=renamed(usual, saved.settings))
     merged = {
-        "settings": saved.settings | renamed(usual, asked.get("settings", {})),
+        "settings": saved.settings | asked.get("settings", {}),
         "module_arguments": saved.module_arguments | asked.get("module_arguments", {}),
     }
     config = new_config(game, kept | asked | merged)
@@ -120,6 +118,6 @@ def command_line(config: Config) -> str:
     words = ["meadowgym", "train", config.game, *flags_for(game)]
     for name, value in flags.items():
         words += [] if value is None else [f"--{name}", flag_text(value)]
-    for name, value in renamed(usual, config.settings).items():
+    for name, value in config.settings.items():
         words += [] if value == getattr(usual, name) else ["--set", f"{name}={flag_text(value)}"]
     return shlex.join(words)

@@ -22,6 +22,7 @@ from ...envs.util.formats import at, format_number, json_object, parse_json
 from ..trainer import Trainer
 
 FORMAT = 1
+_RENAMED_IN_TD = {"rate": "learning_rate", "trace": "td_lambda"}  # release 0.1.0 stored the first names
 _CLOCKS = ("steps", "minutes", "cpu_minutes")  # in every row of the log
 
 
@@ -120,6 +121,9 @@ class RunFolder:
             fields.setdefault("module_arguments", {})
             for name in ("options", "settings", "module_arguments"):
                 json_object(name, fields.get(name))
+            if fields["algo"] == "td":
+                stored = fields["settings"].items()
+                fields["settings"] = {_RENAMED_IN_TD.get(name, name): value for name, value in stored}
             refuse_files(fields["game"], fields["options"])
             return Config(**fields)
 

@@ -1,13 +1,11 @@
 """The weights that a run starts from, and the network settings that follow from them."""
 
 import dataclasses
-import warnings
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ...agents.policy.inputs import Describer
-from ...agents.weights.choice import FIRST_RELEASE, shipped_weights
+from ...agents.weights.choice import shipped_weights
 from ...agents.weights.files import Weights, load_weights
 from ...envs.engine.game import Game
 from ..settings import changed
@@ -21,24 +19,14 @@ _LAYERS = {"rows": {"width": "context", "row_width": "row"}, "mlp": {"width": "l
 def initial_weights(init: str, algo: str, game: Game) -> Weights:
     if init != _SHIPPED or Path(init).exists():
         return load_weights(init)
-    kind = trainer_class(algo).kind
-    weights = shipped_weights(kind, game)
-    if algo == "ppo" and not Describer(game).is_newest:
-        weights = shipped_weights(kind, game, FIRST_RELEASE)
-        warnings.warn(
-            f"ppo starts from release 0.1.0's weights ({weights.source}), as its network lacks features "
-            "that today's read. --algo selfplay starts from today's",
-            stacklevel=1,
-        )
-    return weights
+    return shipped_weights(trainer_class(algo).kind, game)
 
 
 def settings_from(weights: Weights, algo: str, game: Game, given: Mapping[str, Any]) -> dict[str, Any]:
     """The `given` settings, with the policy and widths of these weights. Any that disagrees is refused."""
     usual, policy = trainer_class(algo).default_settings(game), str(weights.network.get("policy"))
-    if policy not in _LAYERS or not hasattr(
-        usual, "policy"
-    ):  # a module or a value network has no such settings
+    # A module or a value network has no such settings.
+    if policy not in _LAYERS or not hasattr(usual, "policy"):
         return dict(given)
     own: dict[str, Any] = {"policy": policy}
     for name, layer in _LAYERS[policy].items():

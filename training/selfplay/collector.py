@@ -10,6 +10,7 @@ import numpy as np
 from ... import envs
 from ...agents.loading import AgentSpec, load
 from ...agents.policy.inputs import Legal, legal_list
+from ...envs.adapters.common import fresh_seed
 from ...envs.compiler.jit import kernel
 from ...envs.engine.batch import Batch
 from ...envs.engine.chance import derive, uniform
@@ -109,13 +110,14 @@ class Tables:
         games: int,
         /,
         *,
-        seed: int = 0,
+        seed: int | None = None,
         opponent: AgentSpec | None = None,
         opponent_share: float | None = None,
         threads: int | None = None,
         **options: Any,
     ) -> None:
-        self.game, self._seed = envs.game(game, **options), seed_number(seed)
+        self.game = envs.game(game, **options)
+        self._seed = fresh_seed() if seed is None else seed_number(seed)
         if opponent is None and opponent_share is not None:
             raise ValueError("opponent_share needs an opponent")
         if opponent is not None and self.game.players == 1:
@@ -201,6 +203,7 @@ class Collector(Tables):
 
     With an `opponent`, which is any agent, the policy has only one seat in `opponent_share` of the games
     (all by default). The first games begin at different stages, after random moves that are not returned.
+    Without a `seed` it draws one, so that two collectors play different games.
     """
 
     def collect(self, policy: Callable[[Array, Array], tuple[Any, Any]], steps: int) -> Rollout:

@@ -39,8 +39,8 @@ _FINAL_RATE = 0.02  # of the first
 
 @dataclass(frozen=True)
 class TdSettings:
-    learning_rate: float = setting(1e-2, "It falls along a cosine from this.", high=0.1, older_name="rate")
-    td_lambda: float = setting(0.8, "TD's lambda, for each move.", high=1, older_name="trace")
+    learning_rate: float = setting(1e-2, "It falls along a cosine from this.", high=0.1)
+    td_lambda: float = setting(0.8, "TD's lambda, for each move.", high=1)
     temperature: float = setting(
         0.2, "Exploration, in points: a move worse by this is e times rarer.", high=100
     )

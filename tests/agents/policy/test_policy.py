@@ -67,7 +67,7 @@ def test_one_agent_plays_several_games_decks_and_tracks():
 @pytest.mark.parametrize("players", [2, 4])
 def test_each_row_describes_its_own_action(players):
     view = midgame("dreadful_meadows", {"players": players}, games=200)
-    describe = Describer.newest(view.game)
+    describe = Describer(view.game)
     legal = legal_list(view.masks)
     rows = describe(view.observations, legal)[1].view(describe._module.ROW)[:, 0]
     seen = view.game.layout.split(view.observations)

@@ -152,15 +152,15 @@ def test_observations_of_different_calls_share_no_memory():
 
 
 @pytest.mark.parametrize("clone", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])
-def test_a_copy_keeps_the_live_game_and_stays_out_of_the_record_file(clone, tmp_path):
-    env = make("dreadful_meadows", record=tmp_path / "games.jsonl")
+def test_a_copy_keeps_the_live_game(clone):
+    env = make("dreadful_meadows")
     env.reset(seed=4)
     move(env, 30)
     twin = clone(env)
     ending = play_out(twin)
     assert env.states().moves == [30]
     assert play_out(env) == ending
-    assert list(envs.read_records(tmp_path / "games.jsonl")) == [env.record()] == [twin.record()]
+    assert env.record() == twin.record()
 
 
 def test_resets_follow_the_seed_or_a_given_deal():

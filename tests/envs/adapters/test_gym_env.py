@@ -12,6 +12,7 @@ import pettingzoo
 import pytest
 from gymnasium.error import ResetNeeded
 from gymnasium.utils.env_checker import check_env
+from gymnasium.wrappers import RecordEpisodeStatistics, TimeLimit
 from moviepy import VideoFileClip
 from support import OLD_MATPLOTLIB, every_table
 
@@ -216,6 +217,37 @@ def test_an_opponents_illegal_move_is_its_own_error():
 def test_a_wrong_argument_names_the_valid_values(name, options, message):
     with pytest.raises((ValueError, TypeError), match=message):
         make(name, **options)
+
+
+def test_rescale_observation_keeps_the_position():
+    plain, wrapped = make(), gymnasium.wrappers.RescaleObservation(make(), np.float32(0), np.float32(1))
+    low, high = plain.observation_space.low, plain.observation_space.high
+    assert np.allclose(wrapped.reset(seed=0)[0], (plain.reset(seed=0)[0] - low) / (high - low), atol=1e-6)
+
+
+class TwoStepsInOne(gymnasium.Wrapper):
+    def step(self, action):
+        move(self.env)
+        return move(self.env)
+
+
+@pytest.mark.parametrize(
+    ("limited", "steps", "ended_by"),
+    [
+        (lambda: make(max_episode_steps=3), 3, "max_episode_steps"),
+        (lambda: make(max_episode_steps=3, disable_env_checker=False), 3, "max_episode_steps"),
+        (lambda: RecordEpisodeStatistics(TimeLimit(make(max_episode_steps=5), 2)), 2, "max_episode_steps"),
+        (lambda: pickle.loads(pickle.dumps(make(max_episode_steps=3))), 3, "max_episode_steps"),
+        (lambda: TimeLimit(TwoStepsInOne(make()), 3), 3, ""),
+    ],
+)
+def test_a_time_limit_ends_each_game_if_it_counts_the_envs_own_steps(limited, steps, ended_by):
+    env = limited()
+    for _ in range(2):
+        env.reset()
+        results = [move(env) for _ in range(steps)]
+        assert [truncated for *_, truncated, _ in results] == [False] * (steps - 1) + [True]
+        assert results[-1][-1]["ended_by"] == ended_by
 
 
 @pytest.mark.parametrize("clone", [copy.deepcopy, lambda env: pickle.loads(pickle.dumps(env))])

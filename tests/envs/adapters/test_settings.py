@@ -1,5 +1,7 @@
 """The arguments, reset options and habits that all the envs share."""
 
+import copy
+import pickle
 import warnings
 
 import gymnasium
@@ -19,7 +21,7 @@ KINDS = {
     "single": lambda name, **options: gymnasium.make(f"meadowgym/{name}-v0", **options),
     "vector": lambda name, **options: gymnasium.make_vec(f"meadowgym/{name}-v0", 3, **options),
     "same step": lambda name, **options: KINDS["vector"](name, autoreset_mode="SameStep", **options),
-    "sb3": lambda name, **options: MeadowVecEnv(name, 3, **options),
+    "sb3": lambda name, **options: MeadowVecEnv(name, 3, **{"seed": 0} | options),
 }
 SHORT = {"dandelions": {}, "dreadful_meadows": {"max_rounds": 2}, "sour_solo": {"max_rounds": 3}}
 every_kind = pytest.mark.parametrize("kind", KINDS)
@@ -80,15 +82,54 @@ def test_numeric_infos_keep_their_form_through_a_forfeit():
 
 @every_kind
 @every_game
-def test_float_observations_are_the_scaled_ones(kind, name):
-    plain, floats = (KINDS[kind](name, observation=one, **SHORT[name]) for one in ("int8", "float32"))
+@pytest.mark.parametrize("observation", ["raw", "float32"])
+def test_float_observations_are_the_same_numbers_or_the_scaled_ones(kind, name, observation):
+    plain, floats = (KINDS[kind](name, observation=one, **SHORT[name]) for one in ("int8", observation))
     space = floats.state_space if kind == "aec" else getattr(floats, "single_observation_space", None)
-    space, scale = space or floats.observation_space, plain.game.layout.scale
+    space, scale = space or floats.observation_space, 1 if observation == "raw" else plain.game.layout.scale
     for (whole, info), (scaled, other) in zip(sights(kind, plain), sights(kind, floats), strict=True):
+        assert (whole.dtype, scaled.dtype, space.dtype) == (np.int8, np.float32, np.float32)
         assert (scaled == whole * scale).all() and all(row in space for row in np.atleast_2d(scaled))
         for key in info.keys() & {"terminal_observation", "final_obs"}:
             rows = info.get("_final_obs", ...)
             assert (np.stack(other[key][rows]) == np.stack(info[key][rows]) * scale).all()
+
+
+@every_kind
+def test_observations_are_unscaled_by_default_and_float32_except_in_pettingzoo(kind):
+    usual, whole = KINDS[kind]("dandelions"), KINDS[kind]("dandelions", observation="int8")
+    (seen, _), (expected, _) = next(sights(kind, usual)), next(sights(kind, whole))
+    assert seen.dtype == (np.int8 if kind == "aec" else np.float32) and (seen == expected).all()
+
+
+def sent_to_a_worker(env):
+    """Pickled with arrays that come back read-only, as with Ray."""
+    buffers = []
+    data = pickle.dumps(env, protocol=5, buffer_callback=buffers.append)
+    return pickle.loads(data, buffers=[bytes(buffer) for buffer in buffers])
+
+
+@pytest.mark.parametrize("kind", [*KINDS, "batch", "batch in place"])
+def test_a_pickle_goes_on_recording_and_a_deep_copy_records_nothing(kind, tmp_path):
+    def play(env, moves):
+        for _ in range(moves):
+            env.step(env.view().random_actions()[0 if kind in ("aec", "single") else ...])
+
+    path = tmp_path / "games.jsonl"
+    if kind in KINDS:
+        env = KINDS[kind]("dandelions", record=path)
+        env.reset()
+    else:
+        env = envs.batch("dandelions", 3, record=path, copy=False, in_place=kind != "batch")
+    left = (22 if kind in ("aec", "batch", "batch in place") else 11) - 4
+    play(env, 4)
+    play(copy.deepcopy(env), left)
+    assert not path.read_text()
+    play(sent_to_a_worker(env), left)
+    sent = path.read_text()
+    assert len(sent.splitlines()) == len(env.states())
+    play(env, left)
+    assert path.read_text() == 2 * sent
 
 
 def test_torchrl_plays_whole_games():
@@ -154,7 +195,7 @@ def test_an_aec_env_gains_no_seat_and_no_other_game():
 
 @pytest.mark.parametrize("opponent", [None, "random"])
 @pytest.mark.parametrize("mode", AutoresetMode)
-def test_max_episode_steps_truncates_as_gymnasiums_wrapper_does(mode, opponent):
+def test_max_episode_steps_truncates_a_vector_env_and_a_single_env_alike(mode, opponent):
     vector = KINDS["vector"]("dandelions", max_episode_steps=3, autoreset_mode=mode, opponent=opponent)
     single = KINDS["single"]("dandelions", max_episode_steps=3)
     vector.reset(seed=0), single.reset(seed=0)
@@ -162,8 +203,23 @@ def test_max_episode_steps_truncates_as_gymnasiums_wrapper_does(mode, opponent):
         actions = vector.view().random_actions()
         observations, _, terminated, truncated, info = vector.step(actions)
         assert not terminated.any() and truncated.tolist() == [step == 3] * 3
-        assert (info.get("final_obs", observations)[0] == single.step(actions[0])[0]).all()
-    assert set(info.get("final_info", info)["ended_by"]) == {"max_episode_steps"}
+        observation, *_, alone = single.step(actions[0])
+        assert (info.get("final_obs", observations)[0] == observation).all()
+    final = info.get("final_info", info)
+    assert set(final["ended_by"]) == {"max_episode_steps"}
+    for key in ("ended_by", "seat", "score", "scores", "is_success", "forfeit"):
+        assert final[key][0] == alone[key]
+
+
+def test_a_game_that_is_cut_at_max_episode_steps_is_recorded(tmp_path):
+    paths = {kind: tmp_path / f"{kind}.jsonl" for kind in ("single", "vector", "sb3")}
+    for kind, path in paths.items():
+        env = KINDS[kind]("dandelions", max_episode_steps=3, record=path)
+        env.reset() if kind == "sb3" else env.reset(seed=0)
+        for _ in range(3):
+            env.step(env.unwrapped.view().random_actions()[0 if kind == "single" else ...])
+    single, vector, sb3 = (next(iter(envs.read_records(path))) for path in paths.values())
+    assert single == vector == sb3 and len(single["moves"]) == 6
 
 
 def test_max_cycles_truncates_once_every_agent_has_moved_so_often():

@@ -64,6 +64,13 @@ def test_states_survive_a_pickle_with_read_only_buffers():
     assert (twin.scores == states.scores).all()
 
 
+def test_states_that_were_pickled_with_other_fields_are_refused():
+    states = envs.batch("dandelions", 2).states()
+    states._records = np.zeros(2, [("seat", np.int8)])
+    with pytest.raises(ValueError, match="pickled by another version"):
+        pickle.loads(pickle.dumps(states))
+
+
 @pytest.mark.parametrize(
     ("name", "options", "message"),
     [

@@ -1,3 +1,4 @@
+import random
 import shutil
 import subprocess
 import sys
@@ -8,7 +9,6 @@ import pytest
 import torch
 from click.testing import CliRunner
 from sb3_contrib import MaskablePPO
-from stable_baselines3.common.vec_env import VecNormalize
 from support import DATA, ROOT, every_table
 
 from meadowgym import agents, benchmarks, envs, training
@@ -147,10 +147,36 @@ def test_a_run_of_format_1_resumes(tmp_path):
 def test_row_weights_start_any_table_of_their_game():
     solo = trainer(envs.game("sour_solo")).weights()
     assert same_arrays(trainer(envs.game("dreadful_meadows", players=4), solo).weights().arrays, solo.arrays)
-    with pytest.raises(ValueError, match=r"meadows-1.*not for.*dandelions-1"):
+    with pytest.raises(ValueError, match=r"meadows-2.*not for.*dandelions-1"):
         trainer(envs.game("dandelions"), solo)
     with pytest.raises(ValueError, match=r"must have shape \(16,"):
         trainer(envs.game("sour_solo"), solo, width=16)
+
+
+@pytest.mark.filterwarnings("error::UserWarning")
+@pytest.mark.parametrize("name", envs.GAMES)
+def test_init_shipped_starts_from_the_policy_that_ships_today(tmp_path, name):
+    settings = {"envs": 8, "rollout": 4, "batch": 32, "learning_rate": 0}
+    run(tmp_path, name, init="shipped", steps=1, settings=settings)
+    view = midgame(envs.game(name))
+    np.testing.assert_allclose(agents.load(tmp_path).values(view), agents.load("ppo").values(view), atol=1e-5)
+
+
+def test_a_run_leaves_the_callers_generators_and_thread_count_alone(tmp_path):
+    def draws(between):
+        random.seed(5), np.random.seed(5), torch.manual_seed(5)
+        between()
+        return random.random(), np.random.random(), torch.rand(1).item(), torch.get_num_threads()
+
+    threads = torch.get_num_threads() + 1
+    assert draws(lambda: run(tmp_path, steps=128, threads=threads)) == draws(lambda: None)
+
+
+def test_a_game_that_is_cut_at_max_rounds_is_taken_as_ended():
+    learner = trainer(envs.game("dreadful_meadows", max_rounds=1), point_reward=0, baseline="random")
+    torch.nn.init.constant_(learner.model.policy.value.bias, 100)  # what a bootstrap would add
+    assert "return" in learner.advance(0).metrics  # some games ended
+    assert not learner.model.rollout_buffer.rewards.any()
 
 
 def test_an_mlp_starts_from_its_own_weights():
@@ -205,7 +231,7 @@ def test_shaped_rewards_add_up_to_the_win_and_the_gain_in_lead(name, players):
     def lead(scores, seat):
         return scores[seat] - (sum(scores) - scores[seat]) / (players - 1)
 
-    inner = MeadowVecEnv(name, 1, players=players, seat=0, threads=1)
+    inner = MeadowVecEnv(name, 1, seed=0, players=players, seat=0, observation="int8", threads=1)
     env = PointsReward(inner, point_reward=0.5)
     env.reset()
     for _ in range(2):
@@ -250,8 +276,11 @@ def test_a_model_that_would_play_differently_is_not_exported(tmp_path):
     clipping.policy.pi_features_extractor = torch.nn.Hardtanh(-5, 5)
     with pytest.raises(ValueError, match="at most scales each input"):
         training.export(clipping, path, env.game)
-    with pytest.raises(ValueError, match="norm_obs=False"):
-        training.export(MaskablePPO("MlpPolicy", VecNormalize(env)), path, env.game)
+    normed = MaskablePPO("MlpPolicy", env, seed=0)
+    scramble(normed.policy)
+    normed.policy.mlp_extractor.policy_net.insert(1, torch.nn.LayerNorm(64))
+    with pytest.raises(ValueError, match="would choose other moves"):
+        training.export(normed, path, env.game)
     assert not path.exists()
 
 

@@ -24,6 +24,13 @@ def collect(name, steps, games=6, **options):
     return collector.collect(uniform(collector.game), steps)
 
 
+def test_collectors_play_the_same_games_only_if_they_are_given_the_same_seed():
+    def games(**seed):
+        return set(training.Collector("dandelions", 4, threads=1, **seed).view().tags.tolist())
+
+    assert not games() & games() and games(seed=0) == games(seed=0)
+
+
 def plain_advantage(rollout, step, game, gamma, gae_lambda):
     """GAE's sum of discounted errors, from one move along its seat's later moves."""
     steps, _, players = rollout.values.shape

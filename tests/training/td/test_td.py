@@ -1,3 +1,4 @@
+import json
 import shutil
 
 import numpy as np
@@ -122,6 +123,18 @@ def test_a_run_of_format_1_resumes(tmp_path):
     run = training.train("dandelions", out=tmp_path / "run", resume=True, evaluations=0)
     assert run.steps >= 2000
     assert load_weights(run.folder).arrays["b1"].max() == pytest.approx(20, abs=0.5)  # as it was saved
+
+
+def test_a_stored_run_that_says_rate_and_trace_keeps_their_values_under_todays_names(tmp_path):
+    config = shutil.copytree(DATA / "formats" / "td-run-1", tmp_path / "run") / "config.json"
+    stored = json.loads(config.read_text())
+    stored["settings"] |= {"rate": 0.003, "trace": 0.25}
+    config.write_text(json.dumps(stored))
+    with pytest.raises(ValueError, match="no setting 'rate'; the settings are learning_rate, td_lambda"):
+        training.train("dandelions", out=config.parent, resume=True, settings={"rate": 0.003})
+    training.train("dandelions", out=config.parent, resume=True, evaluations=0)
+    settings = json.loads(config.read_text())["settings"]
+    assert (settings["learning_rate"], settings["td_lambda"]) == (0.003, 0.25) and "rate" not in settings
 
 
 def test_it_can_start_from_the_shipped_weights(tmp_path):

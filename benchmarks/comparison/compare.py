@@ -13,9 +13,9 @@ from ...envs.util.checks import MAX_GAMES, one_of, seed_number, sequence, whole_
 from ...envs.util.files import PathLike
 from ..tournament.matches import Match
 from ..tournament.participants import enter_all
-from ..tournament.results import option_text
 from ..tournament.runner import Runner
 from ..tournament.tournaments import DEFAULT_GAMES, ForfeitWarning
+from .labels import labels_of
 from .results import Comparison
 
 MAX_VALUES = 100
@@ -32,28 +32,31 @@ def variations(game: envs.Game, vary: Mapping[str, Sequence[Any]]) -> tuple[str,
     whole_number(f"the number of values of {option}", len(values), 2, MAX_VALUES)
     one_of(f"an option of {game.name}", option, game.options)
     games: dict[str, envs.Game] = {}
-    for number, value in enumerate(values, 1):
+    for label, value in zip(labels_of(values), values, strict=True):
         varied = envs.game(game.name, **game.revised({option: value}))
         if any(varied.options == other.options for other in games.values()):
             raise ValueError(f"two of the values of {option} make the same game")
-        label = "default" if value is None else option_text(value)
-        games[f"{label} #{number}" if label in games else label] = varied
+        games[label] = varied
     return option, games
 
 
-def _shortfalls(matches: Sequence[Match]) -> list[str]:
-    sides = [(participant.loaded, match.game) for match in matches for participant in match.participants]
-    used = [(agent._weights_for(game), game) for agent, game in sides if agent is not None]
-    lacks = [shortfall(weights, game) for weights, game in used if weights is not None]
-    return list(dict.fromkeys(filter(None, lacks)))
+def _shortfalls(option: str, matches: Mapping[str, Match]) -> list[str]:
+    """What the agents were not trained for. A value that is too long to quote is named by its label."""
+    sentences = []
+    for label, match in matches.items():
+        for agent in (participant.loaded for participant in match.participants):
+            weights = None if agent is None else agent._weights_for(match.game)
+            if weights is not None and (sentence := shortfall(weights, match.game)):
+                sentences.append(sentence.replace(f"these {option}", f"{option}={label}"))
+    return list(dict.fromkeys(sentences))
 
 
 def compared(
     option: str, matches: Mapping[str, Match], runner: Runner, title: str | None = None
 ) -> Comparison:
     """Play a match for each label."""
-    listed = list(matches.values())
-    return Comparison(option, matches, runner.run(listed, title), _shortfalls(listed))
+    played = runner.run(list(matches.values()), title)
+    return Comparison(option, matches, played, _shortfalls(option, matches))
 
 
 def compare(

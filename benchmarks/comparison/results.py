@@ -14,6 +14,7 @@ from ..statistics.tables import aligned, duration, json_values, printable, write
 from ..tournament.matches import AGENT, Match, Played
 from ..tournament.results import heading
 from ..tournament.standings import Part, Standing, standing
+from .labels import for_plot
 
 FORMAT = 1  # of the JSON and the CSV
 _UNPAIRED = "Deals for different numbers of players cannot be paired, so those differences are unpaired."
@@ -129,7 +130,7 @@ class Comparison:
             panels |= {f"Seat {seat} wins (%)": shares for seat, shares in enumerate(map(list, by_seat))}
         else:
             panels["Win share (%)"] = [each.standing.win_share for each in every]
-        save_panels(path, self._heading, [f"{self.option}={each.label}" for each in every], panels)
+        save_panels(path, self._heading, for_plot([f"{self.option}={each.label}" for each in every]), panels)
 
     @property
     def _heading(self) -> str:

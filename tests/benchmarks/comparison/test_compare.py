@@ -5,7 +5,9 @@ import pytest
 from click.testing import CliRunner
 from support import DATA
 
-from meadowgym import benchmarks
+from meadowgym import benchmarks, envs
+from meadowgym.benchmarks.comparison.labels import for_plot, labels_of
+from meadowgym.benchmarks.statistics.plots import literal
 from meadowgym.cli import meadowgym
 
 SAMPLE = "compare dandelions --agent greedy --vary players=2,3 --games 6 --json --csv comparison.csv"
@@ -52,6 +54,39 @@ def test_a_list_takes_a_flag_for_each_value_and_an_untrained_agent_is_named_and_
     tuned = json.loads(run(f"{line} --tune 0.001 --json").stdout)
     assert [each["options"]["track"] for each in tuned["variations"]] == [[5, 4, 3, 2, 1], [3] * 5]
     assert tuned["untrained"] == []
+
+
+def test_decks_in_deep_folders_are_told_apart_in_every_output(tmp_path):
+    decks = []
+    for name, count in (("first-print", 1), ("second-print", 2)):
+        deck = tmp_path / name / "Board games" / "Dreadful Meadows" / "Concoction cards" / "cards.csv"
+        deck.parent.mkdir(parents=True)
+        rows = "".join(f"{vp},{count},1,0,0,12\n" for vp in (3, 6, 9))
+        deck.write_text("VP,Gummy,Phantom,Treacle,Pumpkin,Copies\n" + rows)
+        decks.append(str(deck))
+    found = benchmarks.compare("sour_solo", "value:weights=v0", {"cards": decks}, games=2)
+    found.save_csv("out.csv")
+    found.save_plot("out.svg")
+    assert [row["value"] for row in csv.DictReader((tmp_path / "out.csv").read_text().splitlines())] == decks
+    assert [each["label"] for each in found.to_dict()["variations"]] == decks
+    assert [line.partition("  ")[0] for line in str(found).splitlines() if line.startswith(tuple(decks))] == (
+        2 * decks
+    )
+    assert [line.rpartition("cards=")[2] for line in found.untrained] == [f"{deck}." for deck in decks]
+    assert all(f"{name}-print" in (tmp_path / "out.svg").read_text() for name in ("first", "second"))
+
+
+def test_a_label_is_the_value_as_given_or_else_its_position():
+    deck, track = envs.game("sour_solo").deck, [10] * 20
+    assert labels_of([None, (3, 2), track]) == ["default", "3,2", ",".join(["10"] * 20)]
+    assert labels_of(["cheap", deck, deck[::-1]]) == ["cheap", "custom #2", "custom #3"]
+    assert labels_of([None, "default"]) == ["default #1", "default #2"]
+
+
+def test_a_plot_tells_long_labels_apart_wherever_they_differ():
+    long = "x" * 60
+    assert for_plot([f"a/{long}/c.csv", f"b/{long}/c.csv", "dear"]) == ["a/...", "b/...", "dear"]
+    assert len(set(map(literal, for_plot([f"a{long}.csv", f"b{long}.csv"])))) == 2
 
 
 def test_the_default_number_of_harvesters_needs_no_new_training():

@@ -8,18 +8,13 @@ import numpy as np
 
 from ... import envs
 from ...envs.dreadful_meadows.state import AWARDS, RANDOM_DECK, WORTHS
-from .plan import FEWEST_TO_TELL, RANDOM_DECK_ROUNDS
+from .plan import FEWEST_RANDOM_DECK_ROUNDS, RANDOM_DECK_ROUNDS
 from .rankings import Ranking, hardest, strongest, weakest
-from .report import UNRESOLVED, in_words
-from .sampler import PAIRINGS, SPLIT, Sample, Sampler
+from .sampler import SPLIT, Sample, Sampler
+from .wording import HOW_OFTEN, TOO_CLOSE, in_words
 
 Rank: TypeAlias = Callable[[Sample], Ranking]
-# With no exception among this many decks, a finding holds on nine decks in ten, at 95% confidence.
-_FEWEST_FOR_ALL = 30
-_LEVELS = (
-    ("greedy", "bronze", 0.5, "wins more often than not"),
-    ("value", "gold", 0.9, "earns Gold nine times in ten"),
-)
+_LEVELS = (("greedy", "bronze", 0.5, "win"), ("value", "gold", 0.9, "earn Gold"))
 
 
 class Shape(NamedTuple):
@@ -54,18 +49,19 @@ class Family:
         self.shapes = list(map(Shape.of, decks))
         self.samples: dict[str, list[Sample]] = {}
         for agent, rounds in RANDOM_DECK_ROUNDS.items():
-            enough = sampler.plan.rounds(rounds, FEWEST_TO_TELL // PAIRINGS)
+            enough = sampler.plan.rounds(rounds, FEWEST_RANDOM_DECK_ROUNDS)
             matches = [sampler.match(agent, enough, cards=deck) for deck in decks]
             self.samples[agent] = sampler.play(f"Random decks, {agent}", matches)
 
     def __len__(self) -> int:
         return len(self.shapes)
 
-    def of_decks(self, count: int) -> str:
-        return f"{count:,} of {len(self):,} random decks"
+    @property
+    def decks_text(self) -> str:
+        return f"{len(self):,} random deck{'s' * (len(self) != 1)}"
 
     def source(self, agent: str) -> str:
-        return f"{agent}, {self.samples[agent][0].match.games:,} games a deck"
+        return f"{self.samples[agent][0].match.games:,} games a deck"
 
     def leaders(self, rank: Rank, agent: str) -> Counter[str]:
         """On how many decks each name comes first, clear of all others."""
@@ -81,18 +77,16 @@ class Family:
         if found.rivals or not len(self) or agent not in self.samples:
             return ""
         held, failed = self.leaders(rank, agent)[found.leader], self.refuted(rank, agent, found.leader)
-        return f" That holds on {self.of_decks(held)}, fails on {failed:,}, and is open on the rest."
+        return (
+            f" Of {self.decks_text}, {found.leader} is the {found.title} on {held:,}, is not on {failed:,}, "
+            f"and it is {TOO_CLOSE} on {len(self) - held - failed:,} ({self.source(agent)})."
+        )
 
     def in_short(self, rank: Rank, agent: str) -> str:
         title, leaders = rank(self.samples[agent][0]).title, self.leaders(rank, agent)
-        if not leaders:
-            return f"on each of {len(self):,} random decks, the {title} is {UNRESOLVED}"
-        ((first, count),) = leaders.most_common(1)
-        if count == len(self) >= _FEWEST_FOR_ALL:
-            return f"whatever the recipes, the {title} is {first}: so it was on {self.of_decks(count)}"
         counts = [f"{name} on {count:,}" for name, count in leaders.most_common()]
-        counts += [f"open on {left:,}"] if (left := len(self) - leaders.total()) else []
-        return f"of {len(self):,} random decks, the {title} is {in_words(counts)}"
+        counts += [f"{TOO_CLOSE} on {left:,}"] if (left := len(self) - leaders.total()) else []
+        return f"of {self.decks_text}, the {title} is {in_words(counts)}"
 
     def constants(self) -> Iterator[str]:
         """Each main finding, with the share of decks on which it holds."""
@@ -101,6 +95,9 @@ class Family:
         for agent in self.samples:
             for rank in (hardest, strongest, weakest):
                 yield f"For {agent}, {self.in_short(rank, agent)} ({self.source(agent)})."
-        for agent, award, how_often, words in _LEVELS:
+        for agent, award, how_often, verb in _LEVELS:
             count = sum(sample.earns(AWARDS[award], how_often) for sample in self.samples[agent])
-            yield f"It is shown that {agent} {words} on {self.of_decks(count)} ({self.source(agent)})."
+            yield (
+                f"On {count:,} of {self.decks_text}, {agent} is shown to {verb} {HOW_OFTEN[how_often]} "
+                f"({self.source(agent)})."
+            )

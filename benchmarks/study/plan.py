@@ -18,9 +18,8 @@ TABLE_GAMES = 8000  # for each multiplayer table
 FRESH_SEEDS = 50
 
 MAX_DECKS = 10_000
-# A study makes hundreds of comparisons. In a sample below this size, a clear one is as likely a fluke.
-FEWEST_TO_TELL = 400
 
+FEWEST_RANDOM_DECK_ROUNDS = 16
 _FEWEST_ROUNDS = 2
 
 

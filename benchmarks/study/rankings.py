@@ -11,8 +11,8 @@ import numpy as np
 from ...envs.dreadful_meadows.state import CONFECTIONER_NAMES, CONFECTIONERS
 from ...envs.engine.core import Array
 from ..statistics.intervals import ALPHA, Estimate
-from .report import UNRESOLVED, in_words
-from .sampler import Sample, is_resolved, mean_by_pairing
+from .sampler import Sample, mean_by_pairing
+from .wording import TOO_CLOSE, UNRESOLVED, in_words, is_resolved, signed
 
 NAMES = [name.title() for name in CONFECTIONER_NAMES]
 SOUR_NAMES = [f"Sour {name}" for name in NAMES]
@@ -37,47 +37,39 @@ class Ranking:
     def gap(self, one: int, other: int) -> Estimate:
         return mean_by_pairing(self.scores[one] - self.scores[other], _CORRECTED)
 
-    @property
-    def games(self) -> int:
-        return sum(scores.size for scores in self.scores)
-
-    def tells(self, one: int, other: int) -> bool:
-        return is_resolved(self.gap(one, other), self.games)
+    def are_distinct(self, one: int, other: int) -> bool:
+        return is_resolved(self.gap(one, other))
 
     @property
     def rivals(self) -> list[str]:
-        """Those that this sample cannot tell from the leader."""
+        """Those whose gap to the leader is not resolved."""
         first, *rest = self.order
-        return [self.names[other] for other in rest if not self.tells(first, other)]
+        return [self.names[other] for other in rest if not self.are_distinct(first, other)]
 
     @property
     def verdict(self) -> str:
         if len(self.rivals) == CONFECTIONERS - 1:
-            return "open"
+            return TOO_CLOSE
         rivals = ", ".join(name.removeprefix("Sour ") for name in self.rivals)
         return f"{self.leader} (or {rivals})" if rivals else self.leader
 
     @property
     def in_short(self) -> str:
         if len(self.rivals) == CONFECTIONERS - 1:
-            return f"the {self.title} is {UNRESOLVED}"
+            return f"the {self.title} is {TOO_CLOSE}"
         if self.rivals:
-            return f"the {self.title} is too close to call among {in_words([self.leader, *self.rivals])}"
+            among = "among" if len(self.rivals) > 1 else "between"
+            return f"the {self.title} is {TOO_CLOSE} {among} {in_words([self.leader, *self.rivals])}"
         return f"the {self.title} is {self.leader}"
 
     def finding(self, sample: Sample) -> str:
-        first, second, *_, last = self.order
-        if len(self.rivals) == CONFECTIONERS - 1:
-            return f"Which is the {self.title} is {UNRESOLVED} ({sample.source})."
-        if self.rivals:
-            margin = f"The gap to {in_words(self.rivals)} is {UNRESOLVED}"
-        else:
-            lead = self.gap(*sorted((first, second), key=lambda each: -self.mean(each).mean))
-            margin = f"It is clear of all four others, and {lead:.1f} points from {self.names[second]}"
+        """The verdict, with each of the gaps that it follows from."""
+        first, *rest = self.order
+        gaps = in_words(f"{signed(self.gap(other, first))} for {self.names[other]}" for other in rest)
         return (
-            f"The {self.title} {'seems to be' if self.rivals else 'is'} {self.leader}, with a mean score of "
-            f"{self.mean(first):.1f} against {self.mean(last):.1f} for {self.names[last]}. "
-            f"{margin} ({sample.source})."
+            f"For {sample.agent}, {self.in_short}. The mean score is {self.mean(first):z.1f} for "
+            f"{self.leader}, and differs from that by {gaps} ({sample.deck} deck, "
+            f"{self.scores[first].size:,} games each)."
         )
 
     def mean_rows(self, sample: Sample) -> Iterator[dict[str, Any]]:
@@ -89,7 +81,7 @@ class Ranking:
         for one, other in itertools.combinations(self.order, 2):
             gap = self.gap(one, other)
             named = {"kind": self.kind, "one": CONFECTIONER_NAMES[one], "other": CONFECTIONER_NAMES[other]}
-            yield sample.labels | named | {"gap": gap, "resolved": self.tells(one, other)}
+            yield sample.labels | named | {"gap": gap, "resolved": is_resolved(gap)}
 
 
 def hardest(sample: Sample) -> Ranking:
@@ -113,10 +105,10 @@ def verdicts(sample: Sample) -> dict[str, str]:
     """A sample's cells in a table of rankings."""
     return {
         "games": f"{sample.match.games:,}",
-        "mean score": f"{sample.score:.1f}",
+        "mean score": f"{sample.score:z.1f}",
         "hardest Sour side": hardest(sample).verdict,
         "strongest Confectioner": strongest(sample).verdict,
     }
 
 
-VERDICT_NOTE = "Names in parentheses cannot be told from the first by this sample."
+VERDICT_NOTE = f"The gap from the first name to one in parentheses is {UNRESOLVED}."

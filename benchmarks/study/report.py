@@ -9,8 +9,6 @@ from typing import Any, NamedTuple
 
 from ...envs.records.format import Record
 
-UNRESOLVED = "not resolved by this sample"
-
 _STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; color: #1d2328; max-width: 62rem; margin: auto; padding: 1rem; }
 h2 { border-top: 1px solid #d5dade; margin-top: 2.5rem; padding-top: 1.2rem; }
@@ -49,18 +47,13 @@ class Section:
     headline: str = ""  # one plain line, for the summary
 
 
-def in_words(names: Iterable[str]) -> str:
-    *most, last = names
-    return f"{', '.join(most)} and {last}" if most else last
-
-
 def _tag(name: str, text: str) -> str:
     return f"<{name}>{escape(text)}</{name}>"
 
 
 def _cell(text: str) -> str:
-    """Words may wrap, but an interval stays with its figure."""
-    return _tag("td", text.replace(" ", "\N{NO-BREAK SPACE}") if "[" in text else text)
+    """A cell may wrap, but not between the two ends of an interval."""
+    return _tag("td", text.replace(", ", ",\N{NO-BREAK SPACE}") if "[" in text else text)
 
 
 def _table(table: Table) -> str:

@@ -15,19 +15,18 @@ from ...envs.dreadful_meadows.decks.loading import DeckSpec
 from ...envs.records.files import write_records
 from ...envs.util.checks import seed_number, whole_number
 from ...envs.util.extras import require
-from ...envs.util.files import PathLike, check_writable, write_file
+from ...envs.util.files import PathLike, write_file
 from ..statistics.plots import save_figure
 from ..statistics.tables import write_csv
 from ..tournament.runner import Runner, checked_size
 from .family import Family
-from .plan import FEWEST_TO_TELL, LADDER_ROUNDS, MAX_DECKS, QUICK, Plan
+from .folder import FIGURES, FORMAT, REPORT, SUMMARY, Request, StudyFolder
+from .plan import LADDER_ROUNDS, MAX_DECKS, QUICK, Plan
 from .questions import abilities, decks, designer, luck, pairings, seats, skill, style, variants
 from .report import Section, page
 from .sampler import SPLIT, Sampler, deck_name
 from .summary import summarise
 
-FORMAT = 1  # of study.json and of the CSV files
-SHARDS = "pieces"
 _TITLE = "How hard is Sour Solo?"
 
 
@@ -41,20 +40,10 @@ class Study:
 
     @property
     def report(self) -> Path:
-        return self.folder / "report.html"
+        return self.folder / REPORT
 
     def __str__(self) -> str:
         return "\n\n".join("\n- ".join([question, *found]) for question, found in self.findings.items())
-
-
-def claim_folder(out: PathLike) -> Path:
-    """Make the study's folder. One that holds other things is refused, as their names could clash."""
-    folder = Path(out)
-    check_writable(folder)
-    if not (folder / SHARDS).is_dir() and any(not path.name.startswith(".") for path in folder.iterdir()):
-        raise ValueError(f"{folder} holds files but no study: choose a new or empty folder")
-    check_writable(folder / SHARDS)
-    return folder
 
 
 def plan_for(size: float | None, quick: bool, decks: int | None = None) -> Plan:
@@ -93,35 +82,33 @@ def _preface(sampler: Sampler) -> list[str]:
         cards = "The custom deck is yours, and value and champion use the weights given for it."
     else:
         cards = "The custom deck is yours. The agents read its recipes, and have not been tuned to it."
-    budget = (
-        f", with searches cut to {sampler.plan.simulations} simulations" if sampler.plan.simulations else ""
-    )
+    cap = sampler.plan.simulations
+    budget = f", with each search's default budget cut to {cap} simulations" if cap else ""
     return [
         f"{sampler.games:,} games at {sampler.plan.size:g} times the full study's size{budget}: "
         f"{sampler.game.env_id}, "
         f"{deck} deck, {SPLIT} deals of seed {sampler.seed}, MeadowGym {__version__}. {cards}",
         "Brackets hold 95% intervals. Where several things are compared, they are widened by Bonferroni's "
-        "rule: over the 10 pairs of Sour sides or of Confectioners, the 25 pairings or their 300 pairs, or "
-        "a table's seats. A difference is resolved when its interval excludes zero, "
-        f"over at least {FEWEST_TO_TELL} games. Each finding names the agent and deck that it rests on, "
-        "since people, and other agents, may find other things hard.",
+        "rule: over the 10 pairs of Sour sides or of Confectioners, the 25 pairings or their 300 pairs, a "
+        "table's seats or its Confectioners, or a deck's cards. A difference is resolved when its interval "
+        "excludes zero, and a ranking is too close to call unless the leader's four gaps are all resolved. A "
+        "study makes many comparisons, so expect a few to be resolved by chance. Each finding names the "
+        "agent and deck that it rests on, since people, and other agents, may find other things hard.",
     ]
 
 
-def write_study(
-    folder: Path, sampler: Sampler, lines: list[str], sections: Sequence[Section], command: str
-) -> Study:
-    pictures = folder / "figures"
-    pictures.mkdir(exist_ok=True)
+def _write_data(folder: Path, sections: Sequence[Section]) -> None:
     for section in sections:
         for name, rows in section.data.items():
             write_csv(folder / f"{name}.csv", ({**row, "format": FORMAT} for row in rows))
         for name, records in section.records.items():
             write_records(folder / f"{name}.jsonl", records)
         for figure in section.figures:
-            save_figure(figure.drawing, pictures / f"{figure.name}.png")
-    study = Study(folder, {section.question: section.findings for section in sections}, lines)
-    summary: dict[str, Any] = {
+            save_figure(figure.drawing, folder / FIGURES / f"{figure.name}.png")
+
+
+def _stored_summary(sampler: Sampler, study: Study, command: str, digest: str | None) -> dict[str, Any]:
+    return {
         "format": FORMAT,
         "meadowgym": __version__,
         "env": sampler.game.env_id,
@@ -134,16 +121,14 @@ def write_study(
         "thinking_seconds": round(sampler.seconds, 1),
         "findings": study.findings,
         "decks": sampler.plan.decks,
-        "summary": lines,
+        "summary": study.summary,
+        "weights_digest": digest,
     }
-    write_file(folder / "study.json", json.dumps(summary, indent=1) + "\n")
-    write_file(study.report, page(_TITLE, lines, _preface(sampler), command, sections, pictures))
-    return study
 
 
 def _command(sampler: Sampler, cards: DeckSpec) -> str:
     words = ["meadowgym", "study", "--out", "DIR", "--seed", str(sampler.seed)]
-    words += ["--quick"] if sampler.plan.simulations else ["--size", f"{sampler.plan.size:g}"]
+    words += ["--quick"] if sampler.plan.simulations else ["--size", f"{sampler.plan.size:.15g}"]
     words += ["--decks", str(sampler.plan.decks)]
     if deck_name(sampler.game) != "standard":
         words += ["--cards", os.fspath(cards) if isinstance(cards, str | os.PathLike) else "FILE"]
@@ -159,6 +144,7 @@ def run_study(
     seed: int = 0,
     cards: DeckSpec = "standard",
     weights: PathLike | None = None,
+    overwrite: bool = False,
     threads: int | None = None,
     ray: str | None = None,
     progress: bool = False,
@@ -168,20 +154,29 @@ def run_study(
     `size` scales the number of games: 1, the default, is under an hour on two cores. `quick` takes
     a few minutes. The main experiments are repeated on `decks` random decks (100, or 4 if `quick`).
     `weights` are those of a `td` run, for `value` and `champion` to use with these `cards`.
+
+    If `out` holds a finished study, only the same one or a larger one may replace it. Any other raises
+    `FileExistsError`, unless `overwrite` is true. The old files stay until all the new ones are written.
     """
     require("plots")
     plan, seed, game = plan_for(size, quick, decks), seed_number(seed), envs.game("sour_solo", cards=cards)
-    folder = claim_folder(out)
-    if (
-        isinstance(cards, str | os.PathLike)
-        and Path(cards).is_file()
-        and Path(cards).resolve().parent.samefile(folder)
-    ):
-        raise ValueError(
-            f"{os.fspath(cards)} lies among the study's outputs, which could replace it: move it"
-        )
-    runner = Runner(threads, ray, folder / SHARDS, progress)
-    sampler = Sampler(game, plan, seed, None if weights is None else os.fspath(weights), runner)
-    with runner.connected():
-        lines, sections = answers(sampler)
-    return write_study(folder, sampler, lines, sections, _command(sampler, cards))
+    request = Request(game, plan, seed, None if weights is None else os.fspath(weights))
+    digest, folder = request.weights_digest, StudyFolder(out)
+    if isinstance(cards, str | os.PathLike):
+        folder.refuse_holding(cards)
+    with folder.locked():
+        if not overwrite:
+            folder.refuse_replacing(request)
+        runner = Runner(threads, ray, folder.shards, progress)
+        sampler = Sampler(game, plan, seed, request.weights, runner)
+        with runner.connected():
+            lines, sections = answers(sampler)
+        study = Study(folder.path, {section.question: section.findings for section in sections}, lines)
+        command = _command(sampler, cards)
+        with folder.draft() as draft:
+            _write_data(draft, sections)
+            summary = _stored_summary(sampler, study, command, digest)
+            write_file(draft / SUMMARY, json.dumps(summary, indent=1) + "\n")
+            report = page(_TITLE, lines, _preface(sampler), command, sections, draft / FIGURES)
+            write_file(draft / REPORT, report)
+    return study

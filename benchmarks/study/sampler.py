@@ -17,7 +17,7 @@ from ..tournament.matches import AGENT, Match, Played
 from ..tournament.participants import Participant, enter
 from ..tournament.runner import Runner
 from ..tournament.standings import Part, Standing, standing
-from .plan import FAST, FEWEST_TO_TELL, SEARCHERS, SLOW, Plan
+from .plan import FAST, SEARCHERS, SLOW, Plan
 
 SPLIT = "test"
 PAIRINGS = CONFECTIONERS**2
@@ -46,10 +46,6 @@ def mean_by_pairing(values: Array, alpha: float = ALPHA) -> Estimate:
     cells = values.reshape(len(values), -1)
     variance = cells.var(axis=0, ddof=1).mean() / cells.size
     return around(cells.mean(), variance, cells.size - cells.shape[1], alpha)
-
-
-def is_resolved(estimate: Estimate, games: int, other_than: float = 0) -> bool:
-    return games >= FEWEST_TO_TELL and estimate.excludes(other_than)
 
 
 @dataclass(frozen=True)
@@ -98,9 +94,8 @@ class Sample:
         return share_of(self.scores.ravel() >= points)
 
     def earns(self, points: int, how_often: float) -> bool:
-        """Whether the sample shows that the agent scores this much at least so often."""
-        rate = self.rate(points)
-        return rate.mean > how_often and is_resolved(rate, self.match.games, how_often)
+        """Whether the whole interval of the rate of scoring this much lies above `how_often`."""
+        return self.rate(points).low > how_often
 
 
 def deck_name(game: envs.Game) -> str:

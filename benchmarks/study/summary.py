@@ -7,15 +7,16 @@ from .family import Family
 from .rankings import hardest, strongest, weakest
 from .report import Section
 from .sampler import Sample, Sampler, deck_name
+from .wording import award_rate
 
 _FEW_GAMES = 0.1  # of the full study's
 
 
 def _awards(who: str, sample: Sample) -> str:
-    win, gold = (sample.rate(AWARDS[award]).mean for award in ("bronze", "gold"))
+    win, gold = (award_rate(sample.rate(AWARDS[award])) for award in ("bronze", "gold"))
     return (
-        f"{who} ({sample.agent}) averages {sample.score.mean:.0f} points, "
-        f"wins {win:.0%} of games and earns Gold in {gold:.0%}."
+        f"{who} ({sample.agent}) averages {sample.score:z.1f} points over {sample.match.games:,} games, "
+        f"wins {win} of them and earns Gold in {gold}."
     )
 
 
@@ -27,7 +28,7 @@ def summarise(
     across = f"For the strong player, {family.in_short(hardest, 'value')}." if len(family) else ""
     return [
         f"Sour Solo is won at {AWARDS['bronze']} points, and Gold is {AWARDS['gold']}. "
-        f"These figures are for the {deck_name(sampler.game)} deck.{rough}",
+        f"These figures are for the {deck_name(sampler.game)} deck, and brackets hold 95% intervals.{rough}",
         _awards("A careful beginner", ladder["greedy"]),
         _awards("A strong player", strong),
         f"For the beginner, {hardest(ladder['greedy']).in_short}. "

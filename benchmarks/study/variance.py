@@ -42,7 +42,10 @@ def across_agents(scores: Array) -> dict[str, float]:
 
 
 def shares(split: Split, scores: Array) -> dict[str, Estimate]:
-    """Each source's share of the variance, with a jackknife interval over rounds."""
+    """Each source's share of the variance, with a jackknife interval over rounds.
+
+    In a small sample a part can come out below zero. It then counts as zero, and the shares still sum to 1.
+    """
 
     def measured(some: Array) -> Array:
         parts = np.array(list(split(some).values()))
@@ -53,7 +56,10 @@ def shares(split: Split, scores: Array) -> dict[str, Estimate]:
     variances = (groups - 1) * np.var(
         [measured(scores[:, :, rounds % groups != out]) for out in range(groups)], axis=0
     )
+    positive = np.maximum(raw := measured(scores), 0)
+    means = positive / positive.sum()
+    ends = np.clip([around(*each, groups - 1)[1:] for each in zip(raw, variances, strict=True)], 0, 1)
     return {
-        source: Estimate(*np.clip(around(share, variance, groups - 1), 0, 1).tolist())
-        for source, share, variance in zip(split(scores), measured(scores), variances, strict=True)
+        source: Estimate(mean, min(low, mean), max(high, mean))
+        for source, mean, (low, high) in zip(split(scores), means.tolist(), ends.tolist(), strict=True)
     }

@@ -6,31 +6,24 @@ from ...comparison.results import Variation
 from ...statistics.plots import MUTED, dots, new_figure
 from ..plan import ABILITY_ROUNDS
 from ..rankings import NAMES, SOUR_NAMES
-from ..report import UNRESOLVED, Figure, Section, in_words
-from ..sampler import Sampler, deck_name, is_resolved
+from ..report import Figure, Section
+from ..sampler import Sampler, deck_name
+from ..wording import UNRESOLVED, in_words, is_resolved, signed
 
 _QUESTION = "What is each ability worth?"
 _AGENT = "value"
 _OPTIONS = {"confectioner": ("Confectioner", NAMES), "sour": ("Sour side", SOUR_NAMES)}
 
 
-def _is_clear(each: Variation) -> bool:
-    return is_resolved(each.score_difference, each.standing.games)
+def _changes(worths: dict[str, Variation]) -> list[str]:
+    """Each ability's effect on the score, from the lowest to the highest."""
+    ranked = sorted(worths, key=lambda name: worths[name].score_difference.mean)
+    return [f"{signed(worths[name].score_difference)} with {name}" for name in ranked]
 
 
-def _told(worths: dict[str, Variation]) -> str:
-    ranked = sorted(worths, key=lambda name: -abs(worths[name].score_difference.mean))
-    clear = [f"{name} {worths[name].score_difference:+.1f}" for name in ranked if _is_clear(worths[name])]
-    unclear = [name for name in worths if not _is_clear(worths[name])]
-    told = [f"the score changes with {in_words(clear)}"] if clear else []
-    return "; ".join(told + ([f"the worth of {in_words(unclear)} is {UNRESOLVED}"] if unclear else []))
-
-
-def _span(kind: str, worths: dict[str, Variation]) -> str:
-    if not any(map(_is_clear, worths.values())):
-        return f"a {kind}'s ability is {UNRESOLVED}"
-    means = [each.score_difference.mean for each in worths.values()]
-    return f"a {kind}'s ability changes the score by {min(means):+z.0f} to {max(means):+z.0f} points"
+def _unresolved(worths: dict[str, Variation]) -> str:
+    names = [name for name, each in worths.items() if not is_resolved(each.score_difference)]
+    return f" The worth of {in_words(names)} is {UNRESOLVED}." if names else ""
 
 
 def answer(sampler: Sampler) -> Section:
@@ -46,12 +39,13 @@ def answer(sampler: Sampler) -> Section:
         plain, *others = found.variations
         worths = dict(zip(names, others, strict=True))
         source = f"{_AGENT}, {deck} deck, {plain.standing.games:,} shared deals"
-        doubt = " The weights were not trained for all of this, which can bias it." if found.untrained else ""
+        caveat = " The weights were not trained for all of this, which can bias it." * bool(found.untrained)
+        changes = _changes(worths)
         findings.append(
-            f"With a plain {kind} the mean score is {plain.standing.score:.1f}. Against that, "
-            f"{_told(worths)} ({source}).{doubt}"
+            f"With a plain {kind} the mean score is {plain.standing.score:z.1f}. It changes by "
+            f"{in_words(changes)} ({source}).{_unresolved(worths)}{caveat}"
         )
-        spans.append(_span(kind, worths))
+        spans.append(f"a {kind}'s ability is worth from {changes[0]} to {changes[-1]}")
         dots(axes, names, [each.score_difference for each in others])
         axes.axvline(0, color=MUTED, linestyle=":")
         axes.set_xlabel(f"Points, against a plain {kind}")
@@ -61,5 +55,5 @@ def answer(sampler: Sampler) -> Section:
             for each in found.variations
         ]
     figures = [Figure("abilities", f"Each ability's worth: {source}.", figure)]
-    headline = f"Against having none, {', and '.join(spans)}."
+    headline = f"In points for the strong player, against having none, {', and '.join(spans)}."
     return Section(_QUESTION, findings, figures, [], {"abilities": rows}, headline=headline)

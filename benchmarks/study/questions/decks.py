@@ -12,6 +12,7 @@ from ..family import Family, Shape
 from ..rankings import SOUR_NAMES, hardest, strongest
 from ..report import Figure, Section
 from ..sampler import Sample
+from ..wording import TOO_CLOSE, points_and_verdict
 from .pairings import AWARD_TITLES
 from .skill import COLOURS
 
@@ -78,18 +79,15 @@ def answer(family: Family, own: Sample) -> Section:
     sizes, findings = [shape.size for shape in family.shapes], []
     for agent, samples in family.samples.items():
         means = [sample.score.mean for sample in samples]
-        headline = (
-            f"With {len(family):,} random decks, {agent} averages from {min(means):.0f} to {max(means):.0f}"
-        )
-        finding = headline
+        lowest, highest = (pick(sample.score for sample in samples) for pick in (min, max))
+        span = f"from {lowest:z.1f} to {highest:z.1f}" if len(samples) > 1 else f"{lowest:z.1f}"
+        headline = f"With {family.decks_text}, {agent} averages {span} points"
         if len(family) >= _FEWEST_FOR_A_TREND:
-            slope = _slope(sizes, means)
-            finding += f". One more piece of Candy on each card goes with {slope:+.1f} points"
-            headline += f": {slope.mean:+.1f} points for each further piece of Candy a card"
-        findings.append(f"{finding} ({family.source(agent)}).")
-    caption = (
-        f"A dot for each random deck. The dotted line is the {own.deck} deck's size. "
-        "A hollow dot is a side that the sample cannot tell from another."
-    )
+            slope = points_and_verdict(_slope(sizes, means))
+            headline += f". One more piece of Candy on each card goes with {slope}"
+        findings.append(f"{headline} ({family.source(agent)}).")
+    caption = f"A dot for each random deck. It is hollow where the hardest side is {TOO_CLOSE}."
+    if getattr(own.match.game, "deck", None):
+        caption += f" The dotted line is the {own.deck} deck's size."
     figures = [Figure("recipes", caption, _figure(family, own))]
     return Section(_QUESTION, findings, figures, [], {"decks": list(_rows(family))}, headline=f"{headline}.")

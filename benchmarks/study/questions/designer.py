@@ -10,8 +10,9 @@ from ....envs.dreadful_meadows.state import CONFECTIONER_NAMES, KIND_NAMES, WORT
 from ....envs.engine.core import Array
 from ...statistics.intervals import ALPHA, UNKNOWN, gap_between, share_of
 from ...tournament.matches import final_states
-from ..report import UNRESOLVED, Section, Table, in_words
-from ..sampler import PAIRINGS, Sample, is_resolved
+from ..report import Section, Table
+from ..sampler import PAIRINGS, Sample
+from ..wording import in_words, is_resolved, signed
 from .pairings import CELLS
 
 _PERCENTS = (90, 50, 10)
@@ -55,15 +56,15 @@ def _about_cards(rows: list[dict[str, Any]], source: str) -> list[str]:
         f"{np.mean([row['finished'].mean for row in rows if row['vp'] == vp]):.0%} for {vp} VP"
         for vp in WORTHS
     )
-    clear = [row for row in rows if is_resolved(row["start_effect"], row["starts"])]
-    effect = f"What any one card in the first hand does to the score is {UNRESOLVED}"
-    if clear:
-        most = max(clear, key=lambda row: abs(row["start_effect"].mean))
-        effect = (
-            f"For {len(clear)} of the {len(rows)} cards, starting with it "
-            "and not another of its worth changes "
-            f"the score: most for card {most['card']}, by {most['start_effect']:+.1f} points"
-        )
+    measured = [row for row in rows if row["start_effect"] is not UNKNOWN]
+    clear = [row for row in measured if is_resolved(row["start_effect"])]
+    most = max(clear or measured, key=lambda row: abs(row["start_effect"].mean))
+    effect = (
+        "Starting with a card, and not another of its worth, is shown to change the score for "
+        f"{len(clear) or 'none'} of the {len(rows)} cards. The largest "
+        f"{'such change' if clear else 'difference'} is {signed(most['start_effect'])} points, for card "
+        f"{most['card']}, which was in {most['starts']:,} first hands"
+    )
     return [
         f"The share of games in which a card is finished averages {rates} ({source}).",
         f"{effect} ({source}).",
@@ -80,11 +81,11 @@ def answer(ladder: Mapping[str, Sample]) -> Section:
     ]
     section = Section(
         question="What target suits a player, and what does each card do?",
-        findings=[f"Over all pairings, a strong player reaches {steps} of games ({strong.source})."],
+        findings=[f"Over all pairings, a strong player scored at least {steps} of games ({strong.source})."],
         figures=[],
         tables=[Table(f"A ladder of targets to play by, over all pairings, {strong.deck} deck.", table)],
         data={"targets": [row for sample in ladder.values() for row in _target_rows(sample)]},
-        headline=f"For a harder game, raise the target: the strong player reaches {steps} of games.",
+        headline=f"For a harder game, raise the target: the strong player scored at least {steps} of games.",
     )
     if deck := getattr(strong.match.game, "deck", None):  # with random cards, no two deals share one
         section.data["cards"] = cards = list(_card_rows(strong, deck))

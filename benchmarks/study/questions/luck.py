@@ -14,10 +14,11 @@ from ...statistics.plots import stacked_bars
 from ...tournament.matches import Match, record_of
 from ..plan import CLAIRVOYANT_ROUNDS, FRESH_SEEDS, LUCK_ROUNDS
 from ..rankings import NAMES, SOUR_NAMES
-from ..report import Figure, Section, Table, in_words
+from ..report import Figure, Section, Table
 from ..sampler import PAIRINGS, SPLIT, Sample, Sampler
 from ..variance import across_agents, shares, within_agent
-from .skill import gain, with_doubt
+from ..wording import in_words
+from .skill import change_on_shared_deals, gain
 
 # Agents and their budgets. The last picks the easiest and hardest deals. `value` has no chance of its own,
 # so a short search stands in for it.
@@ -79,7 +80,7 @@ def answer(sampler: Sampler, ladder: Mapping[str, Sample]) -> Section:
     together = splits["all three"] = shares(across_agents, scores)
     deals, records, deals_finding = _extreme_deals(sampler, matches[-1], scores[-1].mean(axis=0).ravel())
 
-    def told(split: Mapping[str, Estimate]) -> str:
+    def listed(split: Mapping[str, Estimate]) -> str:
         return in_words(f"{share:.0%} from the {source}" for source, share in split.items())
 
     source = f"{seer.deck} deck, {rounds * PAIRINGS:,} deals by {_SEEDS} seeds"
@@ -87,22 +88,30 @@ def answer(sampler: Sampler, ladder: Mapping[str, Sample]) -> Section:
         name: {kind: 100 * share.mean for kind, share in each.items()} for name, each in splits.items()
     }
     bars = stacked_bars(percents, "Share of the variance in scores (%)", "%")
-    sight = gain(seer, ladder["champion"])
+    champion, spread = ladder["champion"], f"scores have a standard deviation of {scores[-1].std():.1f}"
+    sight = gain(seer, champion)
+    share_cells = [
+        {"agent": agent, "source": kind, "share of the variance": f"{share:.0%}"}
+        for agent, split in splits.items()
+        for kind, share in split.items()
+    ]
     return Section(
         question="Luck or skill?",
         findings=[
-            f"Among {in_words(names)}, the variance in scores comes {told(together)} ({source}). "
+            f"Among {in_words(names)}, the variance in scores comes {listed(together)} ({source}). "
             "The agent's share depends on how far apart the chosen agents are.",
-            f"For {names[-1]} alone, scores have a standard deviation of {scores[-1].std():.1f}, and their "
-            f"variance comes {told(splits[names[-1]])} ({source}). Another seed changes a few close "
-            "choices, and with them which Patches and cards arrive when, so that part is luck too.",
+            f"For {names[-1]} alone, {spread}, and their variance comes {listed(splits[names[-1]])} "
+            f"({source}). Another seed changes a few close choices, and with them which Patches and cards "
+            "arrive when, so that part is luck too.",
             deals_finding,
-            f"Seeing the Bag and the pile gains the search of {ladder['champion'].agent} "
-            f"{with_doubt(sight, seer.match.games)} "
-            f"({seer.source}). Perfect use of that sight would gain at least as much: it is no upper bound.",
+            f"Letting {champion.agent} see the Bag and the pile {change_on_shared_deals(seer, champion)}. "
+            "A search that made perfect use of what it saw could gain more.",
         ],
         figures=[Figure("variance", f"Where the variance comes from: {source}.", bars)],
-        tables=[Table(f"The extreme deals for {names[-1]}, {seer.deck} deck.", [*map(_deal_cells, deals)])],
+        tables=[
+            Table(f"The same shares, with their intervals: {source}.", share_cells),
+            Table(f"The extreme deals for {names[-1]}, {seer.deck} deck.", [*map(_deal_cells, deals)]),
+        ],
         data={
             "variance": [
                 {"deck": seer.deck, "agent": agent, "source": source, "share": share}
@@ -113,9 +122,8 @@ def answer(sampler: Sampler, ladder: Mapping[str, Sample]) -> Section:
             "clairvoyance": [seer.labels | {"games": seer.match.games, "score": seer.score, "gain": sight}],
         },
         headline=(
-            f"For one strong agent, scores spread by {scores[-1].std():.0f} points (a standard deviation), "
-            f"and the pairing explains {splits[names[-1]]['pairing'].mean:.0%} of the variance: "
-            "the rest is luck."
+            f"For a strong search ({names[-1]}), {spread} points. The pairing explains "
+            f"{splits[names[-1]]['pairing']:.0%} of their variance, and the rest is luck."
         ),
         records={"hardest_deals": records[:_EXTREMES], "easiest_deals": records[_EXTREMES:]},
     )

@@ -9,21 +9,35 @@ import numpy as np
 
 from ....envs.dreadful_meadows.state import AWARDS, CONFECTIONER_NAMES, CONFECTIONERS
 from ....envs.engine.core import Array
-from ...statistics.intervals import ALPHA, Estimate, gap_between, mean_of, share_of
+from ...statistics.intervals import ALPHA, Estimate, around, share_of
 from ...statistics.plots import MUTED, new_figure, tidy
 from ..family import Family
-from ..rankings import NAMES, SOUR_NAMES, VERDICT_NOTE, hardest, strongest, verdicts
-from ..report import UNRESOLVED, Figure, Section, Table
-from ..sampler import PAIRINGS, Sample, is_resolved
+from ..rankings import NAMES, SOUR_NAMES, VERDICT_NOTE, hardest, strongest, verdicts, weakest
+from ..report import Figure, Section, Table
+from ..sampler import PAIRINGS, Sample
+from ..wording import is_resolved, points_and_verdict
 
 CELLS = list(itertools.product(range(CONFECTIONERS), repeat=2))
 AWARD_TITLES = {"bronze": "Win", "silver": "Silver", "gold": "Gold"}
 _PAIRS = math.comb(PAIRINGS, 2)
 _BOX_NOTE = "* One box cannot set up a Confectioner against their own Sour side."
+# That of rounding to whole points. Without it, a few scores that tie would give an interval of no width.
+_LEAST_VARIANCE = 1 / 12
+
+
+def _variance_of_mean(scores: Array) -> float:
+    return max(float(scores.var(ddof=1)), _LEAST_VARIANCE) / len(scores)
 
 
 def _cell_score(sample: Sample, own: int, sour: int) -> Estimate:
-    return mean_of(sample.cell(own, sour), ALPHA / PAIRINGS)
+    scores = sample.cell(own, sour)
+    return around(scores.mean(), _variance_of_mean(scores), len(scores) - 1, ALPHA / PAIRINGS)
+
+
+def _cell_gap(sample: Sample, one: tuple[int, int], other: tuple[int, int]) -> Estimate:
+    first, second = sample.cell(*one), sample.cell(*other)
+    variance = _variance_of_mean(first) + _variance_of_mean(second)
+    return around(first.mean() - second.mean(), variance, len(first) - 1, ALPHA / _PAIRS)
 
 
 def _named(own: int, sour: int) -> dict[str, str]:
@@ -65,17 +79,20 @@ def _heatmap(axes: Any, values: Array, limits: tuple[float, float], notes: Array
     axes.spines[:].set_visible(False)
 
 
-def _headline(sample: Sample) -> Any:
-    figure = new_figure(9.5, 4.2)
-    left, right = figure.subplots(1, 2)
-    means = sample.scores.mean(axis=0)
-    reaches = np.reshape([_cell_score(sample, *cell).high for cell in CELLS], means.shape) - means
-    _heatmap(left, means, (means.min(), means.max()), reaches)
-    gold = 100 * (sample.scores >= AWARDS["gold"]).mean(axis=0)
-    _heatmap(right, gold, (gold.min(), max(gold.max(), gold.min() + 1)))
-    left.set(title="Mean score", ylabel="Your Confectioner")
-    right.set_title(f"Gold, {AWARDS['gold']} points or more (%)")
-    figure.suptitle(f"Sour Solo by pairing: {sample.source}")
+def _headline(beginner: Sample, strong: Sample) -> Any:
+    """The beginner's wins and the strong player's Gold. Every map has its scale beside it."""
+    figure = new_figure(9.5, 7)
+    rows = zip(figure.subplots(2, 2), (beginner, strong), ("bronze", "gold"), strict=True)
+    for (left, right), sample, award in rows:
+        means = sample.scores.mean(axis=0)
+        margins = np.reshape([_cell_score(sample, *cell).high for cell in CELLS], means.shape) - means
+        _heatmap(left, means, (means.min(), means.max()), margins)
+        _heatmap(right, 100 * (sample.scores >= AWARDS[award]).mean(axis=0), (0, 100))
+        left.set(title=f"{sample.agent}: mean score", ylabel="Your Confectioner")
+        right.set_title(f"{sample.agent}: {AWARD_TITLES[award]}, {AWARDS[award]} points or more (%)")
+        for axes in (left, right):
+            figure.colorbar(axes.images[0], ax=axes).ax.tick_params(labelsize=8)
+    figure.suptitle(f"Sour Solo by pairing: {strong.deck} deck, {strong.match.games:,} games for each agent")
     figure.supxlabel(f"{_BOX_NOTE} The 95% intervals hold for all 25 at once.", fontsize=8, color=MUTED)
     return figure
 
@@ -119,21 +136,17 @@ def _distributions(samples: Sequence[Sample]) -> Any:
 
 def _extremes(sample: Sample) -> str:
     order = sorted(CELLS, key=lambda cell: sample.cell(*cell).mean())
-    widest = gap_between(sample.cell(*order[0]), sample.cell(*order[-1]), ALPHA / _PAIRS)
-    if not is_resolved(widest, sample.match.games):
-        return f"Whether the pairings differ is {UNRESOLVED} ({sample.source})."
     low, high = (
         f"{NAMES[own]} against {SOUR_NAMES[sour]}{' (not in one box)' if own == sour else ''}, "
-        f"at {_cell_score(sample, own, sour):.1f}"
+        f"at {_cell_score(sample, own, sour):z.1f}"
         for own, sour in (order[0], order[-1])
     )
-    real = sum(
-        gap_between(sample.cell(*one), sample.cell(*other), ALPHA / _PAIRS).excludes(0)
-        for one, other in itertools.combinations(CELLS, 2)
-    )
+    widest = points_and_verdict(_cell_gap(sample, order[-1], order[0]))
+    resolved = sum(is_resolved(_cell_gap(sample, *pair)) for pair in itertools.combinations(CELLS, 2))
     return (
-        f"In this sample the pairings run from {low}, to {high}. Of the {_PAIRS} differences between two "
-        f"pairings, {real} are resolved ({sample.source})."
+        f"In this sample the pairings run from {low}, to {high}: a gap of {widest}. Of the {_PAIRS} gaps "
+        f"between two pairings, {resolved} {'is' if resolved == 1 else 'are'} resolved ({sample.agent}, "
+        f"{sample.deck} deck, {len(sample.scores):,} games a pairing)."
     )
 
 
@@ -143,15 +156,17 @@ def answer(ladder: Mapping[str, Sample], family: Family) -> Section:
     findings = [
         rank(ladder[agent]).finding(ladder[agent]) + family.support(rank, ladder[agent], agent)
         for agent in ("greedy", "value", "champion")
-        for rank in (hardest, strongest)
+        for rank in ((hardest, strongest, weakest) if agent == "value" else (hardest, strongest))
     ]
     deck = f"{value.deck} deck"
     return Section(
         question="Which pairings are hard?",
         findings=[*findings, _extremes(value)],
         figures=[
-            Figure("pairings", f"Each pairing for {value.source}.", _headline(value)),
-            Figure("ladder", f"Each pairing for each rung, {deck}. {_BOX_NOTE}", _ladder(samples)),
+            Figure(
+                "pairings", f"Each pairing for greedy and value, {deck}.", _headline(ladder["greedy"], value)
+            ),
+            Figure("ladder", f"Each pairing for each agent, {deck}. {_BOX_NOTE}", _ladder(samples)),
             Figure(
                 "distributions",
                 f"The scores' quartiles and 5th and 95th percentiles, {deck}. The dotted line is a win.",
@@ -160,7 +175,7 @@ def answer(ladder: Mapping[str, Sample], family: Family) -> Section:
         ],
         tables=[
             Table(
-                f"Each rung, {deck}. {VERDICT_NOTE}",
+                f"Each agent, {deck}. {VERDICT_NOTE}",
                 [{"agent": each.agent} | verdicts(each) for each in samples],
             )
         ],

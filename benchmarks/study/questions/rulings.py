@@ -9,9 +9,8 @@ from ....envs.dreadful_meadows.state import CONFECTIONERS, LEAF, NINA
 from ....envs.engine.core import Array
 from ...tournament.matches import Match, final_states
 from ..rankings import SOUR_NAMES, hardest, strongest
-from ..report import in_words
 from ..sampler import Sample, Sampler, mean_by_pairing
-from .skill import with_doubt
+from ..wording import points_and_verdict
 
 READERS = ("value", "mcts")  # the first learned our rulings; the second learns nothing, and so adapts
 
@@ -50,12 +49,14 @@ class Reread(NamedTuple):
 
     @property
     def finding(self) -> str:
-        change = mean_by_pairing((self.sample.scores - self.usual.scores)[..., self.reading.sour])
-        outcomes = [rank(self.sample).in_short for rank in (hardest, strongest)]
+        changes = (self.sample.scores - self.usual.scores)[..., self.reading.sour]
+        side, sample = SOUR_NAMES[self.reading.sour], self.sample
         return (
-            f"If {self.reading.words}, scores against {SOUR_NAMES[self.reading.sour]} change by "
-            f"{with_doubt(change, self.sample.match.games // CONFECTIONERS)}; then {in_words(outcomes)} "
-            f"({self.sample.source}{', the same moves scored anew' if self.same_moves else ''})."
+            f"If {self.reading.words}, the mean score against {side} changes by "
+            f"{points_and_verdict(mean_by_pairing(changes))} ({sample.agent}, {sample.deck} deck, "
+            f"{changes.size:,} games against {side}{', the same moves scored anew' * self.same_moves}). "
+            f"Over all {sample.match.games:,} games, {hardest(sample).in_short}; "
+            f"{strongest(sample).in_short}."
         )
 
 

@@ -10,8 +10,9 @@ from ...statistics.plots import MUTED, dots, new_figure
 from ...tournament.matches import Match
 from ..plan import FAST, TABLE_GAMES
 from ..rankings import NAMES
-from ..report import UNRESOLVED, Figure, Section, Table, in_words
-from ..sampler import SPLIT, Sample, Sampler, deck_name, is_resolved
+from ..report import Figure, Section, Table
+from ..sampler import SPLIT, Sample, Sampler, deck_name
+from ..wording import in_words, is_resolved, percent
 
 _AGENT = "value"  # in every seat
 _FEWEST_GAMES = 50
@@ -45,21 +46,38 @@ def _by_confectioner(sample: Sample) -> dict[str, Estimate]:
     return {name: share_of(shares[seated == which], ALPHA / len(NAMES)) for which, name in enumerate(NAMES)}
 
 
-def _unfair(kind: str, shares: Mapping[str, Estimate], match: Match) -> str:
-    fair = 1 / match.game.players
-    ranked = sorted(shares.items(), key=lambda item: -item[1].mean)
-    clear = [f"{name} wins {share:.1%}" for name, share in ranked if is_resolved(share, match.games, fair)]
-    return in_words(clear) if clear else f"any {kind}'s advantage is {UNRESOLVED}"
+def _confectioner_games(sample: Sample) -> dict[str, int]:
+    """How many games each Confectioner took part in."""
+    if not _deck(sample.match.game):
+        return {}
+    seated = _seated(sample)
+    return {name: int((seated == which).sum()) for which, name in enumerate(NAMES)}
+
+
+def _share_texts(sample: Sample, shares: Mapping[str, Estimate]) -> dict[str, str]:
+    """A seat is in every game, but a Confectioner's share is of fewer, so it says of how many."""
+    counts, fair = _confectioner_games(sample), 1 / sample.match.game.players
+    return {
+        name: percent(share, fair) + (f" of {counts[name]:,} games" if name in counts else "")
+        for name, share in shares.items()
+    }
+
+
+def _unfair(kind: str, shares: Mapping[str, Estimate], sample: Sample) -> str:
+    texts, fair = _share_texts(sample, shares), 1 / sample.match.game.players
+    ranked = sorted(shares, key=lambda name: -shares[name].mean)
+    clear = [f"{name} wins {texts[name]}" for name in ranked if is_resolved(shares[name], fair)]
+    return in_words(clear) if clear else f"no {kind} is shown to win more or less than that"
 
 
 def _finding(sample: Sample, groups: Mapping[str, Mapping[str, Estimate]]) -> str:
     game = sample.match.game
-    told = "; ".join(_unfair(kind, shares, sample.match) for kind, shares in groups.items() if shares)
+    verdicts = "; ".join(_unfair(kind, shares, sample) for kind, shares in groups.items() if shares)
     deck = f", {_deck(game)} deck" if _deck(game) else ""
     truncated = int(sample.played.truncated.sum())
     shared = f", of which {truncated:,} were truncated and count as shared" if truncated else ""
     return (
-        f"{_title(game)}, where a fair share is {1 / game.players:.0%}: {told} "
+        f"{_title(game)}, where a fair share is {1 / game.players:.1%}: {verdicts} "
         f"({sample.agent} in every seat{deck}, {sample.match.games:,} games{shared})."
     )
 
@@ -67,10 +85,7 @@ def _finding(sample: Sample, groups: Mapping[str, Mapping[str, Estimate]]) -> st
 def _rows(sample: Sample, groups: Mapping[str, Mapping[str, Estimate]]) -> Iterator[dict[str, Any]]:
     game = sample.match.game
     table = {"game": game.name, "players": game.players, "deck": _deck(game), "agent": sample.agent}
-    games = dict.fromkeys(groups["seat"], sample.match.games)
-    if groups["Confectioner"]:
-        seated = _seated(sample)
-        games |= {name: int((seated == which).sum()) for which, name in enumerate(NAMES)}
+    games = dict.fromkeys(groups["seat"], sample.match.games) | _confectioner_games(sample)
     for kind, shares in groups.items():
         for name, share in shares.items():
             named = {"games": games[name], "kind": kind.lower(), "name": name.lower()}
@@ -102,15 +117,25 @@ def answer(sampler: Sampler) -> Section:
         axes.set_title(_title(sample.match.game).replace(" for", "\nfor"), fontsize=10)
     figure.supxlabel("Win share (%)", fontsize=10)
     seats = [f"seat {seat}" for seat in range(max(game.players for game in games))]
-    cells = [
-        {"table": _title(sample.match.game)}
-        | {seat: f"{groups['seat'][seat]:.1%}" if seat in groups["seat"] else "" for seat in seats}
+    by_seat = [
+        {"table": _title(sample.match.game)} | dict.fromkeys(seats, "") | _share_texts(sample, groups["seat"])
         for sample, groups in tables
+    ]
+    columns = {
+        _title(sample.match.game): _share_texts(sample, groups["Confectioner"])
+        for sample, groups in tables
+        if groups["Confectioner"]
+    }
+    by_confectioner = [
+        {"Confectioner": name} | {title: texts[name] for title, texts in columns.items()} for name in NAMES
     ]
     return Section(
         question="Are the games for several fair?",
         findings=[_finding(*table) for table in tables],
         figures=[Figure("seats", f"{_AGENT} in every seat. The dotted line is a fair share.", figure)],
-        tables=[Table("Win share by seat. Seat 0 moves first.", cells)],
+        tables=[
+            Table(f"Win share by seat, over {len(lanes):,} games a table. Seat 0 moves first.", by_seat),
+            Table("Win share by Confectioner, over the games that each took part in.", by_confectioner),
+        ],
         data={"seats": [row for table in tables for row in _rows(*table)]},
     )

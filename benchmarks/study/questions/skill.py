@@ -10,12 +10,12 @@ from ...statistics.intervals import Estimate
 from ...statistics.plots import MUTED, new_figure, tidy
 from ...statistics.tables import duration
 from ..plan import BUDGET_ROUNDS
-from ..report import UNRESOLVED, Figure, Section, Table
-from ..sampler import Sample, Sampler, is_resolved, mean_by_pairing
+from ..report import Figure, Section, Table
+from ..sampler import PAIRINGS, Sample, Sampler, mean_by_pairing
+from ..wording import HOW_OFTEN, award_rate, points_and_verdict
 from .pairings import AWARD_TITLES
 
 COLOURS = {"bronze": "#b0683a", "silver": "#7d8790", "gold": "#d4a500"}
-_LEVELS = {0.5: "more often than not", 0.9: "nine times in ten"}
 
 
 def _bars(estimates: Sequence[Estimate], scale: float = 1) -> dict[str, Any]:
@@ -72,14 +72,14 @@ def _by_budget(searches: Mapping[str, Sequence[Sample]]) -> Any:
 def _needs(award: str, everyone: Sequence[Sample]) -> str:
     points = AWARDS[award]
     parts = []
-    for level, words in _LEVELS.items():
+    for level, words in HOW_OFTEN.items():
         able = next((sample for sample in everyone if sample.earns(points, level)), None)
         if able is None:
             parts.append(f"no agent is shown to earn it {words}")
         else:
             parts.append(
-                f"the weakest agent shown to earn it {words} is {able.agent} "
-                f"(mean score {able.score.mean:.0f}), at {able.rate(points):.0%}"
+                f"the weakest agent shown to earn it {words} is {able.agent}, "
+                f"in {award_rate(able.rate(points))} of {able.match.games:,} games"
             )
     return f"{AWARD_TITLES[award]}, {points} points: {'; '.join(parts)} ({everyone[0].deck} deck)."
 
@@ -90,8 +90,14 @@ def gain(sample: Sample, over: Sample) -> Estimate:
     return mean_by_pairing(sample.scores[:rounds] - over.scores[:rounds])
 
 
-def with_doubt(difference: Estimate, games: int) -> str:
-    return f"{difference:+.1f} points{'' if is_resolved(difference, games) else f', which is {UNRESOLVED}'}"
+def change_on_shared_deals(sample: Sample, over: Sample) -> str:
+    """The two means are those of the shared deals, which may be only a part of either sample."""
+    rounds = min(len(sample.scores), len(over.scores))
+    before, after = (each.scores[:rounds].mean() for each in (over, sample))
+    return (
+        f"changes the mean score by {points_and_verdict(gain(sample, over))} (from {before:z.1f} to "
+        f"{after:z.1f} on the {rounds * PAIRINGS:,} deals that both played, {sample.deck} deck)"
+    )
 
 
 def answer(sampler: Sampler, ladder: Mapping[str, Sample]) -> Section:
@@ -110,14 +116,12 @@ def answer(sampler: Sampler, ladder: Mapping[str, Sample]) -> Section:
     deck = f"{everyone[0].deck} deck"
     fewest, most = (budgeted["mcts", pick(plan.budgets["mcts"])] for pick in (min, max))
     searching = [
-        f"Going from {low.agent} to {high.agent} gains {with_doubt(gain(high, low), games)} "
-        f"({deck}, {games:,} shared deals)."
+        f"Going from {low.agent} to {high.agent} {change_on_shared_deals(high, low)}."
         for low, high in ((fewest, most), (ladder["value"], ladder["champion"]))
-        for games in [min(low.match.games, high.match.games)]
     ]
     table = [
-        {"agent": each.agent, "games": f"{each.match.games:,}", "mean score": f"{each.score:.1f}"}
-        | {AWARD_TITLES[award]: f"{each.rate(points):.1%}" for award, points in AWARDS.items()}
+        {"agent": each.agent, "games": f"{each.match.games:,}", "mean score": f"{each.score:z.1f}"}
+        | {AWARD_TITLES[award]: award_rate(each.rate(points)) for award, points in AWARDS.items()}
         | {"a move": duration(each.standing.seconds_per_move)}
         for each in everyone
     ]
@@ -139,6 +143,13 @@ def answer(sampler: Sampler, ladder: Mapping[str, Sample]) -> Section:
                 "budgets", f"Strength and awards against the search budget, {deck}.", _by_budget(searches)
             ),
         ],
-        tables=[Table(f"Every agent and budget, {deck}.", table)],
+        tables=[
+            Table(
+                f"Every agent and budget, from the lowest mean score, {deck}. An agent is shown to earn an "
+                "award more often than not if its whole interval lies above 50%, and nine times in ten if "
+                "above 90%.",
+                table,
+            )
+        ],
         data={"skill": rows},
     )

@@ -11,8 +11,9 @@ from ...statistics.intervals import Estimate, mean_of, share_of
 from ...statistics.plots import stacked_bars
 from ...tournament.matches import final_states
 from ..rankings import strongest
-from ..report import UNRESOLVED, Figure, Section, Table, in_words
+from ..report import Figure, Section, Table
 from ..sampler import PAIRINGS, Sample
+from ..wording import in_words, points_and_verdict
 
 _AGENTS = ("greedy", "mcts", "value", "champion")  # the last is described in words
 _MOST_GAMES = 400 * PAIRINGS  # that are looked into, for each agent
@@ -61,13 +62,15 @@ def _measures(sample: Sample) -> Measures:
 
 def _jack(sample: Sample) -> str:
     ranking = strongest(sample)
-    first = ranking.order[0]
-    if ranking.tells(first, JACK) if first != JACK else not ranking.rivals:
-        behind = f"ranks {ranking.order.index(JACK) + 1} of 5, {ranking.gap(first, JACK):.1f} points behind"
-        verdict = "is the strongest" if first == JACK else f"{behind} {ranking.leader}"
+    first, second, *_ = ranking.order
+    if first == JACK:
+        gap = f"{ranking.names[second]}'s differs from it by {points_and_verdict(ranking.gap(second, JACK))}"
     else:
-        verdict = f"may be the strongest: that is {UNRESOLVED}"
-    return f"Jack {verdict} ({sample.source})."
+        gap = f"it differs from {ranking.leader}'s by {points_and_verdict(ranking.gap(JACK, first))}"
+    return (
+        f"Jack's mean score ranks {ranking.order.index(JACK) + 1} of 5 in this sample, and {gap} "
+        f"({sample.agent}, {sample.deck} deck, {ranking.scores[JACK].size:,} games each)."
+    )
 
 
 def _described(measures: Measures, source: str) -> Iterator[str]:
@@ -80,13 +83,15 @@ def _described(measures: Measures, source: str) -> Iterator[str]:
     yield f"The commonest actions of the first {_OPENING_TURNS} turns are {openings} of games ({source})."
 
 
-def _cells(agent: str, measures: Measures) -> dict[str, str]:
+def _cells(sample: Sample, measures: Measures) -> dict[str, str]:
     opening, share = next(iter(measures["opening"].items()))
     return {
-        "agent": agent,
+        "agent": sample.agent,
+        "games": f"{min(sample.match.games, _MOST_GAMES):,}",
         "turns": f"{measures['length']['turns']:.1f}",
         **{f"ended by {words}": f"{measures['ended_by'][name]:.0%}" for name, words in _ENDINGS.items()},
-        "commonest opening": f"{opening} ({share.mean:.0%})",
+        "commonest opening": opening,
+        "its share": f"{share:.0%}",
     }
 
 
@@ -108,7 +113,7 @@ def answer(ladder: Mapping[str, Sample]) -> Section:
         tables=[
             Table(
                 f"Length, endings and openings, {best.deck} deck.",
-                [_cells(*each) for each in measured.items()],
+                [_cells(sample, measured[sample.agent]) for sample in samples],
             )
         ],
         data={

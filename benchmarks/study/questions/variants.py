@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ....envs.dreadful_meadows.state import AWARDS, CONFECTIONERS
-from ...statistics.intervals import ALPHA
 from ...statistics.plots import new_figure, tidy
 from ..family import Family
 from ..plan import DECK_ROUNDS, FLOOR_ROUNDS
 from ..rankings import VERDICT_NOTE, hardest, strongest, verdicts
-from ..report import Figure, Section, Table, in_words
-from ..sampler import Sample, Sampler, deck_name, mean_by_pairing
+from ..report import Figure, Section, Table
+from ..sampler import Sample, Sampler, deck_name
+from ..wording import award_rate, in_words
 from .pairings import cell_rows
 from .rulings import READERS, reread
 
@@ -20,20 +20,21 @@ DECKS = ("cheap", "standard", "dear", "blank")
 def _across_decks(samples: Sequence[Sample]) -> list[str]:
     """The blank deck is left out, as no real deck is like it."""
     real = [sample for sample in samples if sample.deck != "blank"] or samples
-    source = f"{real[0].agent}, at least {min(sample.match.games for sample in real):,} games a deck"
-    means = in_words(f"{sample.score:.1f} with the {sample.deck} deck" for sample in real)
-    return [f"The mean score is {means} ({source}). The built-in decks are all of one shape."]
+    means = in_words(
+        f"{sample.score:z.1f} over {sample.match.games:,} games with the {sample.deck} deck"
+        for sample in real
+    )
+    return [f"For {real[0].agent}, the mean score is {means}."]
 
 
-def _floor(candidates: Sequence[Sample]) -> str:
-    # The better of several intervals is quoted, so each is widened to keep 95% for all.
-    scored = [(mean_by_pairing(sample.scores, ALPHA / len(candidates)), sample) for sample in candidates]
-    score, best = max(scored, key=lambda pair: pair[0].low)
+def _floor(one: Sample, other: Sample) -> str:
+    # The lower end of a 95% interval is wrong 2.5% of the time, so the better of two is still a 95% bound.
+    best = max(one, other, key=lambda sample: sample.score.low)
     return (
-        f"With blank cards, which score nothing and which Sour Leaf still charges for, the mean score is "
-        f"{score:.1f}, and {best.rate(AWARDS['bronze']):.0%} of games are won ({best.source}). So whatever "
-        f"the real recipes are, the best expected score over the 25 pairings is at least {score.low:.1f}, "
-        "given our rulings and 12 cards each of 3, 6 and 9 points."
+        "With blank cards, which score nothing and which Sour Leaf still charges for, the mean score is "
+        f"{best.score:z.1f}, and {award_rate(best.rate(AWARDS['bronze']))} of games are won ({best.source}). "
+        "So whatever the real recipes are, the best expected score over the 25 pairings is at least "
+        f"{best.score.low:z.1f}, given our rulings and 12 cards each of 3, 6 and 9 points."
     )
 
 
@@ -55,15 +56,13 @@ def _figure(samples: Sequence[Sample]) -> Any:
 def answer(sampler: Sampler, ladder: Mapping[str, Sample], family: Family) -> Section:
     usual, rounds = ladder["value"], sampler.plan.rounds(DECK_ROUNDS)
     others = [deck for deck in DECKS if deck != deck_name(sampler.game)]
-    searched, *played = sampler.play(
-        "Decks",
-        [
-            sampler.match("champion", sampler.plan.rounds(FLOOR_ROUNDS), cards="blank"),
-            *(sampler.match("value", rounds, cards=deck) for deck in others),
-        ],
-    )
+    played = sampler.play("Decks", [sampler.match("value", rounds, cards=deck) for deck in others])
+    searched = ladder["champion"]
+    if usual.deck != "blank":
+        floor_rounds = sampler.plan.rounds(FLOOR_ROUNDS)
+        (searched,) = sampler.play("Blank cards", [sampler.match("champion", floor_rounds, cards="blank")])
     by_deck = {sample.deck: sample for sample in (usual, *played)}
-    decks = [by_deck[deck] for deck in ("custom", *DECKS) if deck in by_deck]
+    decks = [usual] * (usual.deck not in DECKS) + [by_deck[deck] for deck in DECKS]
     read = reread(sampler, ladder)
     cases = [("ours", sample) for sample in (*decks, searched)]
     by_ruling = [("ours", ladder[agent]) for agent in READERS if agent != "value"]
@@ -71,8 +70,12 @@ def answer(sampler: Sampler, ladder: Mapping[str, Sample], family: Family) -> Se
     tables = [
         Table(f"Each deck. {VERDICT_NOTE}", [sample.labels | verdicts(sample) for _, sample in cases]),
         Table(
-            f"Other readings of the rules, {usual.deck} deck.",
-            [{"rulings": rules, "agent": sample.agent} | verdicts(sample) for rules, sample in by_ruling],
+            f"Other readings of two rulings, {usual.deck} deck. Each changes only the games against one "
+            "side. No other ruling has an option, so no other is measured.",
+            [
+                {"rulings": rules, "agent": sample.agent} | verdicts(sample)
+                for rules, sample in [("ours", usual), *by_ruling]
+            ],
         ),
     ]
     cases += by_ruling
@@ -81,7 +84,7 @@ def answer(sampler: Sampler, ladder: Mapping[str, Sample], family: Family) -> Se
         findings=[
             *family.constants(),
             *_across_decks(decks),
-            _floor([by_deck["blank"], searched]),
+            _floor(by_deck["blank"], searched),
             *(each.finding for each in read),
         ],
         figures=[

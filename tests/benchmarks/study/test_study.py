@@ -1,7 +1,7 @@
 import csv
 import json
 import re
-from html import escape
+from html import escape, unescape
 
 import numpy as np
 import pytest
@@ -11,10 +11,12 @@ from support import DATA
 from meadowgym import envs
 from meadowgym.agents.dreadful_meadows import search
 from meadowgym.agents.weights.files import load_weights
-from meadowgym.benchmarks.study import run, run_study
+from meadowgym.benchmarks.statistics.intervals import UNKNOWN, Estimate
+from meadowgym.benchmarks.study import run, run_study, wording
 from meadowgym.benchmarks.study.plan import Plan
+from meadowgym.benchmarks.study.questions.pairings import cell_rows
 from meadowgym.benchmarks.study.rankings import hardest, strongest
-from meadowgym.benchmarks.study.sampler import Sampler, balanced_lanes, mean_by_pairing
+from meadowgym.benchmarks.study.sampler import Sample, Sampler, balanced_lanes, mean_by_pairing
 from meadowgym.benchmarks.study.variance import across_agents, shares, within_agent
 from meadowgym.benchmarks.tournament import runner
 from meadowgym.cli import meadowgym
@@ -40,9 +42,92 @@ def folder(tmp_path_factory):
     return place / "out"
 
 
-def table(folder, name, **wanted):
+def table(folder, name, /, **wanted):
     rows = csv.DictReader((folder / f"{name}.csv").read_text().splitlines())
     return [row for row in rows if wanted.items() <= row.items()]
+
+
+def findings(folder, containing=""):
+    found = json.loads((folder / "study.json").read_text())["findings"]
+    return [finding for answer in found.values() for finding in answer if containing in finding]
+
+
+def shown_rows(folder, caption):
+    """The rows of the report's table whose caption starts like this."""
+    page = (folder / "report.html").read_text(encoding="utf-8").replace("\N{NO-BREAK SPACE}", " ")
+    rows = page.partition(f"<caption>{caption}")[2].partition("</table>")[0].split("<tr>")[1:]
+    head, *body = ([unescape(cell) for cell in re.findall(r"<t[hd]>(.*?)</t[hd]>", row)] for row in rows)
+    return [dict(zip(head, cells, strict=True)) for cells in body]
+
+
+def interval(text):
+    return [float(end.rstrip("%")) for end in re.search(r"\[(\S+), (\S+)\]", text).groups()]
+
+
+def test_a_difference_is_called_unresolved_just_when_its_printed_interval_holds_zero(folder):
+    verdicts = re.findall(
+        r"(\[[+-][^]]+\]) points(, which is not resolved| \(|\.)", " ".join(findings(folder))
+    )
+    resolved = [low > 0 or high < 0 for low, high in (interval(text) for text, _ in verdicts)]
+    assert resolved == ["not resolved" not in words for _, words in verdicts]
+    assert set(resolved) == {True, False}
+
+
+def test_a_ranking_follows_from_the_gaps_that_it_prints(folder):
+    rankings = findings(folder, "and differs from that by")
+    assert len(rankings) == 7
+    for finding in rankings:
+        verdict, _, figures = finding.partition(". The mean score is ")
+        leader, *others = re.findall(r"(\[[^]]+\]) for ((?:Sour )?\w+)", figures)
+        tied = [leader[1], *(name for gap, name in others if interval(gap)[0] <= 0 <= interval(gap)[1])]
+        among = f"too close to call {'among' if len(tied) > 2 else 'between'} {wording.in_words(tied)}"
+        assert verdict.endswith(" is " + {1: leader[1], 5: "too close to call"}.get(len(tied), among))
+
+
+def test_the_weakest_agent_to_earn_an_award_is_the_first_in_the_table_that_does(folder):
+    rows = shown_rows(folder, "Every agent and budget")
+    for award in ("Win", "Silver", "Gold"):
+        (finding,) = [text for text in findings(folder, "shown to earn it") if text.startswith(award)]
+        for level, words in ((50, "more often than not"), (90, "nine times in ten")):
+            row = next((row for row in rows if interval(row[award])[0] > level), None)
+            claim = row and f"{words} is {row['agent']}, in {row[award]} of {row['games']} games"
+            assert (claim or f"no agent is shown to earn it {words}") in finding
+    assert findings(folder, "the weakest agent shown")
+
+
+def test_a_sentence_counts_the_games_of_its_own_comparison(folder):
+    rereadings = findings(folder, "the mean score against Sour")
+    assert len(rereadings) == 6
+    assert all("10 games against Sour" in text and "Over all 50 games" in text for text in rereadings)
+    (jack, *_) = shown_rows(folder, "Win share by Confectioner")
+    (row,) = table(folder, "seats", game="dreadful_meadows", players="2", name="jack")
+    assert jack["Dreadful Meadows for 2"].endswith(f" of {row['games']} games")
+
+
+def test_a_result_has_one_interval_wherever_it_is_given(folder):
+    (floor,) = findings(folder, "With blank cards")
+    (row,) = [
+        row for row in shown_rows(folder, "Each deck") if f"({row['agent']}, {row['deck']} deck" in floor
+    ]
+    assert f"the mean score is {row['mean score']}," in floor
+    summary = " ".join(json.loads((folder / "study.json").read_text())["summary"])
+    (value,) = [row for row in shown_rows(folder, "Every agent and budget") if row["agent"] == "value"]
+    assert all(value[column] in summary for column in ("mean score", "Win", "Gold"))
+    share = re.search(r"The pairing explains (\d+% \[\d+%, \d+%\])", summary)[1]
+    assert findings(folder, f"{share} from the pairing")
+
+
+def test_rounding_never_hides_whether_a_difference_is_resolved():
+    assert wording.points_and_verdict(Estimate(10.2, 8.8, 11.7)) == "+10.2 [+8.8, +11.7] points"
+    assert wording.points_and_verdict(Estimate(0.21, 0.02, 0.4)) == "+0.21 [+0.02, +0.40] points"
+    assert "[-0.02, +0.42] points, which is not" in wording.points_and_verdict(Estimate(0.2, -0.02, 0.42))
+    assert wording.award_rate(Estimate(0.92, 0.9003, 0.94)) == "92.00% [90.03%, 94.00%]"
+    assert not wording.is_resolved(UNKNOWN)
+
+
+def test_a_pairing_whose_few_scores_tie_still_has_an_interval():
+    made = Made(np.full((2, 5, 5), 80.0))
+    assert all(row["score"].low < 79 for row in cell_rows(made))
 
 
 def test_the_report_holds_every_finding_and_needs_nothing_else(folder):
@@ -69,7 +154,7 @@ def test_findings_and_tables_agree(folder):
     ]
     means = np.reshape([float(row["score"]) for row in cells], (5, 5))
     summary = json.loads((folder / "study.json").read_text())["summary"]
-    assert f"(value) averages {means.mean():.0f} points" in summary[2]
+    assert f"(value) averages {means.mean():.1f} [" in summary[2]
     counted = table(folder, "scores", agent="value", confectioner="nina", sour="leaf")
     assert (
         np.average([int(row["score"]) for row in counted], weights=[int(row["games"]) for row in counted])
@@ -103,12 +188,10 @@ def test_format_1_keeps_its_files_and_columns(folder):
     assert columns >= set((DATA / "formats" / "study-1-columns.txt").read_text().splitlines())
 
 
-def test_ten_lines_open_the_report_and_a_tiny_sample_states_no_fluke(folder):
+def test_ten_lines_open_the_report(folder):
     summary, page = json.loads((folder / "study.json").read_text()), (folder / "report.html").read_text()
     assert len(summary["summary"]) == 10
     assert all(page.index(escape(line)) < page.index("<img") for line in summary["summary"])
-    assert "hardest Sour side is not resolved" in summary["summary"][3]
-    assert "whatever the recipes, the" not in page.lower()
 
 
 def test_each_random_deck_has_a_row_with_its_shape(folder):
@@ -151,7 +234,8 @@ def test_rounds_hold_each_pairing_once_and_all_decks_share_them():
 
 
 class Made:
-    source = "made up"
+    agent = deck = "made up"
+    labels, cell = Sample.labels, Sample.cell
 
     def __init__(self, scores):
         self.scores = scores
@@ -164,7 +248,7 @@ def test_rankings_find_a_planted_difference_and_seldom_invent_one():
     scores[:, [0, 2]] += 5
     assert hardest(Made(scores)).verdict == "Sour Luna"
     assert strongest(Made(scores)).verdict in ("Jack (or Igor)", "Igor (or Jack)")
-    assert "not resolved by this sample" in strongest(Made(scores)).finding(Made(scores))
+    assert "too close to call between" in strongest(Made(scores)).finding(Made(scores))
     alike = [hardest(Made(rng.normal(50, 10, (20, 5, 5)))) for _ in range(500)]
     assert 0.01 < np.mean([len(ranking.rivals) < 4 for ranking in alike]) < 0.06
 
@@ -188,6 +272,14 @@ def test_the_variance_is_split_as_it_was_planted():
         found = shares(split, some).values()
         assert [share.mean for share in found] == pytest.approx(planted, abs=0.015)
         assert all(0.001 < share.high - share.low < 0.05 for share in found)
+
+
+def test_the_shares_of_a_small_sample_sum_to_one_though_a_part_comes_out_negative():
+    scores = np.random.default_rng(0).normal(0, 1, (20, 1, 4, 3, 25))
+    assert any(min(within_agent(each).values()) < 0 for each in scores)
+    for found in (shares(within_agent, each).values() for each in scores):
+        assert sum(share.mean for share in found) == pytest.approx(1)
+        assert all(0 <= share.low <= share.mean <= share.high <= 1 for share in found)
 
 
 @pytest.mark.parametrize(

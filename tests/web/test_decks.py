@@ -93,3 +93,10 @@ def test_a_damaged_file_of_decks_is_told_of_and_backed_up_and_its_whole_decks_of
     (backup,) = tmp_path.glob("decks-damaged-*.json")
     assert backup.read_bytes() == damaged and backup.name in notice
     assert kept(client) == expected | {"new": ROWS} and not client.get("/api/setup").json()["deckDamage"]
+
+
+@pytest.mark.parametrize("suffix", [".xls", ".ods"])
+def test_other_kinds_of_workbook_are_uploaded(client, suffix):
+    sheet = DATA / "sheets" / f"merged{suffix}"
+    send_file(client, sheet.read_bytes(), "/api/decks/file", name=sheet.name)
+    assert kept(client) == {"merged": envs.game("sour_solo", cards=sheet.with_suffix(".xlsx")).deck}

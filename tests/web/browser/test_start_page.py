@@ -67,7 +67,8 @@ def test_a_deck_is_typed_in_across_a_reload_or_uploaded_and_then_played(browser,
 
 
 def test_a_damaged_file_of_decks_is_told_of_and_its_whole_deck_can_be_edited(browser, url, tmp_path):
-    whole = json.dumps({"format": 1, "decks": dict.fromkeys(["one", "two"], [[3, 1, 0, 0, 0, 0]] * 36)})
+    rows = [[vp, 1, 0, 0, 0, 0] for vp in (3, 6, 9) for _ in range(12)]
+    whole = json.dumps({"format": 1, "decks": {"one": rows, "two": rows}})
     (tmp_path / "decks.json").write_text(whole[:-20])
     with visit(browser, url, LAPTOP) as page:
         page.wait_for_selector("#deck-damage:has-text('decks.json is damaged')")

@@ -5,6 +5,7 @@ import dataclasses
 import signal
 import threading
 import time
+import warnings
 from collections import defaultdict
 from collections.abc import Iterator
 from statistics import fmean
@@ -63,6 +64,13 @@ def save(trainer: Trainer, tally: Tally, folder: RunFolder) -> None:
     save_weights(dataclasses.replace(trainer.weights(), training=training), folder.agent)
 
 
+def start_folder(trainer: Trainer, config: Config, tally: Tally, folder: RunFolder) -> None:
+    """Write a run's first files, in place of any earlier run."""
+    with folder.replaced() as draft:
+        draft.write_config(config)
+        save(trainer, tally, draft)
+
+
 def progress(config: Config, tally: Tally) -> float:
     if config.steps is not None:
         return min(tally.steps / config.steps, 1.0)
@@ -79,14 +87,16 @@ class Loop:
         tally: Tally,
         pace: Pace,
         callback: Callback | None,
+        replacing: bool,
     ) -> None:
+        """With `replacing`, the folder holds an earlier run, which stays until the first checkpoint."""
         self._trainer, self._config, self._folder = trainer, config, folder
         self._tally, self._pace = tally, pace
         self._game = trainer.setup.game
         self._ladder = ladder.Ladder(self._game, pace.eval_games, config.threads)
         reserved = ladder.columns(self._game.players)
         self._callback = None if callback is None else CheckedCallback(callback, reserved)
-        self._events = Events(folder.events, tally.steps)
+        self._events = None if replacing else Events(folder.events, tally.steps)  # once the folder is ours
         self._metrics: dict[str, list[float]] = defaultdict(list)  # since the last row of the log
 
     @property
@@ -104,14 +114,25 @@ class Loop:
             saved_at, stopped = time.monotonic(), False
             while self.progress < 1 and not stopped and not interrupted.is_set():
                 stopped = self._update()
-                if time.monotonic() - saved_at >= self._pace.checkpoint_seconds:
-                    save(self._trainer, self._tally, self._folder)
+                if time.monotonic() - saved_at >= self._pace.checkpoint_seconds and not interrupted.is_set():
+                    self._save()
                     saved_at = time.monotonic()
-            save(self._trainer, self._tally, self._folder)
+            if interrupted.is_set() and self._events is None:
+                warnings.warn(f"{self._folder.path} still holds the earlier run", stacklevel=1)
+                raise KeyboardInterrupt
+            self._save()
         if ladder.evaluated(self._tally.history, self._game.players):
             plot_curves(self._folder.curve, self._game, self._config.algo, [self._tally.history])
         if interrupted.is_set():
             raise KeyboardInterrupt
+
+    def _save(self) -> None:
+        if self._events is not None:
+            save(self._trainer, self._tally, self._folder)
+            return
+        start_folder(self._trainer, self._config, self._tally, self._folder)
+        self._events = Events(self._folder.events, 0)
+        self._write_logs(self._tally.history)
 
     def _update(self) -> bool:
         """Learn once, and then evaluate and log if they are due. True if the callback ends the run."""
@@ -122,8 +143,9 @@ class Loop:
         try:
             stopped = self._call_back(metrics | results)
         except BaseException:  # such as Optuna's TrialPruned. The update is whole, so it is kept
-            self._log(results)
-            save(self._trainer, self._tally, self._folder)
+            if self._events is not None:
+                self._log(results)
+                self._save()
             raise
         if stopped and self._pace.evaluations and not results:
             results = self._evaluate()
@@ -168,5 +190,10 @@ class Loop:
         row = self._clocks() | {name: fmean(values) for name, values in self._metrics.items()} | results
         self._metrics.clear()
         self._tally.history.append(row)
-        self._events.add(row)
-        write_table(self._folder.table, self._tally.history)
+        self._write_logs([row])
+
+    def _write_logs(self, new_rows: list[dict[str, float]]) -> None:
+        if self._events is not None:
+            for row in new_rows:
+                self._events.add(row)
+            write_table(self._folder.table, self._tally.history)

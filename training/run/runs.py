@@ -21,7 +21,7 @@ from .callbacks import Callback
 from .configs import DEFAULTS, command_line, new_config, resumed_config, settings_of, warn_of_idle_settings
 from .folder import Config, RunFolder, Tally
 from .initial import initial_weights, settings_from
-from .loop import Loop, Pace, progress, save
+from .loop import Loop, Pace, progress, save, start_folder
 
 DEFAULT_PACE = Pace(evaluations=10, eval_games=300, checkpoint_seconds=30.0, progress_bar=True)
 _FEWEST_EVAL_GAMES = 2 * MAX_SEATS  # an interval needs two deals
@@ -60,18 +60,9 @@ def new_trainer(config: Config, module: ModuleSpec | None, init: Weights | None)
     return trainer_class(config.algo)(setup, settings_of(config, game))
 
 
-def _start(
-    config: Config, folder: RunFolder, module: ModuleSpec | None, init: Weights | None
-) -> tuple[Trainer, Tally]:
-    # A trainer may refuse its settings, so no file is touched before there is one.
+def _start(config: Config, module: ModuleSpec | None, init: Weights | None) -> tuple[Trainer, Tally]:
     trainer = new_trainer(config, module, init)
-    tally = Tally(
-        init=trainer.setup.init.training if trainer.setup.init else {}, command=command_line(config)
-    )
-    with folder.replaced() as draft:
-        draft.write_config(config)
-        save(trainer, tally, draft)
-    return trainer, tally
+    return trainer, Tally(init=init.training if init else {}, command=command_line(config))
 
 
 def _resume(
@@ -80,7 +71,9 @@ def _resume(
     if folder.files() == [folder.config]:  # it was killed before its first checkpoint
         game = envs.game(config.game, **config.options)
         init = None if config.init is None else initial_weights(config.init, config.algo, game)
-        return _start(config, folder, module, init)
+        trainer, tally = _start(config, module, init)
+        start_folder(trainer, config, tally, folder)
+        return trainer, tally
     trainer = new_trainer(config, module, init=None)
     tally, state = folder.read_checkpoint(trainer)
     trainer.restore(state)
@@ -124,7 +117,8 @@ def train(
     those weights. `module` is your own `torch.nn.Module`, its class, a `functools.partial` of that, or
     "file.py:Class:name=value,...". The defaults are seed 0, device "auto" and every core. Other keywords are
     the game's options. With `resume`, what is not given comes from the saved run, except `module`, and only
-    the length, `device` and `threads` may differ from it.
+    the length, `device` and `threads` may differ from it. With `overwrite`, the folder's earlier run stays
+    until the new one reaches a checkpoint or its end.
 
     `callback(metrics)` is called after each update, with a dict of `steps`, `minutes`, `cpu_minutes`,
     `progress` (0 to 1), the update's `train/...` and, if an evaluation followed it, `eval/...`. Numbers that
@@ -161,12 +155,15 @@ def train(
         config, weights = plan(envs.game(game, **options), asked)
         warn_of_idle_settings(config, envs.game(game, **options))
     with folder.claimed():
+        replacing = overwrite and bool(folder.files())
         if resume:
             trainer, tally = _resume(saved, config, folder, module)
         else:
             if not overwrite:
                 folder.refuse_existing()
-            trainer, tally = _start(config, folder, module, weights)
-        Loop(trainer, config, folder, tally, pace, callback).run()
+            trainer, tally = _start(config, module, weights)  # it may refuse its settings
+            if not replacing:
+                start_folder(trainer, config, tally, folder)
+        Loop(trainer, config, folder, tally, pace, callback, replacing).run()
     passed = ladder.passing(tally.history, trainer.setup.game.players)
     return Run(folder.path, tally.steps, tally.seconds / 60, tally.history, passed)

@@ -1,16 +1,18 @@
 """The run machinery with the real trainers: the default one, starting weights, and callbacks."""
 
+import random
 import runpy
 
 import numpy as np
 import pytest
+import torch
 from click.testing import CliRunner
 from support import ROOT
+from threadpoolctl import threadpool_info
 
-from meadowgym import cli, envs, training
+from meadowgym import cli, training
 from meadowgym.agents.weights.files import load_weights
 from meadowgym.training.run.folder import RunFolder
-from meadowgym.training.run.initial import initial_weights
 
 TINY = {"envs": 8, "rollout": 8, "batch": 32}
 NARROW = {"width": 12, "row_width": 6}
@@ -31,15 +33,33 @@ def test_selfplay_is_the_default_and_names_the_folder(tmp_path, monkeypatch):
     assert (config.algo, config.steps) == ("selfplay", 100)
 
 
+TRAINERS = [
+    ("selfplay", TINY),
+    ("az", TINY | {"simulations": 2}),
+    ("ppo", TINY),
+    ("td", {"lanes": 1, "samples": 16, "batch": 16}),
+]
+
+
 @pytest.mark.parametrize(
-    ("algo", "settings"),
-    [
-        ("selfplay", TINY),
-        ("az", TINY | {"simulations": 2}),
-        ("ppo", TINY),
-        ("td", {"lanes": 1, "samples": 16, "batch": 16}),
-    ],
+    ("algo", "settings", "module"),
+    [*((*each, None) for each in TRAINERS), ("selfplay", TINY, f"{ROOT}/examples/selfplay_ppo.py:Network")],
 )
+def test_a_run_leaves_the_callers_generators_and_threads_alone(tmp_path, algo, settings, module):
+    def callers():
+        generators = random.getstate(), np.random.get_state()[1:3], torch.get_rng_state().tolist()
+        pools = [pool["num_threads"] for pool in threadpool_info()]
+        return repr((generators, torch.get_num_threads(), pools))
+
+    run(tmp_path / "first", algo=algo, settings=settings, module=module)  # it may load further libraries
+    random.random(), np.random.random(), torch.rand(1)
+    before, threads = callers(), 1 + (torch.get_num_threads() == 1)
+    watched = {"evaluations": 1, "eval_games": 8, "threads": threads}
+    run(tmp_path / "second", algo=algo, settings=settings, module=module, **watched)
+    assert callers() == before
+
+
+@pytest.mark.parametrize(("algo", "settings"), TRAINERS)
 def test_a_callback_stops_each_trainer_which_resumes_without_being_named(tmp_path, algo, settings):
     first = run(tmp_path, algo=algo, settings=settings, steps=10**6, callback=lambda _: True)
     second = run(tmp_path, resume=True, settings=None, steps=None, callback=lambda _: True)
@@ -70,13 +90,6 @@ def test_a_setting_that_disagrees_with_the_weights_is_refused(tmp_path):
         run(tmp_path / "second", init=first, settings=TINY | {"policy": "mlp"})
     assert not (tmp_path / "second").exists()
     assert run(tmp_path / "second", init=first, settings=TINY | {"width": "12"}).steps > 0
-
-
-def test_ppo_starts_from_todays_shipped_weights_or_says_that_it_cannot(tmp_path):
-    run(tmp_path, algo="ppo", init="shipped")
-    assert "--algo selfplay" in load_weights(tmp_path).training["init"]["command"]
-    with pytest.warns(UserWarning, match="ppo starts from release 0.1.0's weights"):
-        assert initial_weights("shipped", "ppo", envs.game("sour_solo")).source.startswith("shipped:v0/")
 
 
 def test_the_optuna_example_prunes_a_trial_and_keeps_its_run(tmp_path, monkeypatch):

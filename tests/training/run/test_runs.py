@@ -28,8 +28,8 @@ from meadowgym.training.settings import setting
 
 @dataclasses.dataclass(frozen=True)
 class CounterSettings:
-    stride: int = setting(10, "Steps in a slice.", 1, 100, older_name="pace")
-    rate: float = setting(0.5, "Unused.", 0, 1)
+    stride: int = setting(10, "Steps in a slice.", 1, 100)
+    share: float = setting(0.5, "Unused.", 0, 1)
     careful: bool = setting(False, "Unused.")
     plays: str = setting("random", "The agent.", choices=("random", "greedy"))
 
@@ -115,7 +115,7 @@ def test_evaluation_keeps_to_the_validation_split(tmp_path, monkeypatch):
 
 def test_the_stamped_command_gives_the_same_configuration(tmp_path):
     first, second = tmp_path / "first", tmp_path / "second"
-    run(first, players=3, track=[2, 2, 2, 2, 2], seed=7, settings={"rate": 0.1234567, "careful": True})
+    run(first, players=3, track=[2, 2, 2, 2, 2], seed=7, settings={"share": 0.1234567, "careful": True})
     words = shlex.split(load_weights(first).training["command"])
     assert command(*words[2:], "--out", second, "--evaluations", 0).exit_code == 0
     assert (second / "config.json").read_text() == (first / "config.json").read_text()
@@ -236,9 +236,9 @@ def test_a_checkpoint_of_other_shapes_is_refused(tmp_path, monkeypatch):
         ({"minutes": 1}, "not in both"),
         ({"steps": None, "minutes": float("nan")}, "minutes must be a number"),
         ({"steps": 0}, "steps must be a whole number"),
-        ({"settings": {"strid": 1}}, "the settings are stride, rate, careful, plays"),
+        ({"settings": {"strid": 1}}, "the settings are stride, share, careful, plays"),
         ({"settings": {"stride": "2.5"}}, "stride must be a whole number from 1 to 100"),
-        ({"settings": {"rate": "nan"}}, "rate must be a number from 0 to 1"),
+        ({"settings": {"share": "nan"}}, "share must be a number from 0 to 1"),
         ({"settings": {"careful": "maybe"}}, "one of true, false"),
         ({"settings": {"plays": "me"}}, "one of random, greedy"),
         ({"callback": "print"}, "callback must be a function"),
@@ -428,6 +428,39 @@ def test_settings_are_listed_with_their_meaning():
     assert "stride=10" in command("dandelions", "--algo", "td", "--list-settings").output.splitlines()[0]
 
 
+@pytest.mark.parametrize("failing", ["meanwhile", "agent", "callback"])
+def test_overwrite_keeps_the_old_run_if_the_new_one_fails_before_a_checkpoint(tmp_path, monkeypatch, failing):
+    run(tmp_path)
+    before, choices = contents(tmp_path), {"overwrite": True, "seed": 1, "evaluations": 1, "eval_games": 8}
+    if failing == "callback":
+        choices["callback"] = lambda metrics: 1 / (30 - metrics["steps"]) < 0
+    else:
+        monkeypatch.setattr(Counter, failing, lambda _: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        run(tmp_path, **choices)
+    assert contents(tmp_path) == before
+
+
+def test_ctrl_c_takes_back_an_overwrite_that_has_no_checkpoint_yet(tmp_path, monkeypatch):
+    run(tmp_path)
+    before, handler = contents(tmp_path), signal.signal(signal.SIGINT, signal.default_int_handler)
+    monkeypatch.setattr(Counter, "meanwhile", lambda _: signal.raise_signal(signal.SIGINT))
+    with pytest.warns(UserWarning, match="still holds the earlier run"), pytest.raises(KeyboardInterrupt):
+        run(tmp_path, overwrite=True, seed=1)
+    signal.signal(signal.SIGINT, handler)
+    assert contents(tmp_path) == before
+
+
+@pytest.mark.parametrize("checkpoint_seconds", [0, 1000])
+def test_a_run_that_replaces_another_has_all_its_own_logs(tmp_path, checkpoint_seconds):
+    run(tmp_path)
+    run(tmp_path, overwrite=True, steps=21, settings={"stride": 7}, checkpoint_seconds=checkpoint_seconds)
+    rows = csv.DictReader((tmp_path / "progress.csv").read_text().splitlines())
+    events = EventAccumulator(str(tmp_path / "tensorboard")).Reload().Scalars("minutes")
+    assert [int(row["steps"]) for row in rows] == [event.step for event in events] == [0, 7, 14, 21]
+    assert run(tmp_path, resume=True, steps=28).history[-1]["train/slices"] == 4
+
+
 def test_overwrite_keeps_the_old_run_if_the_new_one_cannot_be_saved(tmp_path, monkeypatch):
     def full_disk(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
@@ -476,15 +509,3 @@ def test_a_choice_that_can_have_no_effect_gives_a_warning(tmp_path):
         run(tmp_path, eval_games=50)
     with pytest.warns(UserWarning, match="that long already"):
         run(tmp_path, resume=True, steps=20)
-
-
-def test_a_setting_answers_to_its_older_name(tmp_path):
-    run(tmp_path, settings={"pace": 25})
-    config = tmp_path / "config.json"
-    config.write_text(config.read_text().replace('"stride"', '"pace"'))
-    assert run(tmp_path, resume=True, steps=60, settings={"stride": 25}).steps == 75
-    with pytest.raises(ValueError, match="stride=25"):
-        run(tmp_path, resume=True, settings={"pace": 5})
-    with pytest.raises(ValueError, match="only one of them"):
-        run(tmp_path, overwrite=True, settings={"pace": 5, "stride": 5})
-    assert "stride=7" in command("dandelions", "--algo", "td", "--list-settings", "--set", "pace=7").output

@@ -1,22 +1,14 @@
-"""A user's own agent: find its class, and give it the interface of the built-in ones."""
+"""A user's own agent, with the interface of the built-in ones."""
 
-import hashlib
-import importlib
-import sys
-import threading
 from functools import cached_property
-from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 import numpy as np
 
 from ..envs.engine.core import Array
+from ..envs.engine.game import IllegalMoveError
 from ..envs.engine.view import View
-from ..envs.util.checks import listing
 from .base import Agent
-
-_importing = threading.RLock()  # an arena loads agents from several threads
 
 
 class Turn:
@@ -66,18 +58,28 @@ class CustomAgent(Agent):
             raise ValueError(f"{self.name} is no agent: it needs a method act(view) or choose(turn)")
 
     def act(self, view: View) -> Array:
-        if callable(getattr(self.player, "act", None)):
-            return np.asarray(self.player.act(view))
-        keys = view.keys(self.seed).tolist()
-        return np.array([self._choose(view, row, key) for row, key in enumerate(keys)], np.int64)
+        actions, refused = self.answers(view)
+        if refused:
+            raise next(iter(refused.values()))
+        return actions
 
-    def _choose(self, view: View, row: int, key: int) -> int:
-        choice = self.player.choose(Turn(view, row, key))
-        if isinstance(choice, str):
-            return view._states.parse_move(choice, row)
-        if np.ndim(choice) or np.asarray(choice).dtype.kind not in "iu":
-            raise TypeError(f"choose must return an action or a move's text, not {choice!r:.60}")
-        return int(choice)
+    def answers(self, view: View) -> tuple[Array, dict[int, IllegalMoveError]]:
+        """As `act`, but text that names no legal move gives the action -1, and an error by its row."""
+        if callable(getattr(self.player, "act", None)):
+            return np.asarray(self.player.act(view)), {}
+        actions, refused = np.full(len(view), -1, np.int64), {}
+        for row, key in enumerate(view.keys(self.seed).tolist()):
+            choice = self.player.choose(Turn(view, row, key))
+            if isinstance(choice, str):
+                try:
+                    actions[row] = view._states.parse_move(choice, row)
+                except IllegalMoveError as error:
+                    refused[row] = error
+            elif np.ndim(choice) or np.asarray(choice).dtype.kind not in "iu":
+                raise TypeError(f"choose must return an action or a move's text, not {choice!r:.60}")
+            else:
+                actions[row] = int(choice)
+        return actions, refused
 
     def values(self, view: View) -> Array | None:
         method = getattr(self.player, "values", None)
@@ -87,50 +89,3 @@ class CustomAgent(Agent):
     def value_unit(self, view: View) -> str:
         method = getattr(self.player, "value_unit", None)
         return str(method(view)) if callable(method) else "value"
-
-
-def _search_in(folder: Path) -> None:
-    """Let imports find a folder's modules, without hiding any that is installed."""
-    if str(folder) not in sys.path:
-        sys.path.append(str(folder))
-    importlib.invalidate_caches()
-
-
-def _run_file(path: Path) -> ModuleType:
-    source = path.read_bytes()
-    # Named by place and text, so that two files called agent.py never clash and an edit is picked up.
-    name = f"meadowgym_user_{hashlib.sha256(bytes(path) + source).hexdigest()[:16]}"
-    if name not in sys.modules:
-        _search_in(path.parent)
-        module = sys.modules[name] = ModuleType(name)
-        module.__file__ = str(path)
-        try:
-            exec(compile(source, path, "exec", dont_inherit=True), vars(module))
-        except BaseException:
-            del sys.modules[name]
-            raise
-    return sys.modules[name]
-
-
-def find_module(place: str) -> ModuleType:
-    """Import a Python file, or a module that is installed or lies in the working folder."""
-    is_file = place.endswith(".py")
-    if is_file and not Path(place).is_file():
-        raise ValueError(f"there is no file {place}")
-    try:
-        with _importing:
-            if is_file:
-                return _run_file(Path(place).resolve())
-            _search_in(Path.cwd())
-            return importlib.import_module(place)
-    except (Exception, SystemExit) as error:
-        raise ValueError(f"cannot import {place}: {type(error).__name__}: {error}") from error
-
-
-def find_class(place: str, name: str) -> Any:
-    module = find_module(place)
-    found = getattr(module, name, None)
-    if not callable(found):
-        classes = [key for key, value in vars(module).items() if isinstance(value, type)]
-        raise ValueError(f"{place} has no class {name!r:.60}; it has {listing(classes) or 'none'}")
-    return found

@@ -1,6 +1,7 @@
 """Turn an agent's spec into an agent."""
 
 import contextlib
+import hashlib
 import inspect
 import os
 import re
@@ -11,7 +12,8 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 from ..envs.util.checks import listing, one_of, seed_number
 from . import builtin
 from .base import Agent
-from .custom import CustomAgent, find_class
+from .custom import CustomAgent
+from .importing import find_class, own_imports
 from .weights.files import FILE_NAME, load_weights
 
 AgentSpec: TypeAlias = str | os.PathLike[str] | Agent | Any  # or any object with `act` or `choose`
@@ -108,11 +110,20 @@ def _arguments(
     return {key: value for key, value in offered.items() if key in parameters} | options
 
 
-def _from_class(spec: Spec, seed: int) -> Agent:
+def _stream_seed(seed: object, stream: int) -> int:
+    """It has 31 bits, which every library's generator takes."""
+    return int.from_bytes(hashlib.sha256(repr((seed, stream)).encode()).digest()[:4]) >> 1
+
+
+def from_class(spec: Spec, seed: int, stream: int = 0) -> Agent:
+    """A user's class. Each `stream` after 0 gives its constructor another seed, but not `turn.rng`."""
     make = find_class(spec.place, spec.class_name)
     arguments = _arguments(spec.class_name, make, spec.options, {"seed": seed})
+    if stream and arguments.get("seed") is not None:
+        arguments = arguments | {"seed": _stream_seed(arguments["seed"], stream)}
     try:
-        player = make(**arguments)
+        with own_imports(spec.place):
+            player = make(**arguments)
     except (Exception, SystemExit) as error:
         raise ValueError(f"cannot make {spec.class_name}: {type(error).__name__}: {error}") from error
     if not isinstance(player, Agent):
@@ -156,7 +167,7 @@ def load(spec: AgentSpec, seed: int = 0, *, threads: int | None = None) -> Agent
     if not isinstance(spec, str | os.PathLike):
         return CustomAgent(spec, seed)
     parsed = parse(spec_text(spec))
-    agent = _from_class(parsed, seed) if parsed.kind == "class" else _built_in(parsed, seed, threads)
+    agent = from_class(parsed, seed) if parsed.kind == "class" else _built_in(parsed, seed, threads)
     agent.name = os.fspath(spec)
     return agent
 

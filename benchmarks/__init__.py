@@ -6,8 +6,9 @@ if __name__ != "meadowgym.benchmarks":
 from .comparison.compare import compare
 from .comparison.results import Comparison
 from .statistics.intervals import Estimate
-from .tournament.results import Difference, Evaluation, Forfeit, Results, Standing
+from .tournament.results import Evaluation, Results
 from .tournament.runner import local_ray
+from .tournament.standings import Difference, Forfeit, Standing
 from .tournament.tournaments import ForfeitWarning, arena, evaluate
 
 __all__ = [

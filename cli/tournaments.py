@@ -14,6 +14,7 @@ import click
 from ..benchmarks import ForfeitWarning
 from ..benchmarks.statistics.plots import check_plot_path
 from ..benchmarks.statistics.tables import table_suffix
+from ..benchmarks.tournament.results import refuse_replacing_records
 from ..envs.engine.deals import SPLITS
 from .options import check_outputs
 
@@ -54,10 +55,12 @@ def with_results(kind: type[Any]) -> Callable[[Callable[..., Any]], Callable[...
     """Give a command the options of a contest, and print and save the results that it returns."""
     flags = [flag for flag, (method, _) in _OUTPUTS.items() if hasattr(kind, method)]
     options = [click.option(f"--{flag}", type=PATH, metavar="FILE", help=_OUTPUTS[flag][1]) for flag in flags]
+    if "record" in flags:
+        options.append(click.option("--overwrite", is_flag=True, help="Let --record replace a file."))
 
     def decorate(function: Callable[..., Any]) -> Callable[..., None]:
         @functools.wraps(function)
-        def command(as_json: bool, **values: Any) -> None:
+        def command(as_json: bool, overwrite: bool = False, **values: Any) -> None:
             paths = {flag: path for flag in flags if (path := values.pop(flag))}
             specs = [values.get("agent"), values.get("opponent"), *values.get("agents", ())]
             # Whatever an agent prints must not spoil the JSON. Forfeits are reported below.
@@ -66,6 +69,10 @@ def with_results(kind: type[Any]) -> Callable[[Callable[..., Any]], Callable[...
                 warnings.catch_warnings(action="ignore", category=ForfeitWarning),
             ):
                 check_outputs(*paths.values(), agents=specs)
+                if overwrite and "record" not in paths:
+                    raise ValueError("--overwrite is for --record, which was not given")
+                if "record" in paths and not overwrite:
+                    refuse_replacing_records(paths["record"])
                 if "plot" in paths:
                     check_plot_path(paths["plot"])
                 if "table" in paths:
@@ -75,7 +82,8 @@ def with_results(kind: type[Any]) -> Callable[[Callable[..., Any]], Callable[...
             for line in results._forfeit_lines() if as_json else ():
                 click.echo(line, err=True)
             for flag, path in paths.items():
-                getattr(results, _OUTPUTS[flag][0])(path)
+                permission = {"overwrite": overwrite} if flag == "record" else {}
+                getattr(results, _OUTPUTS[flag][0])(path, **permission)
 
         return _decorated(command, (*options, *_CONTEST))
 

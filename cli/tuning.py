@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from .. import envs
-from ..agents.custom import find_module
-from ..agents.loading import load, parse, split_options
+from ..agents.importing import sources_of
+from ..agents.loading import load, parse
+from ..agents.policy.module import place_and_class
 from ..agents.weights.choice import SHIPPED, SHIPPED_SOURCE
 from ..agents.weights.coverage import TUNING
 from ..training.run.folder import RunFolder
@@ -28,9 +29,8 @@ def tune(game: envs.Game, kind: str, init: str, folder: Path, minutes: float, **
 
 def _module_identity(module: str) -> list[str]:
     """A module's code, class and arguments, however its file's path is spelled."""
-    place = split_options(module)[0].rpartition(":")[0]
-    file = getattr(find_module(place), "__file__", None)
-    return [_digest(file) if file else place, module.removeprefix(place)]
+    place = place_and_class(module)[0]
+    return [sources_of(place).digest, module.removeprefix(place)]
 
 
 def _digest(file: str) -> str:

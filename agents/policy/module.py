@@ -4,6 +4,7 @@ Weights hold its arrays and its arguments, and never its code, so whoever plays 
 class again.
 """
 
+import contextlib
 import copy
 import functools
 import inspect
@@ -19,7 +20,7 @@ from ...envs.engine.states import States
 from ...envs.util.checks import listing
 from ...envs.util.extras import require
 from ...envs.util.formats import at, json_object
-from ..custom import find_class
+from ..importing import find_class, own_imports
 from ..loading import split_options
 from ..weights.files import Weights
 from .inputs import Inputs, Legal, legal_list
@@ -74,15 +75,21 @@ def recorded_arguments(weights: Weights) -> dict[str, Any]:
         return json_object("its module's arguments", weights.network.get(ARGUMENTS, {}))
 
 
+def place_and_class(spec: str) -> tuple[str, str]:
+    place, _, name = split_options(spec)[0].rpartition(":")
+    if not place or not name.isidentifier():
+        raise ValueError(f"module must be written file.py:Class or module:Class, not {spec!r:.200}")
+    return place, name
+
+
 def _construct(spec: ModuleSpec, game: Game, recorded: Mapping[str, Any]) -> Any:
     arguments = {**recorded, **_given(spec)}
+    imports: contextlib.AbstractContextManager[object] = contextlib.nullcontext()
     if _POSITIONAL in _given(spec):
         del arguments[_POSITIONAL]
     if isinstance(spec, str):
-        place, _, name = split_options(spec)[0].rpartition(":")
-        if not place or not name.isidentifier():
-            raise ValueError(f"module must be written file.py:Class or module:Class, not {spec!r:.200}")
-        spec = find_class(place, name)
+        place, name = place_and_class(spec)
+        spec, imports = find_class(place, name), own_imports(place)
     if not callable(spec):
         return spec
     if lacking := [
@@ -90,7 +97,9 @@ def _construct(spec: ModuleSpec, game: Game, recorded: Mapping[str, Any]) -> Any
     ]:
         raise ValueError(f"the run could not record the module's {listing(lacking)}, so give that again")
     try:
-        return spec(**arguments | ({"game": game} if "game" in inspect.signature(spec).parameters else {}))
+        arguments |= {"game": game} if "game" in inspect.signature(spec).parameters else {}
+        with imports:
+            return spec(**arguments)
     except Exception as error:
         raise ValueError(f"cannot make the module: {type(error).__name__}: {error}") from error
 

@@ -1,13 +1,17 @@
 """A match is a fixed list of deals, played with an agent in each seat in turn."""
 
+import os
+import traceback
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ...agents import Agent
+from ...agents.custom import CustomAgent
 from ...envs import Deal, Game, IllegalMoveError, States, View, make_record
 from ...envs.compiler.interrupts import raise_if_stopped
 from ...envs.engine.core import NOBODY, Array
@@ -18,6 +22,9 @@ from .participants import Participant
 
 AGENT, OPPONENT = range(2)  # the sides of a match
 _LONGEST_REASON = 200
+_OUR_FOLDERS = tuple(
+    str(Path(__file__).parents[2] / name) + os.sep for name in ("agents", "benchmarks", "envs")
+)
 
 
 @dataclass(frozen=True)
@@ -80,34 +87,41 @@ class Played:
         return self.actions[self.starts.flat[game] :][: self.lengths.flat[game]]
 
 
-class _Side:
-    """An agent in play. Whatever it does wrong costs it that game and no other."""
+def _failure(name: str, error: BaseException) -> ValueError:
+    """An error is no move, so it has no result. It names the last line that ran outside our own code."""
+    frames = traceback.extract_tb(error.__traceback__)
+    theirs = [frame for frame in frames if not frame.filename.startswith(_OUR_FOLDERS)]
+    where = f" ({theirs[-1].filename}, line {theirs[-1].lineno})" if theirs else ""
+    return ValueError(
+        f"{name} failed to give a move, so the run has stopped: {type(error).__name__}: {error}{where}"
+    )
 
-    def __init__(self, agent: Agent, deals: Array) -> None:
-        self.agent, self.decisions = agent, 0
+
+class _Side:
+    """An agent in play. An illegal move costs it that game, and any other failure stops the run."""
+
+    def __init__(self, name: str, agent: Agent, deals: Array) -> None:
+        self.name, self.agent, self.decisions = name, agent, 0
         self.deals = deals  # true for those that it plays: all, unless it is one of several training seeds
         # The thread's own clock ignores the shards that run beside it, but would miss an agent's threads.
         threads = getattr(agent, "threads", 1)
         self.clock = Stopwatch(own_thread=not isinstance(threads, int) or threads <= 1)
 
-    def _ask(self, states: States, rows: Array) -> Array:
-        view = View(states, rows, clairvoyant=self.agent.clairvoyant)
+    def _ask(self, states: States, rows: Array) -> tuple[Array, dict[int, IllegalMoveError]]:
+        agent, view = self.agent, View(states, rows, clairvoyant=self.agent.clairvoyant)
         self.decisions += len(rows)
-        with self.clock:
-            answer = self.agent.act(view)
-        return integer_array("actions", answer, len(rows))
+        try:
+            with self.clock:
+                answer, refused = (
+                    agent.answers(view) if isinstance(agent, CustomAgent) else (agent.act(view), {})
+                )
+            return integer_array("actions", answer, len(rows)), refused
+        except (Exception, SystemExit) as error:
+            raise _failure(self.name, error) from error
 
     def move(self, states: States, rows: Array, actions: Array, faults: dict[int, str]) -> None:
         """Move in these games, noting each action by its row in `actions`, or else a reason in `faults`."""
-        try:
-            chosen = self._ask(states, rows)
-        except (Exception, SystemExit) as error:
-            if len(rows) == 1:
-                faults[int(rows[0])] = f"{type(error).__name__}: {error}"
-            else:
-                for row in rows[:, None]:
-                    self.move(states, row, actions, faults)
-            return
+        chosen, refused = self._ask(states, rows)
         try:
             states.step(chosen, rows)
         except IllegalMoveError:
@@ -115,7 +129,8 @@ class _Side:
             for i, (row, action) in enumerate(zip(rows.tolist(), chosen.tolist(), strict=True)):
                 state = states._state(row)
                 if action not in states.game.legal_actions(state):
-                    legal[i], faults[row] = False, str(states.game.illegal_action(state, action))
+                    legal[i] = False
+                    faults[row] = str(refused.get(i) or states.game.illegal_action(state, action))
             rows, chosen = rows[legal], chosen[legal]
             states.step(chosen, rows)
         actions[rows] = chosen
@@ -124,7 +139,12 @@ class _Side:
 def _sides_of(participant: Participant, match: Match) -> list[_Side]:
     """One for an ordinary agent, or one for each training seed that has a deal in this match."""
     turns = np.asarray(match.lanes) % max(len(participant.runs), 1)
-    return [_Side(participant.playing(turn).agent(match.game), turns == turn) for turn in np.unique(turns)]
+    return [
+        _Side(
+            participant.name, participant.playing(turn).agent(match.game, int(match.lanes[0])), turns == turn
+        )
+        for turn in np.unique(turns)
+    ]
 
 
 def _finish(states: States, sides: list[list[_Side]], seating: Array) -> tuple[Array, dict[int, str]]:
@@ -147,11 +167,18 @@ def _finish(states: States, sides: list[list[_Side]], seating: Array) -> tuple[A
     return np.array(columns, np.int16).reshape(-1, len(states)).T, faults
 
 
-def _win_shares(states: States) -> Array:
-    winners = states.winners
+def _outcomes(states: States, seating: Array) -> tuple[Array, Array]:
+    """The scores and the win shares. An agent that forfeits to another does so in all of its seats."""
+    scores, winners, forfeiters = states.scores, states.winners, states._records["forfeiter"]
     if states.game.players > 1:
         winners[states.truncated] = True
-    return np.asarray(winners / np.maximum(winners.sum(axis=1, keepdims=True), 1))
+    if OPPONENT in seating:
+        rows = np.flatnonzero(forfeiters != NOBODY)
+        guilty = seating == seating[forfeiters[rows], None]
+        scores[rows] = np.where(guilty, states.game.forfeit_score, scores[rows])
+        innocent_leaders = winners[rows] & ~guilty
+        winners[rows] = np.where(innocent_leaders.any(axis=1, keepdims=True), innocent_leaders, ~guilty)
+    return scores, np.asarray(winners / np.maximum(winners.sum(axis=1, keepdims=True), 1))
 
 
 def _one_line(reason: str) -> str:
@@ -173,9 +200,10 @@ def play(match: Match) -> Played:
     longest = max(actions.shape[1] for actions, _ in logs)
     actions = by_deal(np.pad(actions, ((0, 0), (0, longest - actions.shape[1]))) for actions, _ in logs)
     faults = {(row, i): reason for i, (_, found) in enumerate(logs) for row, reason in found.items()}
+    scores, shares = map(by_deal, zip(*map(_outcomes, finals, match.seatings), strict=True))
     return Played(
-        scores=by_deal(states.scores for states in finals),
-        shares=by_deal(map(_win_shares, finals)),
+        scores=scores,
+        shares=shares,
         truncated=by_deal(states.truncated for states in finals),
         forfeiters=by_deal(states._records["forfeiter"] for states in finals),
         lengths=lengths,

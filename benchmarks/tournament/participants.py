@@ -11,14 +11,18 @@ from typing import Any
 
 from ... import envs
 from ...agents import Agent, load
-from ...agents.custom import CustomAgent, find_module
-from ...agents.loading import AgentSpec, parse, seed_folders, spec_text, with_weights
+from ...agents.custom import CustomAgent
+from ...agents.importing import sources_of
+from ...agents.loading import AgentSpec, from_class, parse, seed_folders, spec_text, with_weights
+from ...agents.policy.module import place_and_class
+from ...agents.sources import Sources
 from ...agents.weights.files import FILE_NAME, Weights
 from ...envs.util.checks import MAX_SEED
 from ...envs.util.formats import compact_json
 
 _OUR_AGENTS = Agent.__module__.rpartition(".")[0] + "."
 _INCIDENTAL_FLAGS = re.compile(r" --(seed|threads|device|module) ('[^']*'|\S+)| --resume$")
+_CLASS_IN_FILE = re.compile(r".+\.py:\w+(:.*)?")
 _LABELLED = re.compile(r"([^=:/\\]+)=(.+)", re.DOTALL)
 
 
@@ -28,7 +32,7 @@ class Participant:
     spec: str | None  # None for the caller's own object
     seed: int
     clairvoyant: bool
-    digest: str  # of the weights that it plays with, and of the files of a user's class
+    digest: str  # of the weights that it plays with, and of the user's own code and files
     # A built-in agent is loaded once. A user's class may hold state, so each shard makes its own.
     loaded: Agent | None = field(compare=False)
     weights: str = ""  # where those that it plays with came from
@@ -39,11 +43,14 @@ class Participant:
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | ({"loaded": None} if self.spec else {})  # another process loads its own
 
-    def agent(self, game: envs.Game) -> Agent:
-        """The agent for one shard, ready to be timed. It has the weights and code that were entered."""
+    def agent(self, game: envs.Game, first_lane: int = 0) -> Agent:
+        """The agent for one shard, ready to be timed. It has the weights and code that were entered.
+
+        A user's class is seeded by the shard's first lane too, so that no two shards share its chance.
+        """
         if self.loaded is not None:
             return self.loaded
-        agent = _ready(self.spec, game, self.seed)
+        agent = _ready(self.spec, game, self.seed, first_lane)
         if _digest(self.spec, agent, game) != self.digest:
             raise ValueError(f"the files of {self.name} are not those that the run began with")
         return agent
@@ -58,8 +65,10 @@ class Participant:
         return replace(self, seed=seed, loaded=agent)
 
 
-def _ready(spec: AgentSpec, game: envs.Game, seed: int) -> Agent:
+def _ready(spec: AgentSpec, game: envs.Game, seed: int, stream: int = 0) -> Agent:
     """A built-in agent makes one move here, which reads its weights and refuses those for another game."""
+    if stream and isinstance(spec, str) and (parsed := parse(spec)).kind == "class":
+        return from_class(parsed, seed, stream)
     agent = load(spec, seed, threads=1)
     if type(agent).__module__.startswith(_OUR_AGENTS) and not isinstance(agent, CustomAgent):
         opening = envs.States(game, [envs.Deal("train", 0)], threads=1)
@@ -75,19 +84,36 @@ def unlabelled(spec: AgentSpec) -> tuple[str | None, AgentSpec]:
     return found[1].strip(), found[2].strip()
 
 
-def files_of(text: str) -> list[Path]:
-    """The files that a spec names: weights, a class's module, or a model among its options."""
-    spec = parse(str(unlabelled(text)[1]))
+def code_of(text: str) -> list[Sources]:
+    """The user's code that a spec names: its class, and any network or other class among its options."""
+    spec = parse(text)
+    places = [spec.place] * (spec.kind == "class")
+    for name, value in spec.options.items():
+        is_network = name == "module" and spec.kind != "class"
+        if isinstance(value, str) and (is_network or _CLASS_IN_FILE.fullmatch(value)):
+            places.append(place_and_class(value)[0])
+    return list(map(sources_of, places))
+
+
+def _data_files(text: str) -> list[Path]:
+    """The weights that a spec names, and any model among its options."""
+    spec = parse(text)
     named = [*spec.options.values(), spec.place if spec.kind == "weights" else None]
     named += map(str, seed_folders(spec).values())
-    if spec.kind == "class":
-        named.insert(0, getattr(find_module(spec.place), "__file__", None))
     paths = [path for name in named if isinstance(name, str) for path in (Path(name), Path(name, FILE_NAME))]
     return list(filter(os.path.isfile, paths))  # which, unlike Path's test, takes any text
 
 
+def files_of(text: str) -> list[Path]:
+    """All the files that an agent with this spec is known to read. It may have a label."""
+    text = str(unlabelled(text)[1])
+    return [*(path for code in code_of(text) for path in code.texts), *_data_files(text)]
+
+
 def _digest(spec: str | None, agent: Agent, game: envs.Game) -> str:
-    parts = [path.read_bytes() for path in files_of(spec)] if spec and parse(spec).kind == "class" else []
+    parts = [code.digest.encode() for code in code_of(spec)] if spec else []
+    if spec and parse(spec).kind == "class":
+        parts += [path.read_bytes() for path in _data_files(spec)]
     if (weights := agent._weights_for(game)) is not None:
         parts += [compact_json(weights.network).encode()]
         parts += [weights.arrays[name].tobytes() for name in sorted(weights.arrays)]

@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,9 +15,7 @@ from ..statistics.intervals import UNKNOWN, Estimate
 from ..statistics.plots import save_panels
 from ..statistics.tables import aligned, duration, json_values, printable, write_csv, write_table
 from .matches import record_of
-from .standings import Difference, Figures, Forfeit, Standing
-
-__all__ = ["Difference", "Evaluation", "Forfeit", "Results", "Standing"]  # where pickles look for them
+from .standings import Figures, Standing
 
 FORMAT = 1  # of the JSON and the CSV
 _LONGEST_OPTION = 60
@@ -36,6 +35,14 @@ def heading(stamp: dict[str, Any]) -> str:
         f"{stamp['games']:,} games on {stamp['deals']:,} {stamp['split']} deals, seed {stamp['seed']}, "
         f"MeadowGym {stamp['meadowgym']}. Brackets hold 95% intervals."
     )
+
+
+def refuse_replacing_records(path: PathLike) -> None:
+    """Other outputs can be made again, but a file of records may hold games that cannot."""
+    if Path(path).is_file() and Path(path).stat().st_size:
+        raise FileExistsError(
+            f"{path} already exists: choose another name, or replace it (--overwrite, or overwrite=True)"
+        )
 
 
 class Results(Figures):
@@ -88,8 +95,13 @@ class Results(Figures):
                     seen.add(key)
                 yield record_of(match, played, game)
 
-    def save_records(self, path: PathLike) -> None:
-        """Write every game as a record, a line each. One that self-play repeats is kept once."""
+    def save_records(self, path: PathLike, *, overwrite: bool = False) -> None:
+        """Write every game as a record, a line each. One that self-play repeats is kept once.
+
+        A file that is not empty raises `FileExistsError`, unless `overwrite` is set.
+        """
+        if not overwrite:
+            refuse_replacing_records(path)
         write_records(path, self._distinct_records())
 
     def to_dict(self) -> dict[str, Any]:

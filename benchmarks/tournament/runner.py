@@ -12,6 +12,7 @@ from ...envs.engine.threads import thread_count
 from ...envs.util.extras import require
 from ...envs.util.files import PathLike
 from .matches import Match, Played, play
+from .participants import code_of
 from .progress import counting
 from .shards import Store, cut, is_portable
 
@@ -61,6 +62,12 @@ def _on_threads(shards: Sequence[Match], threads: int) -> Finished:
         stop.set()
 
 
+def _refuse_code_in_no_file(matches: Sequence[Match]) -> None:
+    for spec in {each.spec for match in matches for each in match.participants if each.spec}:
+        if "__main__:" in spec and not all(code.texts for code in code_of(spec)):
+            raise ValueError(f"to save pieces, put the class of {spec} in a file, so that edits can be seen")
+
+
 class Runner:
     """Where games are played and kept. No setting here changes a result."""
 
@@ -97,6 +104,8 @@ class Runner:
     def run(self, matches: Sequence[Match], title: str | None = None) -> list[Played]:
         if (self._store or self._ray is not None) and not all(map(is_portable, matches)):
             raise ValueError("to save pieces or use Ray, give each agent as a spec, such as file.py:Class")
+        if self._store:
+            _refuse_code_in_no_file(matches)
         cuts = [cut(match) for match in matches]
         shards = list(itertools.chain.from_iterable(cuts))
         saved = (self._store.get(shard) if self._store else None for shard in shards)

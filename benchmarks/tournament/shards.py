@@ -1,9 +1,10 @@
 """Cut matches into shards, and keep finished shards on disk.
 
-A shard is a match over a few deals. Its file is named by all that its games depend on, so a folder can
-serve any number of runs and never hands one the games of another.
+A shard is a match over a few deals. Its file is named by the game, the deals, and the code and weights that
+played, so a folder can serve any number of runs and never hands one the games of another.
 """
 
+import functools
 import hashlib
 import json
 from dataclasses import asdict, replace
@@ -11,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ... import __version__
+from ... import __version__, agents, envs
 from ...agents.weights.archives import read_archive, write_archive
 from ...envs.util.files import PathLike, check_writable
 from .matches import Match, Played
@@ -34,10 +35,18 @@ def cut(match: Match) -> list[Match]:
     return [replace(match, lanes=match.lanes[start : start + size]) for start in range(0, deals, size)]
 
 
+@functools.cache
+def _our_code() -> str:
+    """A digest of the rules and the built-in agents, which may be edited while the version stays."""
+    folders = [Path(package.__file__ or "").parent for package in (agents, envs)] + [Path(__file__).parent]
+    texts = (path.read_bytes() for folder in folders for path in sorted(folder.rglob("*.py")))
+    return hashlib.sha256(b"".join(texts)).hexdigest()
+
+
 def key(shard: Match) -> str:
-    agents = [(participant.spec, participant.seed, participant.digest) for participant in shard.participants]
+    players = [(participant.spec, participant.seed, participant.digest) for participant in shard.participants]
     game = shard.game.env_id, shard.game.options
-    facts = [FORMAT, __version__, game, agents, shard.split, shard.seed, list(shard.lanes)]
+    facts = [FORMAT, __version__, _our_code(), game, players, shard.split, shard.seed, list(shard.lanes)]
     return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:32]
 
 

@@ -35,7 +35,7 @@ class Standing:
     truncations: int
     forfeits: int
     weights: str = ""  # those that it played with: a file's path, or "shipped:" and a name
-    digest: str = ""  # of those weights, or of the files of a user's class
+    digest: str = ""  # of those weights, and of the user's own code and files
 
 
 @dataclass(frozen=True)

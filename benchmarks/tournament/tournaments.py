@@ -21,7 +21,7 @@ _Found = TypeVar("_Found", bound=Results)
 
 
 class ForfeitWarning(UserWarning):
-    """An agent raised an error or played an illegal move, and lost that game."""
+    """An agent played an illegal move, and lost that game."""
 
 
 def _contest(
@@ -77,6 +77,7 @@ def evaluate(
     spread between its seeds. In Sour Solo, an opponent plays the same deals for comparison.
     `games` is rounded up to a whole number of deals. Finished pieces are saved in the folder `pieces`, from
     which a later call resumes. `ray` is "local" or a cluster's address. Other keywords are game options.
+    An illegal move forfeits its game. If an agent fails in any other way, this raises `ValueError`.
     """
     rules = envs.game(game, **options)
     if opponent is None and rules.players > 1:

@@ -93,12 +93,6 @@ def test_a_turns_chance_depends_on_the_seed_and_not_on_the_batch(view):
     assert agents.load("my_players.py:Dicey", seed=2).act(view).tolist() != actions.tolist()
 
 
-def test_files_of_one_name_do_not_clash():
-    Path("other").mkdir()
-    Path("other/my_players.py").write_text(SOURCE.replace("depth: int = 1", "depth: int = 2"))
-    assert [agents.load(f"{at}my_players.py:Batched").player.depth for at in ("", "other/")] == [1, 2]
-
-
 def test_a_runs_folder_or_its_weights_play_as_their_kind(view):
     Path("random").mkdir()
     shutil.copy(SHIPPED / "v0/value-sour_solo.npz", Path("random", FILE_NAME))

@@ -90,12 +90,27 @@ def test_a_noisy_failing_agent_with_an_odd_name_spoils_no_output():
         ("--pieces =$x^$.py", "Not a directory"),
         ("--plot a.doc", ".png, .svg, .pdf"),
         ("--csv a --record a", "different files"),
+        ("--overwrite", "is for --record"),
         ("--opponent nobody", "no agent 'nobody'"),
     ],
 )
 def test_mistakes_are_found_before_any_game(flags, message, monkeypatch):
     monkeypatch.setattr(runner, "play", pytest.fail)
     assert message in run(f"eval dandelions --agent random {flags}", fails=True).stderr
+
+
+@pytest.mark.parametrize("line", ["eval dandelions --agent random", "arena dandelions random greedy"])
+def test_records_are_replaced_only_when_asked(line, monkeypatch):
+    Path("games.jsonl").touch()
+    run(f"{line} --games 4 --record games.jsonl")
+    with monkeypatch.context() as patch:
+        patch.setattr(runner, "play", pytest.fail)
+        assert "--overwrite" in run(f"{line} --games 2 --record games.jsonl", fails=True).stderr
+    with pytest.raises(FileExistsError, match="overwrite=True"):
+        benchmarks.evaluate("sour_solo", "random", games=1).save_records("games.jsonl")
+    assert len(list(read_records("games.jsonl"))) == 4
+    run(f"{line} --games 2 --record games.jsonl --overwrite")
+    assert len(list(read_records("games.jsonl"))) == 2
 
 
 @pytest.fixture

@@ -1,23 +1,30 @@
 """Where and when pieces are played changes no result."""
 
+import json
 import os
 import signal
 import socket
 import subprocess
 import sys
 import threading
+import types
 from dataclasses import replace
-from unittest.mock import Mock
+from pathlib import Path
+from unittest.mock import Mock, patch
 
+import numpy as np
 import psutil
 import pytest
+from click.testing import CliRunner
 from support import DATA
 
-from meadowgym import agents, envs
+from meadowgym import agents, envs, training
+from meadowgym.agents import importing
 from meadowgym.agents.weights.files import save_weights
 from meadowgym.benchmarks import arena, evaluate
-from meadowgym.benchmarks.tournament import runner
+from meadowgym.benchmarks.tournament import runner, shards
 from meadowgym.benchmarks.tournament.shards import read_shard
+from meadowgym.cli import meadowgym
 from meadowgym.envs.records.files import read_records
 
 # Its chance runs on from game to game, so its moves would show any change in how games are grouped.
@@ -91,6 +98,117 @@ def test_saved_pieces_never_stand_in_for_other_games(drifter, tmp_path, played):
     (tmp_path / "drifter.py").write_text(DRIFTER + "# edited")
     evaluate("dandelions", drifter, "random", games=2, pieces=tmp_path / "pieces")
     assert len(played) == 6
+
+
+FOLLOWER = """
+class Follower:
+    def choose(self, turn):
+        from tactics.choice import pick
+        return pick(turn)
+"""
+
+
+@pytest.fixture
+def follower(tmp_path, monkeypatch):
+    """Writes the function that the agent imports, and gives the agent's spec."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    (tmp_path / "follower.py").write_text(FOLLOWER)
+    (tmp_path / "tactics").mkdir()
+    yield lambda body: (tmp_path / "tactics" / "choice.py").write_text(f"import os\ndef pick(turn):\n {body}")
+    for name in ("follower", "tactics", "tactics.choice"):
+        sys.modules.pop(name, None)
+
+
+@pytest.mark.parametrize("spec", ["follower.py:Follower", "follower:Follower"])
+def test_pieces_are_not_reused_after_an_edit_to_an_imported_module(spec, follower):
+    scores = []
+    for pick in ("min", "max"):  # an edit that keeps the file's size
+        follower(f"return {pick}(turn.moves.values())")
+        scores.append(evaluate("dandelions", spec, "random", games=16, pieces="pieces").score)
+
+    class Highest:
+        def choose(self, turn):
+            return max(turn.moves.values())
+
+    assert scores[0] != scores[1] == evaluate("dandelions", Highest(), "random", games=16).score
+
+
+NETWORK = """
+import torch
+class Net(torch.nn.Linear):
+    def __init__(self, game):
+        super().__init__(game.layout.size, game.num_actions + 2)
+    def forward(self, observations, masks):
+        return ({sign}super().forward(observations / 10)).split([masks.shape[1], 2], dim=1)
+"""
+
+
+def test_pieces_are_not_reused_after_an_edit_to_a_runs_module(tmp_path):
+    (file := tmp_path / "net.py").write_text(NETWORK.format(sign=""))
+    small = {"steps": 64, "settings": {"envs": 16, "rollout": 4, "batch": 64}, "evaluations": 0}
+    run = training.train("dandelions", module=f"{file}:Net", out=tmp_path / "run", **small)
+
+    def score(pieces):
+        spec = f"{run.folder}:module={file}:Net"
+        return evaluate("dandelions", spec, "random", games=16, pieces=tmp_path / pieces).score
+
+    before = score("kept")
+    file.write_text(NETWORK.format(sign="-"))
+    assert before != score("kept") == score("fresh")
+
+
+def test_pieces_are_not_reused_after_an_edit_to_meadowgym(tmp_path, played, monkeypatch):
+    evaluate("sour_solo", "random", games=2, pieces=tmp_path)
+    monkeypatch.setattr(shards, "_our_code", lambda: "other code")
+    evaluate("sour_solo", "random", games=2, pieces=tmp_path)
+    assert len(played) == 2
+
+
+def test_an_outage_stops_the_run_and_is_never_saved(follower, played):
+    follower("assert not os.path.exists('down'), 'no connection'; return min(turn.moves.values())")
+    words = "eval dandelions --agent follower.py:Follower --opponent random --threads 1 --games 48 --json"
+    counting = runner.play
+
+    def failing_later(piece):
+        if len(played) == 2:
+            Path("down").touch()
+        return counting(piece)
+
+    def run(pieces):
+        return CliRunner().invoke(meadowgym, [*words.split(), "--pieces", pieces])
+
+    with patch.object(runner, "play", failing_later):
+        failed = run("kept")
+    assert (failed.exit_code, failed.stdout) == (1, "")
+    assert "no connection" in failed.stderr and "choice.py, line 3" in failed.stderr
+    assert len(list(Path("kept").iterdir())) == 2
+    Path("down").unlink()
+    again, fresh = (json.loads(run(pieces).stdout)["agents"][0] for pieces in ("kept", "fresh"))
+    assert (again["score"], again["forfeits"]) == (fresh["score"], 0)
+
+
+def test_a_class_that_is_in_no_file_is_not_saved(tmp_path, monkeypatch):
+    notebook = types.ModuleType("__main__")
+    exec(FOLLOWER, vars(notebook))
+    monkeypatch.setitem(sys.modules, "__main__", notebook)
+    monkeypatch.setattr(importing, "_imported", {})
+    with pytest.raises(ValueError, match="in a file"):
+        evaluate("sour_solo", "__main__:Follower", pieces=tmp_path)
+
+
+@pytest.mark.parametrize("options", ["", ":seed=5"])
+def test_an_agents_own_chance_is_fresh_in_every_shard(options, drifter, played, monkeypatch):
+    seeds, default_rng = [], np.random.default_rng
+    monkeypatch.setattr(np.random, "default_rng", lambda seed: seeds.append(seed) or default_rng(seed))
+    evaluate("dandelions", drifter + options, "random", games=128, threads=1)
+    assert len(set(seeds)) == len(played) == 8
+
+
+def test_a_turns_chance_does_not_depend_on_the_shards(follower):
+    follower("return turn.rng.choice(list(turn.moves))")
+    few, many = (evaluate("dandelions", "follower.py:Follower", "random", games=games) for games in (32, 160))
+    assert few.record(31) == many.record(31)
 
 
 def test_objects_cannot_be_saved_by_name(tmp_path):

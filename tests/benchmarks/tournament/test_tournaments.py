@@ -94,16 +94,61 @@ def test_a_truncated_game_is_counted_and_shared():
 @pytest.mark.parametrize(
     ("fault", "reason"),
     [
-        (lambda view, actions, chosen: 1 / 0, "ZeroDivisionError"),
+        (lambda view, actions, chosen: 1 / 0, r"ZeroDivisionError.*test_tournaments\.py, line"),
         (lambda view, actions, chosen: sys.exit(3), "SystemExit"),
-        (lambda view, actions, chosen: np.where(chosen, view.masks.argmin(axis=1), actions), "is not legal"),
-        (lambda view, actions, chosen: np.where(chosen, 10**6, actions), "is outside"),
+        (lambda view, actions, chosen: np.empty(2**60, np.int8), "MemoryError"),
+        (lambda view, actions, chosen: view.sample(0).step(view.masks.argmin(axis=1)), "IllegalMoveError"),
         (lambda view, actions, chosen: actions + 0.5, "integer"),
         (lambda view, actions, chosen: np.append(actions, 0), "shape"),
         (lambda view, actions, chosen: None, "integer"),
     ],
 )
-def test_a_fault_forfeits_that_game_alone(fault, reason):
+def test_a_failure_that_is_no_move_has_no_result(fault, reason):
+    with pytest.raises(ValueError, match=f"Faulty failed to give a move.*{reason}"):
+        evaluate("dandelions", Faulty(fault), "random", games=40)
+
+
+def test_illegal_text_forfeits_and_is_not_asked_for_again():
+    class Once:
+        asked = 0
+
+        def choose(self, turn):
+            self.asked += 1
+            return "fly" if self.asked == 2 else next(iter(turn.moves))
+
+    with pytest.warns(ForfeitWarning, match="Once forfeited 1 of 8 games.*the move 'fly' is not legal"):
+        evaluate("dandelions", Once(), "random", games=8)
+
+
+@pytest.mark.filterwarnings("ignore::meadowgym.benchmarks.ForfeitWarning")
+@pytest.mark.parametrize(("name", "players"), [("dandelions", 3), ("dreadful_meadows", 4)])
+def test_an_agent_that_always_forfeits_wins_nothing_through_its_other_seats(name, players):
+    class Broken:
+        def act(self, view):
+            return view.masks.argmin(axis=1)
+
+    results = arena(name, ["random", Broken()], games=24, players=players)
+    broken = results.standings["Broken"]
+    assert (broken.win_share.mean, broken.score.mean) == (0, results.game.forfeit_score)
+    assert broken.forfeits == results.games
+    assert results.head_to_head["random"]["Broken"].mean == 1
+
+
+def test_agents_that_lose_every_deal_do_not_move_the_lead_between_two_others():
+    pair = ["value", "medium"]
+    alone, crowded = (arena("sour_solo", pair + more, games=60) for more in ([], ["random"] * 4))
+    assert all(crowded.head_to_head[name]["random"].mean == 1 for name in pair)
+    assert crowded.lead(*pair).mean == pytest.approx(alone.lead(*pair).mean, abs=5)
+
+
+@pytest.mark.parametrize(
+    ("fault", "reason"),
+    [
+        (lambda view, actions, chosen: np.where(chosen, view.masks.argmin(axis=1), actions), "is not legal"),
+        (lambda view, actions, chosen: np.where(chosen, 10**6, actions), "is outside"),
+    ],
+)
+def test_an_illegal_move_forfeits_that_game_alone(fault, reason):
     faulty = Faulty(fault)
     with pytest.warns(ForfeitWarning, match=f"Faulty forfeited .* of 40 games.*{reason}"):
         results = evaluate("dandelions", faulty, "random", games=40)

@@ -143,7 +143,7 @@ LIMITS = {
     "A file of records that is uploaded to the table": "web.guards:MAX_UPLOAD",
     "Any other request to the table": "web.guards:MAX_REQUEST",
     "Records that the table reads into an upload": "web.matches.uploads:MAX_RECORD_NUMBER",
-    "Games that the table keeps": "web.matches.shelf:MAX_GAMES",
+    "Games that the table keeps": "web.matches.store:MAX_GAMES",
     "Decks that the table keeps": "web.decks:MAX_DECKS",
     "Moves in a game at the table": "web.matches.match:MAX_MOVES",
 }

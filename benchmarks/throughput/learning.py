@@ -104,12 +104,12 @@ def _training(name: str, env: VecEnv, details: dict[str, int], shares: list[floa
 
 
 def ours(table: Table, shares: list[float]) -> Workload:
-    env = MeadowVecEnv(table.game(), ENVS)
+    env = MeadowVecEnv(table.game(), ENVS, seed=0, observation="int8")
     return _training(table.title, env, sizes(env.game), shares)
 
 
 def free(table: Table) -> Workload:
-    env = MeadowVecEnv(table.game(), ENVS)
+    env = MeadowVecEnv(table.game(), ENVS, seed=0, observation="int8")
     return _training(f"No env, {table.title}' sizes", _Free(env), sizes(env.game), shares=[])
 
 

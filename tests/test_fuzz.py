@@ -152,7 +152,7 @@ def open_deck(path, data):
 
 
 @fuzz
-@given(st.sampled_from(["formats/deck-1.csv", "formats/deck-1.xlsx", "sheets/merged.xls"]), EDITS)
+@given(st.sampled_from(["formats/deck-1.csv", "formats/deck-1.xlsx", "sheets/error.xls"]), EDITS)
 def test_damaged_bytes_in_a_deck(scratch, name, edits):
     open_deck(scratch, edited((DATA / name).read_bytes(), edits))
 

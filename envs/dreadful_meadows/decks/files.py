@@ -228,6 +228,16 @@ class _Table:
                     cause = f"is this {HEADERS[-1]!r}? Name it so, or add a blank column of that name"
                     raise self._fault(self._header, column, cause)
 
+    def _check_no_lost_header(self) -> None:
+        """In a text file, a header that was merged across two columns stands over the first one alone."""
+        last = max(self._columns.values())
+        for name, column in self._columns.items():
+            if name in KIND_NAMES and column < last and not self._header.cell(column + 1):
+                for row in self._rows:
+                    if not row.cell(column) and _number(name, row.cell(column + 1)):
+                        cause = f"this number has no header: if it is {name}, move it one column to the left"
+                        raise self._fault(row, column + 1, cause)
+
     def _check_no_lost_merges(self) -> None:
         """In a text file that writes its zeros, blanks that are all below numbers suggest merged cells."""
         zeros, blanks = 0, []
@@ -291,6 +301,7 @@ class _Table:
     def cards(self) -> Rows:
         if self._separator:
             self._check_widths()
+            self._check_no_lost_header()
         if "tree" not in self._columns:
             self._check_no_tree()
         cards: Rows = []

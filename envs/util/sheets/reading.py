@@ -11,6 +11,7 @@ from ..formats import MIB
 from .cells import Sheet
 from .ods import ods_sheets
 from .text import text_sheet
+from .xls import xls_sheets
 from .xlsx import xlsx_sheets
 
 MAX_FILE_BYTES = 32 * MIB
@@ -43,11 +44,9 @@ def _each_sheet(data: bytes) -> Iterator[Sheet]:
     if data.startswith(_ZIP_MAGIC):
         parts = _xml_parts(data)
         return ods_sheets(parts["content.xml"]) if "content.xml" in parts else xlsx_sheets(parts)
-    from .xls import workbook_stream, xls_sheets
-
-    if len(stream := workbook_stream(data)) > MAX_UNPACKED_BYTES:
+    if len(data) > MAX_UNPACKED_BYTES:
         raise _TooLarge
-    return xls_sheets(stream)
+    return xls_sheets(data, MAX_SHEETS + 1)
 
 
 def _workbook_sheets(data: bytes) -> list[Sheet]:

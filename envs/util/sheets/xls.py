@@ -1,48 +1,24 @@
-"""The .xls workbooks of Excel 97 to 2003."""
+"""The .xls workbooks of Excel 97 to 2003.
 
-import io
+xlrd loops for ever on some damaged files, taking more and more memory. So it runs in a process of its own.
+"""
+
+import marshal
+import subprocess
+import sys
 from collections.abc import Iterator
-from typing import Any
+from pathlib import Path
 
-import xlrd
+from .cells import MAX_COLUMNS, MAX_ROWS, Sheet, cell_text, worksheet
 
-from .cells import MAX_COLUMNS, Sheet, cell_text, worksheet
-
-
-class _ReadOnce(dict[int, int]):
-    """The sector that follows each sector. xlrd would follow a damaged, circular chain for ever."""
-
-    def __getitem__(self, sector: int) -> int:
-        return self.pop(sector)
+_READER = Path(__file__).with_name("xls_reader.py")
+_SECONDS = 20  # a deck takes less than one
 
 
-def workbook_stream(data: bytes) -> bytes:
-    """The part of the file that holds the sheets."""
-    container = xlrd.compdoc.CompDoc(data, logfile=io.StringIO())
-    container.SSAT = _ReadOnce(enumerate(container.SSAT))
-    return bytes(container.get_named_stream("Workbook") or container.get_named_stream("Book"))
-
-
-def _text(cell: Any) -> str:
-    """xlrd gives errors, truth values and dates as numbers, which must not pass for counts."""
-    if cell.ctype == xlrd.XL_CELL_ERROR:
-        return str(xlrd.error_text_from_code[cell.value])
-    if cell.ctype == xlrd.XL_CELL_BOOLEAN:
-        return str(bool(cell.value))
-    return "a date" if cell.ctype == xlrd.XL_CELL_DATE else cell_text(cell.value)
-
-
-def _sheet(sheet: Any) -> Sheet:
-    table = (list(map(_text, sheet.row_slice(row, 0, MAX_COLUMNS))) for row in range(sheet.nrows))
-    merges = [(range(top + 1, end + 1), range(*columns)) for top, end, *columns in sheet.merged_cells]
-    return worksheet(sheet.name, table, merges)
-
-
-def xls_sheets(stream: bytes) -> Iterator[Sheet]:
-    """Each sheet, from `workbook_stream`. A hidden sheet has no rows."""
-    book = xlrd.open_workbook(
-        file_contents=stream, logfile=io.StringIO(), formatting_info=True, on_demand=True, ragged_rows=True
-    )
-    for index, sheet in enumerate(book):
-        yield Sheet([]) if sheet.visibility else _sheet(sheet)
-        book.unload_sheet(index)
+def xls_sheets(data: bytes, most_sheets: int) -> Iterator[Sheet]:
+    """The first sheets. A hidden sheet has no rows."""
+    command = [sys.executable, str(_READER), *map(str, (most_sheets, MAX_ROWS, MAX_COLUMNS))]
+    done = subprocess.run(command, input=data, capture_output=True, timeout=_SECONDS, check=True)
+    for title, table, ranges in marshal.loads(done.stdout):
+        merges = [(range(top + 1, end + 1), range(*columns)) for top, end, *columns in ranges]
+        yield worksheet(title, (list(map(cell_text, row)) for row in table), merges)

@@ -193,6 +193,12 @@ def test_csv_that_was_saved_from_merged_cells_is_refused(column, cause, read):
         read(text(blanked(CLEAN, column, range(3, 6))))
 
 
+def test_csv_that_was_saved_from_a_merged_header_is_refused(read):
+    assert read(text(WIDE)) == DECK
+    with pytest.raises(ValueError, match="row 2, column C: this number has no header"):
+        read(text(changed(2, 2, 2, changed(2, 1, "", WIDE))))
+
+
 def test_blanks_among_written_zeros_are_0_where_no_merged_cell_explains_them(read):
     assert read(text(blanked(CLEAN, 1, [13]))) == DECK
     assert read(text(blanked(CLEAN, 1, [13, 27]))) == DECK
@@ -232,11 +238,11 @@ def test_a_formula_that_was_never_calculated_is_not_taken_for_0(read):
         read(rewritten(sample("error.ods"), (result, ""), ("<text:p>#DIV/0!</text:p>", "")))
 
 
-def test_an_xls_file_whose_sectors_run_in_a_circle_is_refused(read):
+def test_an_xls_file_whose_sectors_run_in_a_circle_is_refused(read, monkeypatch):
+    monkeypatch.setattr("meadowgym.envs.util.sheets.xls._SECONDS", 0.5)
     data = bytearray(sample("error.xls"))
     (short_table,) = struct.unpack_from("<i", data, 60)
     struct.pack_into("<i", data, 512 * (short_table + 1), 0)  # the first short sector follows itself
-    struct.pack_into("<i", data, 56, len(data))  # and every stream counts as short
     with pytest.raises(ValueError, match="workbook is damaged"):
         read(bytes(data))
 

@@ -50,7 +50,7 @@ def _merges(sheet: Any) -> Iterator[Merge]:
 
 def _sheet(saved: Any, typed: Any, calculated: bool) -> Sheet:
     rows = zip(*(sheet.iter_rows(1, MAX_ROWS, 1, MAX_COLUMNS) for sheet in (saved, typed)), strict=True)
-    table = ([_text(*cell, calculated) for cell in zip(*row, strict=True)] for row in rows)
+    table = ([_text(value, formula, calculated) for value, formula in zip(*row, strict=True)] for row in rows)
     return worksheet(saved.title, table, _merges(saved))
 
 

@@ -34,7 +34,7 @@ def _cell_score(sample: Sample, own: int, sour: int) -> Estimate:
     return around(scores.mean(), _variance_of_mean(scores), len(scores) - 1, ALPHA / PAIRINGS)
 
 
-def _cell_gap(sample: Sample, one: tuple[int, int], other: tuple[int, int]) -> Estimate:
+def _cell_gap(sample: Sample, one: Sequence[int], other: Sequence[int]) -> Estimate:
     first, second = sample.cell(*one), sample.cell(*other)
     variance = _variance_of_mean(first) + _variance_of_mean(second)
     return around(first.mean() - second.mean(), variance, len(first) - 1, ALPHA / _PAIRS)

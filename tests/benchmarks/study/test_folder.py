@@ -51,6 +51,13 @@ def write_weights(path, scale=1):
     return path
 
 
+def forget_digest(out, **changes):
+    """Make the summary as 0.2.0 wrote it."""
+    stored = json.loads((out / "study.json").read_text()) | changes
+    del stored["weights_digest"]
+    (out / "study.json").write_text(json.dumps(stored))
+
+
 def command(line):
     return CliRunner().invoke(meadowgym, f"study --out out {line}".split(), catch_exceptions=False)
 
@@ -102,9 +109,7 @@ def test_a_summary_of_the_first_release_is_guarded_and_can_grow(out):
 
 def test_without_a_digest_weights_are_known_by_their_path(out, tmp_path):
     run_study(out, weights=(weights := write_weights(out.parent / "run" / "agent.npz")))
-    stored = json.loads((out / "study.json").read_text())
-    del stored["weights_digest"]
-    (out / "study.json").write_text(json.dumps(stored))
+    forget_digest(out)
     for other in (None, write_weights(tmp_path / "other" / "agent.npz", 2)):
         with pytest.raises(FileExistsError, match="other weights"):
             run_study(out, weights=other)
@@ -149,6 +154,8 @@ def test_one_study_at_a_time_runs_in_a_folder(out):
 def test_tuning_is_refused_before_it_trains_and_never_changes_another_run(out, monkeypatch):
     monkeypatch.setitem(training.train.__kwdefaults__, "evaluations", 0)
     assert command("--quick --tune 0.0001 --threads 1").exit_code == 0
+    assert command("--quick --tune 0.0001 --threads 1").exit_code == 0
+    forget_digest(out, command="meadowgym study --out DIR --quick --weights before/it/moved/tuned")
     assert command("--quick --tune 0.0001 --threads 1").exit_code == 0
     before, trained = contents(out), []
 

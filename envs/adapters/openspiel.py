@@ -27,7 +27,6 @@ PREFIX = "meadowgym_"
 # OpenSpiel's parameters have one type each, and no None. These stand for None, as no option takes them.
 _NO_NUMBER, _NO_TEXT = -(2**31 - 1), ""
 _ROWS = re.compile(r"[0-9]+(:[0-9]+)+(;[0-9]+(:[0-9]+)+)+")
-_LONGEST_GAME = 1 << 20  # OpenSpiel wants a bound on the moves, and `max_rounds` keeps games far below this
 
 
 def _parameters(name: str) -> dict[str, int | str]:
@@ -99,7 +98,7 @@ def _game_info(game: Game) -> Any:
         min_utility=game.forfeit_score if pays_score else -1,
         max_utility=best_score if pays_score else 1,
         utility_sum=0 if _is_zero_sum(game) else None,
-        max_game_length=_LONGEST_GAME,
+        max_game_length=DEALER.of(game).longest_game(game),  # OpenSpiel bounds the chance nodes by it too
     )
 
 

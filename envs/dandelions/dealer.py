@@ -37,5 +37,10 @@ def draws(game: Game, record: Mapping[str, Any]) -> dict[str, list[str]]:
     return {"die": [str(pips) for roll in record["rolls"] for pips in roll]}
 
 
+def longest_game(game: Game) -> int:
+    """There are most questions if every move is a Puff."""
+    return game.players * sum(range(DICE + 1))
+
+
 def why_not(game: Game, chance: Chance, answer: str) -> str:
     return f"a die shows 1 to {FACES}"

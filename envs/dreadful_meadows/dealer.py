@@ -12,7 +12,18 @@ from ..engine.states import States
 from ..live.dealer import Ask, Chance
 from ..util.checks import listing
 from .events import BonusCard, BonusPatch, Refilled, SourCard, SourPatch, SourTook
-from .state import CARDS, CONFECTIONER_NAMES, GUMMY, KIND_NAMES, MARKET_SPACES, ROLE_NAMES, UNSET, WORTHS
+from .state import (
+    CARDS,
+    CONFECTIONER_NAMES,
+    CONFECTIONERS,
+    GUMMY,
+    KIND_NAMES,
+    MARKET_SPACES,
+    ROLE_NAMES,
+    TREE,
+    UNSET,
+    WORTHS,
+)
 from .text import SPACE_NAMES
 
 # For each kind of question, the name of each outcome, by its number in the state.
@@ -125,6 +136,15 @@ def draws(game: Game, record: Mapping[str, Any]) -> dict[str, list[str]]:
     worths = game.template["card_vp"][0]
     dealt = [card for hand in record["hands"] for card in sorted(hand, key=lambda card: worths[card - 1])]
     return {"card": list(map(str, [*dealt, *record["deck"]])), "patch": list(record["bag"])}
+
+
+def longest_game(game: Game) -> int:
+    """The longest turn buys the whole Market with $1 Candy. Each piece that a card takes adds two moves."""
+    template = game.template[0]
+    dearest_market = MARKET_SPACES * TREE + sum(range(MARKET_SPACES))
+    turn = 2 * MARKET_SPACES + dearest_market + 3  # buy and place, pay, Nina's Bonus, and end
+    moves = int(template["max_turns"]) * turn + 2 * int(template["card_left"].sum())
+    return max(moves, CONFECTIONERS + CARDS + int(template["bag_end"]))
 
 
 def why_not(game: Game, chance: Chance, answer: str) -> str:

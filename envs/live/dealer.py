@@ -37,6 +37,9 @@ class Dealer(Protocol):
     def draws(self, game: Game, record: Mapping[str, Any]) -> dict[str, list[str]]:
         """The answers that a sound record holds, for each kind of question, in the order asked."""
 
+    def longest_game(self, game: Game) -> int:
+        """No game has more moves than this, nor more questions."""
+
     def why_not(self, game: Game, chance: Chance, answer: str) -> str:
         """Why an answer is not among the outcomes, as a clause."""
 

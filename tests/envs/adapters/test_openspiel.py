@@ -73,6 +73,20 @@ def test_the_declared_numbers_of_players_are_the_games_own():
     assert [(kind.min_num_players, kind.max_num_players) for kind in kinds] == [(2, 3), (2, 4), (1, 1)]
 
 
+@pytest.mark.parametrize(
+    ("name", "length"),
+    [
+        ("dandelions", 132),
+        ("dandelions(players=3)", 198),
+        ("sour_solo(max_rounds=1,cards=blank)", 79),
+        ("dreadful_meadows(players=4,max_rounds=10000,cards=blank)", 1_480_000),
+    ],
+)
+def test_the_declared_length_follows_the_options(name, length):
+    game = pyspiel.load_game(f"meadowgym_{name}")
+    assert game.max_game_length() == game.max_chance_nodes_in_history() == length
+
+
 def test_the_returns_of_four_are_as_exact_as_doubles_allow():
     game = pyspiel.load_game("meadowgym_dreadful_meadows(players=4,harvesters=2)")
     state = played_until(pyspiel.State.is_terminal, game.new_initial_state())

@@ -129,7 +129,8 @@ def command(
             by_seed = train_seeds(game.name, seeds, out=out, progress_bar=not quiet, **asked)
             finished = list(by_seed.values())
     except KeyboardInterrupt:
-        click.echo(f"Stopped. To go on from the last checkpoint in {out}, add --resume.", err=True)
+        how = "give --resume in place of --overwrite" if asked["overwrite"] else "add --resume"
+        click.echo(f"Stopped. To go on from the last checkpoint in {out}, {how}.", err=True)
         raise SystemExit(_INTERRUPTED) from None
     for run in finished:
         verdict = f"; {_passing(run.passed_greedy)}" if asked["evaluations"] else ""

@@ -20,6 +20,7 @@ from .folder import Config, RunFolder, Tally
 from .logs import Bar, Events, write_table
 
 LOG_ROWS = 100  # in a whole run
+_CUT_SHORT = "stopped"
 
 
 @dataclasses.dataclass(frozen=True)
@@ -117,19 +118,24 @@ class Loop:
                 if time.monotonic() - saved_at >= self._pace.checkpoint_seconds and not interrupted.is_set():
                     self._save()
                     saved_at = time.monotonic()
-            if interrupted.is_set() and self._events is None:
-                warnings.warn(f"{self._folder.path} still holds the earlier run", stacklevel=1)
-                raise KeyboardInterrupt
-            self._save()
+            self._save(cut_short=interrupted.is_set())
         if ladder.evaluated(self._tally.history, self._game.players):
             plot_curves(self._folder.curve, self._game, self._config.algo, [self._tally.history])
         if interrupted.is_set():
             raise KeyboardInterrupt
 
-    def _save(self) -> None:
+    def _save(self, cut_short: bool = False) -> None:
+        """A run that is cut short before its first checkpoint replaces no other: it gets a subfolder."""
         if self._events is not None:
             save(self._trainer, self._tally, self._folder)
             return
+        if cut_short:
+            earlier, self._folder = self._folder.path, RunFolder(self._folder.path / _CUT_SHORT)
+            self._folder.path.mkdir(exist_ok=True)
+            warnings.warn(
+                f"{earlier} still holds the earlier run, and the new one is in {self._folder.path}",
+                stacklevel=1,
+            )
         start_folder(self._trainer, self._config, self._tally, self._folder)
         self._events = Events(self._folder.events, 0)
         self._write_logs(self._tally.history)
@@ -143,9 +149,8 @@ class Loop:
         try:
             stopped = self._call_back(metrics | results)
         except BaseException:  # such as Optuna's TrialPruned. The update is whole, so it is kept
-            if self._events is not None:
-                self._log(results)
-                self._save()
+            self._log(results)
+            self._save(cut_short=True)
             raise
         if stopped and self._pace.evaluations and not results:
             results = self._evaluate()

@@ -26,6 +26,20 @@ def seed_folders(out: PathLike) -> dict[int, RunFolder]:
     return {seed: folders[seed] for seed in sorted(folders) if folders[seed].config.exists()}
 
 
+def _refuse_other_experiments(folders: list[RunFolder], new_length: bool) -> None:
+    """An `--overwrite` that was stopped leaves the later seeds of the earlier experiment."""
+    shared = ["game", "options", "algo", "settings", "init", "module_arguments"]
+    shared += [] if new_length else ["minutes", "steps"]
+    first, *others = (folder for folder in folders if folder.config.exists())
+    for other in others:
+        one, two = first.read_config(), other.read_config()
+        if differing := [name for name in shared if getattr(one, name) != getattr(two, name)]:
+            raise ValueError(
+                f"{other.path} differs from {first.path} in its {listing(differing)}: "
+                "move it away, and --resume will train that seed as it did the first"
+            )
+
+
 def train_seeds(
     game: str, count: int, /, *, out: PathLike, seed: int | None, resume: bool, **asked: Any
 ) -> dict[int, Run]:
@@ -36,6 +50,8 @@ def train_seeds(
     if not resume and not asked.get("overwrite"):
         for folder in folders.values():
             folder.refuse_existing()
+    if resume and folders[first].config.exists():
+        _refuse_other_experiments(list(folders.values()), bool(asked.get("minutes") or asked.get("steps")))
     runs = {}
     for number, folder in folders.items():
         if resume and number != first and not folder.files():  # it starts as the first did

@@ -428,27 +428,36 @@ def test_settings_are_listed_with_their_meaning():
     assert "stride=10" in command("dandelions", "--algo", "td", "--list-settings").output.splitlines()[0]
 
 
-@pytest.mark.parametrize("failing", ["meanwhile", "agent", "callback"])
+@pytest.mark.parametrize("failing", ["meanwhile", "agent"])
 def test_overwrite_keeps_the_old_run_if_the_new_one_fails_before_a_checkpoint(tmp_path, monkeypatch, failing):
     run(tmp_path)
-    before, choices = contents(tmp_path), {"overwrite": True, "seed": 1, "evaluations": 1, "eval_games": 8}
-    if failing == "callback":
-        choices["callback"] = lambda metrics: 1 / (30 - metrics["steps"]) < 0
-    else:
-        monkeypatch.setattr(Counter, failing, lambda _: 1 / 0)
+    before = contents(tmp_path)
+    monkeypatch.setattr(Counter, failing, lambda _: 1 / 0)
     with pytest.raises(ZeroDivisionError):
-        run(tmp_path, **choices)
+        run(tmp_path, overwrite=True, seed=1, evaluations=1, eval_games=8)
     assert contents(tmp_path) == before
 
 
-def test_ctrl_c_takes_back_an_overwrite_that_has_no_checkpoint_yet(tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("stop", "error"),
+    [(lambda _: signal.raise_signal(signal.SIGINT), KeyboardInterrupt), (lambda _: 1 / 0, ZeroDivisionError)],
+)
+def test_an_overwrite_that_is_stopped_before_a_checkpoint_keeps_both_runs(tmp_path, stop, error):
     run(tmp_path)
     before, handler = contents(tmp_path), signal.signal(signal.SIGINT, signal.default_int_handler)
-    monkeypatch.setattr(Counter, "meanwhile", lambda _: signal.raise_signal(signal.SIGINT))
-    with pytest.warns(UserWarning, match="still holds the earlier run"), pytest.raises(KeyboardInterrupt):
-        run(tmp_path, overwrite=True, seed=1)
+    with pytest.warns(UserWarning, match="still holds the earlier run.*stopped"), pytest.raises(error):
+        run(tmp_path, overwrite=True, seed=1, callback=stop)
     signal.signal(signal.SIGINT, handler)
-    assert contents(tmp_path) == before
+    assert contents(tmp_path).items() >= before.items()
+    assert load_weights(tmp_path / "stopped").training["steps"] == 10
+    assert run(tmp_path / "stopped", resume=True, seed=1).steps == 50
+
+
+def test_seeds_of_two_experiments_do_not_resume_as_one(tmp_path):
+    run(tmp_path / "seed-0", settings={"stride": 5})
+    run(tmp_path / "seed-1", seed=1)
+    result = command("dandelions", "--seeds", 2, "--resume", "--out", tmp_path)
+    assert result.exit_code == 1 and "seed-1 differs from" in result.output and "settings" in result.output
 
 
 @pytest.mark.parametrize("checkpoint_seconds", [0, 1000])

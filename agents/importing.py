@@ -1,8 +1,4 @@
-"""Import a user's agent or network, so that it runs the code that its files hold now.
-
-Python keeps one module of a name, but `old/agent.py` and `new/agent.py` may each have a `strategy.py` beside
-them. The first to be imported keeps the name. The other has it only while its own file or constructor runs.
-"""
+"""Import a user's agent or network, so that it runs the code that its files hold now."""
 
 import contextlib
 import hashlib
@@ -10,34 +6,19 @@ import importlib
 import importlib.util
 import os
 import sys
-import threading
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
-from importlib.machinery import ModuleSpec, PathFinder
+import time
+from collections import Counter
+from collections.abc import Collection
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from ..envs.util.checks import listing
-from .sources import Sources, current_location, is_users, location
+from .siblings import IMPORT_LOCK, Siblings, forget
+from .sources import Sources
 
-Modules = dict[str, ModuleType]
-
-_lock = threading.RLock()  # an arena loads agents from several threads
+_STARTED = time.time()
 _imported: dict[str, Sources] = {}  # by the name of each module that a spec has named
-_set_aside: defaultdict[Path, Modules] = defaultdict(dict)  # a folder's modules whose names others have
-
-
-def _search_in(folder: Path) -> None:
-    """Let imports find a folder's modules, without hiding any that is installed."""
-    if str(folder) not in sys.path:
-        sys.path.append(str(folder))
-    importlib.invalidate_caches()
-
-
-def _take(modules: Modules, tops: Collection[str]) -> Modules:
-    """Remove these top-level modules with their submodules, and return them."""
-    return {name: modules.pop(name) for name in list(modules) if name.partition(".")[0] in tops}
 
 
 def _forget_edited() -> None:
@@ -49,114 +30,80 @@ def _forget_edited() -> None:
         if name == "__main__":  # it is running, and keeps the modules that it has
             continue
         sys.modules.pop(name, None)
-        for modules in (sys.modules, *_set_aside.values()):
-            specs = {top: getattr(modules.get(top), "__spec__", None) for top in sources.roots}
-            _take(modules, [top for top, root in sources.roots.items() if location(specs[top]) == root])
+        forget(sources.roots)
         for path in edited:  # bytecode is trusted if the edit kept the file's size and its second
             with contextlib.suppress(OSError):
                 Path(importlib.util.cache_from_source(path)).unlink()
 
 
-class _Siblings:
-    """Finds the modules of a folder whose names would otherwise lead to other code of the user's."""
-
-    def __init__(self, folder: Path) -> None:
-        self.specs: dict[str, ModuleSpec] = {}
-        for name in filter(str.isidentifier, {path.name.partition(".")[0] for path in folder.iterdir()}):
-            spec = PathFinder.find_spec(name, [str(folder)])
-            other = current_location(name) if spec else None
-            if spec is None or other is None or other == location(spec) or not is_users(name, other):
-                continue
-            if spec.has_location:
-                self.specs[name] = spec
-            elif other.is_dir() and not (other / "__init__.py").exists():  # both are plain folders
-                spec.submodule_search_locations = [str(folder / name)]
-                self.specs[name] = spec
-
-    def find_spec(self, name: str, path: object, target: object = None) -> ModuleSpec | None:
-        return self.specs.get(name)
+def _may_be_stale(path: Path) -> bool:
+    """Whether a file that the caller imported may have been edited since."""
+    bytecode = Path(importlib.util.cache_from_source(path))
+    compiled = bytecode.stat().st_mtime if bytecode.exists() else _STARTED
+    return path.stat().st_mtime > min(compiled, _STARTED)
 
 
-@contextlib.contextmanager
-def own_imports(place: str) -> Iterator[Collection[str]]:
-    """In this block, imports find a Python file's own siblings. It yields the names that they displace."""
-    with _lock:
-        if not place.endswith(".py"):
-            _search_in(Path.cwd())
-            yield ()
-            return
-        folder = Path(place).resolve().parent
-        _search_in(folder)
-        finder = _Siblings(folder)
-        displaced = _take(sys.modules, finder.specs)
-        sys.modules.update(_take(_set_aside[folder], finder.specs))
-        sys.meta_path.insert(0, finder)
-        try:
-            yield finder.specs
-        finally:
-            sys.meta_path.remove(finder)
-            _set_aside[folder].update(_take(sys.modules, finder.specs))
-            sys.modules.update(displaced)
+def _trace(name: str, file: Path | None, earlier: Collection[str]) -> Sources:
+    """`earlier` names the modules that were imported before this one."""
+    sources = Sources()
+    if file:
+        sources.add_file(file)
+    else:
+        sources.add_module(name)
+    known = {path for each in _imported.values() for path in each.texts if path not in each.unverified}
+    callers = [path for module, path in sources.modules.items() if module in earlier and path not in known]
+    sources.unverified = list(filter(_may_be_stale, callers))
+    return sources
 
 
-def _refuse_mixing(sources: Sources, displaced: Collection[str], added_folders: list[str]) -> None:
-    """The two cases in which an import would still lead to another agent's module."""
-    for each in (sources, *_imported.values()):
-        if late := sorted(each.in_functions.intersection(displaced)):
-            raise ImportError(
-                f"there are two modules called {late[0]}: rename one, or have {next(iter(each.texts))} and "
-                "its modules import it at the top of a file, and not inside a function"
-            )
-    for name, root in sources.roots.items():
-        meant = PathFinder.find_spec(name, added_folders)
-        if name not in displaced and meant and meant.has_location and location(meant) != root:
-            raise ImportError(
-                f"{location(meant)} has the name of {root}, which is in use: rename one of them"
-            )
+def _refuse_mixing(sources: Sources, names: Collection[str], added_folders: Collection[str]) -> None:
+    """Code that adds a folder to `sys.path` still gets any module of that name that was imported before."""
+    for name in sources.modules.keys() & names - {"__main__"}:
+        traced, root = sources.modules[name], sources.roots[name.partition(".")[0]]
+        added = (Path(folder, traced.relative_to(root.parent)) for folder in added_folders)
+        meant = next(filter(Path.is_file, added), traced).resolve()
+        used = Path(getattr(sys.modules[name], "__file__", None) or meant).resolve()
+        if used != meant:
+            raise ImportError(f"{meant} has the name of {used}, which is in use: rename one of them")
 
 
-def _run_file(name: str, path: Path, displaced: Collection[str]) -> None:
-    search_path, sources = list(sys.path), Sources()
+def _run(name: str, file: Path | None) -> None:
+    if file is None:
+        importlib.import_module(name)
+        return
     module = sys.modules[name] = ModuleType(name)
-    module.__file__ = str(path)
+    module.__file__ = str(file)
+    exec(compile(file.read_bytes(), file, "exec", dont_inherit=True), vars(module))
+
+
+def _import(name: str, file: Path | None, siblings: Siblings) -> None:
+    search_path, earlier = list(sys.path), set(sys.modules)
     try:
         try:
-            exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), vars(module))
+            _run(name, file)
         finally:  # a run that fails may still have imported its siblings
-            sources.add_file(path)
-            _imported[name] = sources
-        _refuse_mixing(sources, displaced, list(Counter(sys.path) - Counter(search_path)))
+            sources = _imported[name] = _trace(name, file, earlier)
+        _refuse_mixing(sources, earlier - siblings.shadowed.keys(), Counter(sys.path) - Counter(search_path))
     except BaseException:
-        del sys.modules[name]
+        if name not in earlier:
+            sys.modules.pop(name, None)
         sys.path[:] = search_path
-        sources.in_functions.clear()  # it will never play
         raise
 
 
-def _import_module(name: str) -> None:
-    try:
-        importlib.import_module(name)
-    finally:
-        if name not in _imported:
-            _imported[name] = Sources()
-            _imported[name].add_module(name)
-
-
 def _load(place: str) -> tuple[ModuleType, Sources]:
-    is_file = place.endswith(".py")
-    if is_file and not Path(place).is_file():
-        raise ValueError(f"there is no file {place}")
+    name, file = place, None
+    if place.endswith(".py"):
+        if not (file := Path(place).resolve()).is_file():
+            raise ValueError(f"there is no file {place}")
+        # Named by its place, so that two files called agent.py never clash.
+        name = f"meadowgym_user_{hashlib.sha256(os.fsencode(file)).hexdigest()[:16]}"
     try:
-        with _lock:
+        with IMPORT_LOCK:
             _forget_edited()
-            with own_imports(place) as displaced:
-                if is_file:  # named by its place, so that two files called agent.py never clash
-                    path = Path(place).resolve()
-                    name = f"meadowgym_user_{hashlib.sha256(os.fsencode(path)).hexdigest()[:16]}"
-                    if name not in sys.modules:
-                        _run_file(name, path, displaced)
-                else:
-                    _import_module(name := place)
+            with (siblings := Siblings(place)).in_place():
+                if name not in sys.modules or name not in _imported:
+                    _import(name, file, siblings)
                 return sys.modules[name], _imported[name]
     except (Exception, SystemExit) as error:
         raise ValueError(f"cannot import {place}: {type(error).__name__}: {error}") from error
@@ -168,7 +115,7 @@ def sources_of(place: str) -> Sources:
 
 
 def find_class(place: str, name: str) -> Any:
-    """Call it within `own_imports(place)`, as a constructor may import or unpickle too."""
+    """Call it with its `Siblings` in place, as a constructor may import or unpickle too."""
     module = _load(place)[0]
     found = getattr(module, name, None)
     if not callable(found):

@@ -5,7 +5,8 @@ import hashlib
 import inspect
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -13,7 +14,8 @@ from ..envs.util.checks import listing, one_of, seed_number
 from . import builtin
 from .base import Agent
 from .custom import CustomAgent
-from .importing import find_class, own_imports
+from .importing import find_class
+from .siblings import Siblings
 from .weights.files import FILE_NAME, load_weights
 
 AgentSpec: TypeAlias = str | os.PathLike[str] | Agent | Any  # or any object with `act` or `choose`
@@ -23,6 +25,7 @@ _NEXT_OPTION = re.compile(r",(?=\s*\w+\s*=)")  # any other comma belongs to a va
 _WORDS = {"true": True, "false": False, "none": None}
 _PATH_OPTION = "weights"  # stays text, even for a run's folder called 2
 _SEED_FOLDER = re.compile(r"seed-(0|[1-9][0-9]*)")  # as `train --seeds` names them
+_loaded: ContextVar[list[str] | None] = ContextVar("loaded", default=None)
 
 
 class Spec(NamedTuple):
@@ -121,15 +124,17 @@ def from_class(spec: Spec, seed: int, stream: int = 0) -> Agent:
     arguments = _arguments(spec.class_name, make, spec.options, {"seed": seed})
     if stream and arguments.get("seed") is not None:
         arguments = arguments | {"seed": _stream_seed(arguments["seed"], stream)}
+    siblings = Siblings(spec.place)
     try:
-        with own_imports(spec.place):
+        with siblings.in_place():
             player = make(**arguments)
     except (Exception, SystemExit) as error:
         raise ValueError(f"cannot make {spec.class_name}: {type(error).__name__}: {error}") from error
     if not isinstance(player, Agent):
-        return CustomAgent(player, seed)
-    if not hasattr(player, "seed"):  # its constructor did not call ours
+        player = CustomAgent(player, seed)
+    elif not hasattr(player, "seed"):  # its constructor did not call ours
         player.seed = seed
+    siblings.keep_in_place_for(player, "answers" if isinstance(player, CustomAgent) else "act", "values")
     return player
 
 
@@ -147,6 +152,17 @@ def _built_in(spec: Spec, seed: int, threads: int | None) -> Agent:
         options = options | {_PATH_OPTION: spec.place}
     make = builtin.factory(name)
     return make(**{"seed": seed} | _arguments(name, make, options, {"threads": threads}))
+
+
+@contextlib.contextmanager
+def noting_loads() -> Iterator[list[str]]:
+    """Yield a list of the specs that this thread loads meanwhile, such as those that a user's class wraps."""
+    loaded: list[str] = []
+    token = _loaded.set(loaded)
+    try:
+        yield loaded
+    finally:
+        _loaded.reset(token)
 
 
 def load(spec: AgentSpec, seed: int = 0, *, threads: int | None = None) -> Agent:
@@ -167,6 +183,8 @@ def load(spec: AgentSpec, seed: int = 0, *, threads: int | None = None) -> Agent
     if not isinstance(spec, str | os.PathLike):
         return CustomAgent(spec, seed)
     parsed = parse(spec_text(spec))
+    if (loaded := _loaded.get()) is not None:
+        loaded.append(spec_text(spec))
     agent = from_class(parsed, seed) if parsed.kind == "class" else _built_in(parsed, seed, threads)
     agent.name = os.fspath(spec)
     return agent

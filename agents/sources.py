@@ -10,15 +10,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from importlib.machinery import ModuleSpec
 from pathlib import Path
-from typing import NamedTuple
 
 _INSTALLED = {"site-packages", "dist-packages"}
 _OURS = __name__.partition(".")[0]
-
-
-class _Import(NamedTuple):
-    name: str  # with leading dots if it is relative. Its last part may be an attribute, not a module
-    in_function: bool
 
 
 def location(spec: ModuleSpec | None) -> Path | None:
@@ -43,41 +37,30 @@ def is_users(name: str, place: Path | None) -> bool:
 
 
 @functools.lru_cache(maxsize=1024)
-def _imports(source: bytes) -> list[_Import]:
-    def walk(node: ast.AST, in_function: bool) -> Iterator[_Import]:
-        if isinstance(node, ast.Import):
-            yield from (_Import(alias.name, in_function) for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            start = "." * node.level + (f"{node.module}." if node.module else "")
-            yield from (_Import(start + alias.name, in_function) for alias in node.names)
-        for child in ast.iter_child_nodes(node):
-            if not isinstance(child, ast.expr):  # no expression holds a statement
-                yield from walk(
-                    child, in_function or isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)
-                )
-
-    try:
-        return list(walk(ast.parse(source), False))
-    except (SyntaxError, ValueError):  # a compiled module, or a fault that importing it reports
-        return []
+def _imports(source: bytes) -> list[str]:
+    """Each name has leading dots if it is relative. Its last part may be an attribute, and no module."""
+    names: list[str] = []
+    with contextlib.suppress(SyntaxError, ValueError):  # a compiled module, or a fault that importing reports
+        for node in ast.walk(ast.parse(source)):
+            if isinstance(node, ast.Import):
+                names += [alias.name for alias in node.names]
+            elif isinstance(node, ast.ImportFrom):
+                start = "." * node.level + (f"{node.module}." if node.module else "")
+                names += [start + alias.name for alias in node.names]
+    return names
 
 
-def _files_on_the_way(name: str, root: Path) -> Iterator[tuple[Path, str]]:
-    """Each file that `import a.b.c` runs, with the package that its relative imports start from."""
+def _modules_on_the_way(name: str, root: Path) -> Iterator[tuple[str, Path]]:
+    """The name and file of each module that `import a.b.c` runs."""
     parts, place = name.split("."), root
     for depth, part in enumerate(parts):
         if depth:
-            place = place / part if (place / part / "__init__.py").is_file() else _module_in(place, part)
-        if place.is_file():
-            yield place, ".".join(parts[:depth])
+            is_package = (place / part / "__init__.py").is_file() or not (place / f"{part}.py").is_file()
+            place = place / (part if is_package else f"{part}.py")
+        if (file := place if place.is_file() else place / "__init__.py").is_file():
+            yield ".".join(parts[: depth + 1]), file
+        if not place.is_dir():
             return
-        if (place / "__init__.py").is_file():
-            yield place / "__init__.py", ".".join(parts[: depth + 1])
-
-
-def _module_in(folder: Path, name: str) -> Path:
-    file = folder / f"{name}.py"
-    return file if file.is_file() else folder / name
 
 
 @dataclass
@@ -85,37 +68,38 @@ class Sources:
     """A module's file, and those of the user's own modules that it imports, directly or not."""
 
     texts: dict[Path, bytes] = field(default_factory=dict)
+    modules: dict[str, Path] = field(default_factory=dict)  # the files that have a module's name
     roots: dict[str, Path] = field(default_factory=dict)  # the top-level modules and packages among them
-    in_functions: set[str] = field(default_factory=set)  # the roots that are imported inside a function
+    unverified: list[Path] = field(default_factory=list)  # files that may be newer than the code in memory
 
     def add_file(self, path: Path, package: str = "") -> None:
         if path in self.texts:
             return
         self.texts[path] = path.read_bytes()
-        for name, in_function in _imports(self.texts[path]):
+        for name in _imports(self.texts[path]):
             with contextlib.suppress(ImportError):  # a relative import outside a package
-                self._follow(importlib.util.resolve_name(name, package), in_function)
+                self._follow(importlib.util.resolve_name(name, package))
 
     def add_module(self, name: str) -> None:
         """The package that a spec names is followed even if it is installed."""
         top = name.partition(".")[0]
         if top == "__main__":
             if (script := Path(getattr(sys.modules[top], "__file__", ""))).is_file():
-                self.add_file(script)
+                self.modules[top] = script.resolve()
+                self.add_file(self.modules[top], sys.modules[top].__package__ or "")
         elif top.isidentifier() and top != _OURS and (root := current_location(top)):
             self.roots[top] = root
-            self._follow(name, False)
+            self._follow(name)
 
-    def _follow(self, name: str, in_function: bool) -> None:
+    def _follow(self, name: str) -> None:
         top = name.partition(".")[0]
         if top not in self.roots:
             if not (root := current_location(top)) or not is_users(top, root):
                 return
             self.roots[top] = root
-        if in_function:
-            self.in_functions.add(top)
-        for path, package in _files_on_the_way(name, self.roots[top]):
-            self.add_file(path, package)
+        for module, path in _modules_on_the_way(name, self.roots[top]):
+            self.modules[module] = path
+            self.add_file(path, module if path.name == "__init__.py" else module.rpartition(".")[0])
 
     @property
     def digest(self) -> str:

@@ -20,8 +20,9 @@ from ...envs.engine.states import States
 from ...envs.util.checks import listing
 from ...envs.util.extras import require
 from ...envs.util.formats import at, json_object
-from ..importing import find_class, own_imports
+from ..importing import find_class
 from ..loading import split_options
+from ..siblings import Siblings
 from ..weights.files import Weights
 from .inputs import Inputs, Legal, legal_list
 from .module_state import load_state_arrays, state_arrays
@@ -89,7 +90,7 @@ def _construct(spec: ModuleSpec, game: Game, recorded: Mapping[str, Any]) -> Any
         del arguments[_POSITIONAL]
     if isinstance(spec, str):
         place, name = place_and_class(spec)
-        spec, imports = find_class(place, name), own_imports(place)
+        spec, imports = find_class(place, name), Siblings(place).in_place()
     if not callable(spec):
         return spec
     if lacking := [
@@ -195,6 +196,8 @@ class ModuleNetwork:
                     ) from error
             self._game, self._module = game, module.cpu().eval()
             load_weights_into(self._module, game, weights)
+        if isinstance(spec, str):
+            Siblings(place_and_class(spec)[0]).keep_in_place_for(self, "judge")
 
     def logits(self, observations: Array, legal: Legal) -> Array:
         return self.judge(observations, legal)[0]

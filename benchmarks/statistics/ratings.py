@@ -128,4 +128,5 @@ def without_each_seed(duels: Sequence[Duel], agents: int, seeds: int) -> Array:
 
 def estimate_of(samples: Array) -> Estimate:
     """From a column of `resampled`, or the difference of two."""
-    return Estimate(*map(float, (samples[0], *np.quantile(samples[1:], [ALPHA / 2, 1 - ALPHA / 2]))))
+    mean, (low, high) = float(samples[0]), np.quantile(samples[1:], [ALPHA / 2, 1 - ALPHA / 2]).tolist()
+    return Estimate(mean, min(low, mean), max(high, mean))  # after many clean sweeps, resamples lean outwards

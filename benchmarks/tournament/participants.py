@@ -12,17 +12,22 @@ from typing import Any
 from ... import envs
 from ...agents import Agent, load
 from ...agents.custom import CustomAgent
-from ...agents.importing import sources_of
-from ...agents.loading import AgentSpec, from_class, parse, seed_folders, spec_text, with_weights
-from ...agents.policy.module import place_and_class
-from ...agents.sources import Sources
+from ...agents.loading import (
+    AgentSpec,
+    from_class,
+    noting_loads,
+    parse,
+    seed_folders,
+    spec_text,
+    with_weights,
+)
 from ...agents.weights.files import FILE_NAME, Weights
 from ...envs.util.checks import MAX_SEED
 from ...envs.util.formats import compact_json
+from .inputs import code_of, data_files
 
 _OUR_AGENTS = Agent.__module__.rpartition(".")[0] + "."
 _INCIDENTAL_FLAGS = re.compile(r" --(seed|threads|device|module) ('[^']*'|\S+)| --resume$")
-_CLASS_IN_FILE = re.compile(r".+\.py:\w+(:.*)?")
 _LABELLED = re.compile(r"([^=:/\\]+)=(.+)", re.DOTALL)
 
 
@@ -39,6 +44,7 @@ class Participant:
     # A folder from `train --seeds` has a participant for each run, and these take the deals in turn.
     runs: tuple["Participant", ...] = ()
     training_seed: int | None = None  # of such a run
+    loads: tuple[str, ...] = ()  # the specs that a user's class loads as it is made, and its own
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | ({"loaded": None} if self.spec else {})  # another process loads its own
@@ -84,36 +90,16 @@ def unlabelled(spec: AgentSpec) -> tuple[str | None, AgentSpec]:
     return found[1].strip(), found[2].strip()
 
 
-def code_of(text: str) -> list[Sources]:
-    """The user's code that a spec names: its class, and any network or other class among its options."""
-    spec = parse(text)
-    places = [spec.place] * (spec.kind == "class")
-    for name, value in spec.options.items():
-        is_network = name == "module" and spec.kind != "class"
-        if isinstance(value, str) and (is_network or _CLASS_IN_FILE.fullmatch(value)):
-            places.append(place_and_class(value)[0])
-    return list(map(sources_of, places))
-
-
-def _data_files(text: str) -> list[Path]:
-    """The weights that a spec names, and any model among its options."""
-    spec = parse(text)
-    named = [*spec.options.values(), spec.place if spec.kind == "weights" else None]
-    named += map(str, seed_folders(spec).values())
-    paths = [path for name in named if isinstance(name, str) for path in (Path(name), Path(name, FILE_NAME))]
-    return list(filter(os.path.isfile, paths))  # which, unlike Path's test, takes any text
-
-
 def files_of(text: str) -> list[Path]:
     """All the files that an agent with this spec is known to read. It may have a label."""
     text = str(unlabelled(text)[1])
-    return [*(path for code in code_of(text) for path in code.texts), *_data_files(text)]
+    return [*(path for code in code_of(text) for path in code.texts), *data_files(text)]
 
 
 def _digest(spec: str | None, agent: Agent, game: envs.Game) -> str:
     parts = [code.digest.encode() for code in code_of(spec)] if spec else []
     if spec and parse(spec).kind == "class":
-        parts += [path.read_bytes() for path in _data_files(spec)]
+        parts += [path.read_bytes() for path in data_files(spec)]
     if (weights := agent._weights_for(game)) is not None:
         parts += [compact_json(weights.network).encode()]
         parts += [weights.arrays[name].tobytes() for name in sorted(weights.arrays)]
@@ -122,15 +108,18 @@ def _digest(spec: str | None, agent: Agent, game: envs.Game) -> str:
 
 def enter(spec: AgentSpec, game: envs.Game, seed: int, name: str | None = None) -> Participant:
     """Load an agent and check that it can play this game, so that a wrong spec fails before any work."""
-    agent = _ready(spec, game, seed)
+    with noting_loads() as loads:
+        agent = _ready(spec, game, seed)
     text = spec_text(spec) if isinstance(spec, str | os.PathLike) else None
+    is_class = text is not None and parse(text).kind == "class"
     return Participant(
         name=name or agent.name,
         spec=text,
         seed=seed if text else getattr(agent, "seed", seed),
         clairvoyant=bool(agent.clairvoyant),
         digest=_digest(text, agent, game),
-        loaded=None if text and parse(text).kind == "class" else agent,
+        loaded=None if is_class else agent,
+        loads=tuple(loads) if is_class else (),
         weights=getattr(agent._weights_for(game), "source", ""),
     )
 

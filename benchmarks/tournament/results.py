@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from ...envs.engine.core import NOBODY
 from ...envs.records.files import write_records
 from ...envs.util.checks import whole_number
 from ...envs.util.files import PathLike
@@ -146,6 +147,8 @@ class Results(Figures):
             seatings, participants = match.seatings, match.participants
             for deal, seating, seat in np.ndindex(played.scores.shape):
                 player = participants[seatings[seating, seat]].playing(match.lanes[deal])
+                forfeiter, sides = played.forfeiters[deal, seating], seatings[seating]
+                same_agent = match.opponent and forfeiter != NOBODY and sides[forfeiter] == sides[seat]
                 yield {
                     "game": first + deal * len(seatings) + seating,
                     **{"split": match.split, "seed": match.seed, "lane": match.lanes[deal], "seat": seat},
@@ -153,7 +156,7 @@ class Results(Figures):
                     "score": int(played.scores[deal, seating, seat]),
                     "win_share": float(played.shares[deal, seating, seat]),
                     "truncated": bool(played.truncated[deal, seating]),
-                    "forfeited": bool(played.forfeiters[deal, seating] == seat),
+                    "forfeited": bool(forfeiter == seat or same_agent),
                     "format": FORMAT,
                     **({"training_seed": player.training_seed} if has_seeds else {}),
                 }

@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import threading
+import time
 from collections.abc import Generator, Sequence
 from queue import SimpleQueue
 from typing import TypeAlias
@@ -12,11 +13,11 @@ from ...envs.engine.threads import thread_count
 from ...envs.util.extras import require
 from ...envs.util.files import PathLike
 from .matches import Match, Played, play
-from .participants import code_of
 from .progress import counting
 from .shards import Store, cut, is_portable
 
 MAX_SIZE = 20
+_SECONDS_TO_STOP = 5
 Finished: TypeAlias = Generator[tuple[int, Played], None, None]  # each shard's number and games, in any order
 
 
@@ -51,21 +52,20 @@ def _on_threads(shards: Sequence[Match], threads: int) -> Finished:
 
     for job in (*enumerate(shards), *[None] * threads):
         waiting.put(job)
+    workers = [threading.Thread(target=work, name="meadowgym-arena", daemon=True) for _ in shards[:threads]]
     try:
-        for _ in range(min(threads, len(shards))):
-            threading.Thread(target=work, name="meadowgym-arena", daemon=True).start()
+        for worker in workers:
+            worker.start()
         for _ in shards:
             if isinstance(answer := answers.get(), BaseException):
+                stop.set()
+                deadline = time.monotonic() + _SECONDS_TO_STOP
+                for worker in workers:  # one that is in compiled code when Python exits may abort the process
+                    worker.join(max(deadline - time.monotonic(), 0))
                 raise answer
             yield answer
     finally:
         stop.set()
-
-
-def _refuse_code_in_no_file(matches: Sequence[Match]) -> None:
-    for spec in {each.spec for match in matches for each in match.participants if each.spec}:
-        if "__main__:" in spec and not all(code.texts for code in code_of(spec)):
-            raise ValueError(f"to save pieces, put the class of {spec} in a file, so that edits can be seen")
 
 
 class Runner:
@@ -104,8 +104,6 @@ class Runner:
     def run(self, matches: Sequence[Match], title: str | None = None) -> list[Played]:
         if (self._store or self._ray is not None) and not all(map(is_portable, matches)):
             raise ValueError("to save pieces or use Ray, give each agent as a spec, such as file.py:Class")
-        if self._store:
-            _refuse_code_in_no_file(matches)
         cuts = [cut(match) for match in matches]
         shards = list(itertools.chain.from_iterable(cuts))
         saved = (self._store.get(shard) if self._store else None for shard in shards)

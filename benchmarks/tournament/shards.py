@@ -15,7 +15,9 @@ import numpy as np
 from ... import __version__, agents, envs
 from ...agents.weights.archives import read_archive, write_archive
 from ...envs.util.files import PathLike, check_writable
+from .inputs import inputs_digest, refuse_unknown_code
 from .matches import Match, Played
+from .participants import Participant
 
 FORMAT = 1
 _SHARDS_A_MATCH = 8  # enough to keep a laptop's cores busy
@@ -43,13 +45,6 @@ def _our_code() -> str:
     return hashlib.sha256(b"".join(texts)).hexdigest()
 
 
-def key(shard: Match) -> str:
-    players = [(participant.spec, participant.seed, participant.digest) for participant in shard.participants]
-    game = shard.game.env_id, shard.game.options
-    facts = [FORMAT, __version__, _our_code(), game, players, shard.split, shard.seed, list(shard.lanes)]
-    return hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:32]
-
-
 def read_shard(path: Path) -> Played | None:
     """A saved shard, or None if it is missing or damaged and must be played again."""
     try:
@@ -63,11 +58,25 @@ class Store:
     def __init__(self, folder: PathLike) -> None:
         check_writable(folder)
         self._folder = Path(folder)
+        self._inputs: dict[Participant, str] = {}  # as they were when each was first seen
+
+    def _identity(self, agent: Participant) -> list[object]:
+        if agent not in self._inputs:
+            for spec in filter(None, (agent.spec, *agent.loads)):
+                refuse_unknown_code(spec)
+            self._inputs[agent] = inputs_digest(agent.loads)
+        return [agent.spec, agent.seed, agent.digest, self._inputs[agent]]
+
+    def _path(self, shard: Match) -> Path:
+        game, players = (shard.game.env_id, shard.game.options), list(map(self._identity, shard.participants))
+        facts = [FORMAT, __version__, _our_code(), game, players, shard.split, shard.seed, list(shard.lanes)]
+        key = hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:32]
+        return self._folder / f"{key}.npz"
 
     def get(self, shard: Match) -> Played | None:
-        return read_shard(self._folder / f"{key(shard)}.npz")
+        return read_shard(self._path(shard))
 
     def put(self, shard: Match, played: Played) -> None:
         arrays = asdict(played)
         header = {"format": FORMAT, "reasons": arrays.pop("reasons").tolist()}
-        write_archive(self._folder / f"{key(shard)}.npz", header, arrays)
+        write_archive(self._path(shard), header, arrays)

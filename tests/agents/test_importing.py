@@ -18,6 +18,7 @@ class Mine:
     def choose(self, turn):
         {in_play}
 """
+OWN_NAMES = {"agent", "strategy", "helping", "old", "new"}
 
 
 @pytest.fixture(autouse=True)
@@ -26,7 +27,7 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "path", sys.path.copy())
     monkeypatch.setattr(importing, "_imported", {})
     yield
-    for name in [name for name in sys.modules if name.startswith(("strategy", "helping"))]:
+    for name in [name for name in sys.modules if name.partition(".")[0] in OWN_NAMES]:
         del sys.modules[name]
 
 
@@ -92,23 +93,53 @@ def test_two_networks_each_import_their_own_sibling():
     assert [each.version for each in made] == ["old", "new"]
 
 
-@pytest.mark.parametrize("late", ["old", "new"])
-def test_a_shared_name_that_is_imported_in_play_is_refused(late):
-    old, new = (agent(name, in_play="import strategy" if name == late else "pass") for name in ("old", "new"))
-    agents.load(old)
-    with pytest.raises(ValueError, match=f"two modules called strategy.*{late}.*at the top of a file"):
-        agents.load(new)
-    assert versions(old, agent(late), new) == ["old", late, "new"]
+@pytest.mark.parametrize(
+    "in_play",
+    [
+        "import strategy; self.version = strategy.VERSION; return min(turn.moves)",
+        r"self.version = pickle.loads(b'cstrategy\nModel\n.').version; return min(turn.moves)",
+    ],
+)
+def test_a_sibling_is_its_own_in_play_too(in_play):
+    specs = [agent(name, top="import pickle", version="None", in_play=in_play) for name in ("old", "new")]
+    old, new = map(agents.load, specs)
+    for each in (new, old, new):
+        each.act(envs.batch("dandelions", 1).view())
+    assert (old.player.version, new.player.version) == ("old", "new")
+
+
+def test_a_module_in_the_working_folder_is_not_hidden_by_another_agents():
+    old = agent("old")
+    agent(".")
+    assert versions(old, "agent:Mine") == ["old", "."]
 
 
 @pytest.mark.parametrize("adding", ["append(", "insert(0, "])
-def test_a_shared_name_in_a_folder_that_the_agent_adds_is_refused(adding):
-    top = f"import os, sys; sys.path.{adding}os.path.dirname(__file__) + '/lib'); import strategy"
-    old, new = (agent(name, top=top, sibling="lib/strategy.py") for name in ("old", "new"))
+@pytest.mark.parametrize(
+    ("module", "by_name"), [("strategy", False), ("strategy", True), ("strategy.best", False)]
+)
+def test_a_shared_name_in_a_folder_that_the_agent_adds_is_refused(adding, module, by_name):
+    top = f"import os, sys; sys.path.{adding}os.path.dirname(__file__) + '/lib'); import {module}"
+    layout = {"top": top, "version": f"{module}.VERSION", "sibling": f"lib/{module.replace('.', '/')}.py"}
+    old, new = (agent(name, **layout) for name in ("old", "new"))
+    if by_name:
+        old, new = "old.agent:Mine", "new.agent:Mine"
     assert versions(old) == ["old"]
     for _ in range(2):
-        with pytest.raises(ValueError, match=r"new.lib.strategy\.py has the name of .*old.lib.strategy\.py"):
+        with pytest.raises(ValueError, match=r"new.lib.strategy.* has the name of .*old.lib.strategy"):
             agents.load(new)
+
+
+def test_a_constructor_may_load_agents_on_other_threads():
+    inner = agent("new")
+    write("new/outer.py", Path("new/agent.py").read_text().replace("strategy.VERSION", "load()"))
+    with Path("new/outer.py").open("a") as file:
+        file.write(
+            "from concurrent.futures import ThreadPoolExecutor\nfrom meadowgym import agents\n"
+            "def load():\n"
+            f" return ThreadPoolExecutor().submit(agents.load, {inner!r}).result(60).player.version"
+        )
+    assert versions("new/outer.py:Mine") == ["new"]
 
 
 @pytest.mark.parametrize("edited", ["old", "new"])

@@ -158,6 +158,37 @@ def test_pieces_are_not_reused_after_an_edit_to_a_runs_module(tmp_path):
     assert before != score("kept") == score("fresh")
 
 
+WRAPPER = """
+from meadowgym import agents
+class Wrapper:
+    def __init__(self, folder):
+        self.act = agents.load("follower:Follower").act
+"""
+
+
+def test_pieces_follow_a_wrapped_agent_and_a_folder_among_the_options(follower, played):
+    Path("wrapper.py").write_text(WRAPPER)
+    Path("model").mkdir()
+    counts = []
+    for pick, model in (("min", "a"), (None, None), ("max", None), (None, "bc")):
+        if pick:
+            follower(f"return {pick}(turn.moves.values())")
+        if model:
+            Path("model/part").write_text(model)
+        evaluate("sour_solo", "wrapper.py:Wrapper:folder=model", games=1, pieces="pieces")
+        counts.append(len(played))
+    assert counts == [1, 1, 2, 3]
+
+
+def test_no_pieces_are_saved_for_a_module_that_was_edited_after_the_caller_imported_it(follower, tmp_path):
+    follower("return min(turn.moves.values())")
+    sys.path.append(str(tmp_path))
+    __import__("tactics.choice")
+    follower("return max(turn.moves.values())")
+    with pytest.raises(ValueError, match=r"choice\.py may have changed since it was imported"):
+        evaluate("sour_solo", "follower.py:Follower", games=1, pieces="pieces")
+
+
 def test_pieces_are_not_reused_after_an_edit_to_meadowgym(tmp_path, played, monkeypatch):
     evaluate("sour_solo", "random", games=2, pieces=tmp_path)
     monkeypatch.setattr(shards, "_our_code", lambda: "other code")

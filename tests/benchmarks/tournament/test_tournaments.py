@@ -1,3 +1,4 @@
+import csv
 import sys
 
 import numpy as np
@@ -122,7 +123,7 @@ def test_illegal_text_forfeits_and_is_not_asked_for_again():
 
 @pytest.mark.filterwarnings("ignore::meadowgym.benchmarks.ForfeitWarning")
 @pytest.mark.parametrize(("name", "players"), [("dandelions", 3), ("dreadful_meadows", 4)])
-def test_an_agent_that_always_forfeits_wins_nothing_through_its_other_seats(name, players):
+def test_an_agent_that_always_forfeits_wins_nothing_through_its_other_seats(name, players, tmp_path):
     class Broken:
         def act(self, view):
             return view.masks.argmin(axis=1)
@@ -131,6 +132,9 @@ def test_an_agent_that_always_forfeits_wins_nothing_through_its_other_seats(name
     broken = results.standings["Broken"]
     assert (broken.win_share.mean, broken.score.mean) == (0, results.game.forfeit_score)
     assert broken.forfeits == results.games
+    results.save_scores(tmp_path / "scores.csv")
+    seats = csv.DictReader((tmp_path / "scores.csv").read_text().splitlines())
+    assert {(seat["agent"], seat["forfeited"]) for seat in seats} == {("Broken", "True"), ("random", "False")}
     assert results.head_to_head["random"]["Broken"].mean == 1
 
 

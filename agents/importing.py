@@ -56,9 +56,9 @@ def _trace(name: str, file: Path | None, earlier: Collection[str]) -> Sources:
     return sources
 
 
-def _refuse_mixing(sources: Sources, names: Collection[str], added_folders: Collection[str]) -> None:
+def _refuse_mixing(sources: Sources, names: set[str], added_folders: Collection[str]) -> None:
     """Code that adds a folder to `sys.path` still gets any module of that name that was imported before."""
-    for name in sources.modules.keys() & names - {"__main__"}:
+    for name in sources.modules.keys() & (names - {"__main__"}):
         traced, root = sources.modules[name], sources.roots[name.partition(".")[0]]
         added = (Path(folder, traced.relative_to(root.parent)) for folder in added_folders)
         meant = next(filter(Path.is_file, added), traced).resolve()

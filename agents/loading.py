@@ -130,12 +130,11 @@ def from_class(spec: Spec, seed: int, stream: int = 0) -> Agent:
             player = make(**arguments)
     except (Exception, SystemExit) as error:
         raise ValueError(f"cannot make {spec.class_name}: {type(error).__name__}: {error}") from error
-    if not isinstance(player, Agent):
-        player = CustomAgent(player, seed)
-    elif not hasattr(player, "seed"):  # its constructor did not call ours
-        player.seed = seed
-    siblings.keep_in_place_for(player, "answers" if isinstance(player, CustomAgent) else "act", "values")
-    return player
+    agent = player if isinstance(player, Agent) else CustomAgent(player, seed)
+    if not hasattr(agent, "seed"):  # its constructor did not call ours
+        agent.seed = seed
+    siblings.keep_in_place_for(agent, "answers" if isinstance(agent, CustomAgent) else "act", "values")
+    return agent
 
 
 def _built_in(spec: Spec, seed: int, threads: int | None) -> Agent:

@@ -9,11 +9,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import filelock
-
 from ... import agents, envs
 from ...envs.util.files import PathLike, check_writable, replacing
 from ...envs.util.formats import format_number, json_object, parse_json
+from ...envs.util.locks import exclusive_use
 from .plan import Plan
 from .wording import in_words
 
@@ -119,18 +118,9 @@ class StudyFolder:
                 f"{os.fspath(cards)} lies among the study's outputs, which could replace it: move it"
             )
 
-    @contextlib.contextmanager
-    def locked(self) -> Iterator[None]:
+    def locked(self) -> contextlib.AbstractContextManager[None]:
         """Keep other studies out, as the one that ended last would replace the other's report."""
-        lock = filelock.FileLock(self.path / ".lock")
-        try:
-            lock.acquire(timeout=0)
-        except filelock.Timeout:
-            raise ValueError(f"another study is running in {self.path}") from None
-        try:
-            yield
-        finally:
-            lock.release()
+        return exclusive_use(self.path, f"another study is running in {self.path}")
 
     @contextlib.contextmanager
     def draft(self) -> Iterator[Path]:

@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import filelock
 import numpy as np
 
 from ...agents.weights.archives import read_archive, write_archive
@@ -19,6 +18,7 @@ from ...envs.registry import refuse_files
 from ...envs.util.checks import MAX_SEED, real_number, whole_number
 from ...envs.util.files import PathLike, check_writable, replacing
 from ...envs.util.formats import at, format_number, json_object, parse_json
+from ...envs.util.locks import exclusive_use
 from ..trainer import Trainer
 
 FORMAT = 1
@@ -94,19 +94,10 @@ class RunFolder:
         finally:
             shutil.rmtree(draft.path, ignore_errors=True)
 
-    @contextlib.contextmanager
-    def claimed(self) -> Iterator[None]:
+    def claimed(self) -> contextlib.AbstractContextManager[None]:
         """Make the folder, and keep other runs out of it."""
         check_writable(self.path)
-        lock = filelock.FileLock(self.path / ".lock")
-        try:
-            lock.acquire(timeout=0)
-        except filelock.Timeout:
-            raise ValueError(f"another run is training in {self.path}") from None
-        try:
-            yield
-        finally:
-            lock.release()
+        return exclusive_use(self.path, f"another run is training in {self.path}")
 
     def write_config(self, config: Config) -> None:
         with replacing(self.config) as draft:

@@ -26,6 +26,7 @@ _TUNED: dict[str, dict[str, dict[str, Any]]] = {
     "dreadful_meadows": {
         "ppo": {"envs": 1024, "learning_rate": 0.005, "entropy": 0.06},
         "selfplay": _MEADOWS_SELFPLAY,
+        "az": {"width": 64, "envs": 128, "rollout": 64, "window": 4, "td_lambda": 0.97},
         "td": _MEADOWS_TD,
     },
     "sour_solo": {"selfplay": _MEADOWS_SELFPLAY | {"entropy": 0.16}, "td": _MEADOWS_TD},

@@ -31,7 +31,7 @@ def main(name="dandelions", picture="trainers.png", minutes=1.0, games=None):
     axes.set(title=name, xlabel="seconds of learning, on one core", xlim=0)
     axes.set_ylabel("mean score" if alone else "win share against greedy (%)")
     axes.spines[["top", "right"]].set_visible(False)
-    axes.legend(frameon=False)
+    figure.legend(frameon=False, loc="outside lower center", ncols=len(TRAINERS), columnspacing=1)
     figure.savefig(picture)
     return results
 

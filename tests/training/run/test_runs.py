@@ -1,8 +1,6 @@
 """The run machinery, driven by a trainer that only counts."""
 
 import csv
-import dataclasses
-import errno
 import json
 import re
 import shlex
@@ -13,75 +11,17 @@ import types
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
 from numba.core import event
+from run_support import Counter, command, contents, run
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from meadowgym import agents, cli, training
-from meadowgym.agents.weights.files import Weights, load_weights
+from meadowgym import training
+from meadowgym.agents.weights.files import load_weights
 from meadowgym.envs.util import clock
-from meadowgym.training import trainer
-from meadowgym.training.run import ladder, loop
+from meadowgym.training.run import ladder
 from meadowgym.training.run.folder import RunFolder
-from meadowgym.training.settings import setting
 
-
-@dataclasses.dataclass(frozen=True)
-class CounterSettings:
-    stride: int = setting(10, "Steps in a slice.", 1, 100)
-    share: float = setting(0.5, "Unused.", 0, 1)
-    careful: bool = setting(False, "Unused.")
-    plays: str = setting("random", "The agent.", choices=("random", "greedy"))
-
-
-class Counter(trainer.Trainer):
-    def __init__(self, setup, settings):
-        super().__init__(setup, settings)
-        self.slices = 0
-
-    @classmethod
-    def default_settings(cls, game):
-        return CounterSettings()
-
-    def meanwhile(self):
-        """Tests replace this, to disturb a slice."""
-
-    def advance(self, progress):
-        self.slices += 1
-        self.meanwhile()
-        return trainer.Slice(self.settings.stride, {"slices": self.slices, "progress": progress})
-
-    def weights(self):
-        game = self.setup.game
-        return Weights("ppo", game.env_id, [game.players], game.options, self.state())
-
-    def agent(self):
-        return agents.load(self.settings.plays)
-
-    def state(self):
-        return {"slices": np.array(self.slices)}
-
-    def restore(self, state):
-        self.slices = int(state["slices"])
-
-
-@pytest.fixture(autouse=True)
-def counter_stands_in_for_td(monkeypatch):
-    monkeypatch.setitem(sys.modules, "counting", types.SimpleNamespace(Counter=Counter))
-    monkeypatch.setitem(trainer._TRAINERS, "td", ("counting", "Counter"))
-
-
-def run(out, game="dandelions", **choices):
-    usual = {"algo": "td", "steps": 50, "evaluations": 0, "threads": 1, "progress_bar": False}
-    return training.train(game, out=out, **usual | choices)
-
-
-def command(*words):
-    return CliRunner().invoke(cli.meadowgym, ["train", *map(str, words)])
-
-
-def contents(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+pytestmark = pytest.mark.usefixtures("counter_stands_in_for_td")
 
 
 def test_a_run_leaves_its_logs_curve_configuration_and_agent(tmp_path):
@@ -119,19 +59,6 @@ def test_the_stamped_command_gives_the_same_configuration(tmp_path):
     words = shlex.split(load_weights(first).training["command"])
     assert command(*words[2:], "--out", second, "--evaluations", 0).exit_code == 0
     assert (second / "config.json").read_text() == (first / "config.json").read_text()
-
-
-def test_a_run_is_replaced_only_when_asked(tmp_path):
-    run(tmp_path)
-    (tmp_path / "notes.txt").write_text("mine")
-    before = contents(tmp_path)
-    with pytest.raises(FileExistsError, match=r"already holds a run.*--resume.*--overwrite"):
-        run(tmp_path)
-    with pytest.raises(FileNotFoundError):
-        run(tmp_path, overwrite=True, init=tmp_path / "absent.npz")
-    assert contents(tmp_path) == before
-    assert run(tmp_path, overwrite=True, steps=20).steps == 20
-    assert (tmp_path / "notes.txt").read_text() == "mine"
 
 
 def test_two_runs_cannot_share_a_folder(tmp_path):
@@ -281,43 +208,6 @@ def test_greedy_is_passed_only_once_the_learner_stays_clearly_ahead():
     assert minutes(2, 40, 30) is None
 
 
-def test_several_seeds_share_a_plot(tmp_path):
-    words = ["dandelions", "--algo", "td", "--steps", 20, "--evaluations", 1, "--eval-games", 50]
-    result = command(*words, "--seeds", 2, "--seed", 5, "--out", tmp_path)
-    assert result.output.count("did not pass greedy") == 2
-    assert [RunFolder(tmp_path / f"seed-{n}").read_config().seed for n in (5, 6)] == [5, 6]
-    assert (tmp_path / "curves.png").exists()
-
-
-def seeds_output(out, *words, game="dandelions"):
-    result = command(game, "--algo", "td", "--steps", 20, "--threads", 1, "--quiet", "--out", out, *words)
-    assert result.exit_code == 0, result.output
-    return result.stdout.partition("\n\n")[2].splitlines()
-
-
-def test_seeds_end_with_their_results_and_an_interval_over_them(tmp_path, monkeypatch):
-    scores = iter([0, 40, 0, 42, 0, 47])  # each seed is evaluated before and after
-    pars = {"eval/score_of_random": 10, "eval/score_of_greedy": 36}
-    monkeypatch.setattr(ladder.Ladder, "measure", lambda *_: {"eval/score": next(scores)} | pars)
-    monkeypatch.setitem(sys.modules, "matplotlib", None)  # four pictures take a second
-    lines = seeds_output(tmp_path, "--seeds", 3, "--evaluations", 1, "--harvesters", 5, game="sour_solo")
-    assert [line.split()[::3] for line in lines[1:4]] == [["0", "40.0"], ["1", "42.0"], ["2", "47.0"]]
-    assert lines[4].split() == ["mean", "43.0", "[34.0,", "52.0]"]  # 43 ± 4.303 * sqrt(13 / 3)
-    assert lines[-1].endswith(f": meadowgym eval sour_solo --harvesters 5 --agent {tmp_path}")
-
-
-def test_one_seed_has_no_interval_and_unevaluated_seeds_have_no_results(tmp_path):
-    head, _, _, note, _ = seeds_output(tmp_path, "--seeds", 2, "--evaluations", 0)
-    assert head.split() == ["seed", "steps", "minutes"] and "no results" in note
-    head, row, note, _, others = seeds_output(
-        tmp_path, "--seeds", 1, "--overwrite", "--evaluations", 1, "--eval-games", 8
-    )
-    assert head.endswith("wins v greedy") and row.endswith("%") and "two or more seeds" in note
-    assert "also holds seed-1" in others
-    run(tmp_path)
-    assert "in place of the seeds" in seeds_output(tmp_path, "--seeds", 2, "--resume", "--evaluations", 0)[-1]
-
-
 @pytest.mark.parametrize(
     ("begun", "asked"),
     [([], []), ([], ["--seeds", 2]), (["--seeds", 2, "--seed", 4], []), (["--seeds", 2], ["--seeds", 2])],
@@ -333,65 +223,6 @@ def test_a_bare_resume_gives_the_command_for_a_run_of_another_trainer(tmp_path, 
     assert [load_weights(path).training["steps"] for path in tmp_path.rglob("agent.npz")] == [40] * (
         2 if begun else 1
     )
-
-
-def test_seeds_that_are_not_there_do_not_resume(tmp_path):
-    assert "no run to resume" in command("dandelions", "--seeds", 2, "--resume", "--out", tmp_path).output
-
-
-def test_a_callback_is_given_each_updates_metrics_and_logs_its_own(tmp_path, monkeypatch):
-    seen = []
-
-    def callback(metrics):
-        seen.append(dict(metrics))
-        metrics["mine"] = np.float32(metrics["train/slices"] * 10)
-
-    monkeypatch.setattr(loop, "LOG_ROWS", 2)
-    done = run(tmp_path, steps=40, evaluations=2, eval_games=8, callback=callback)
-    assert [(each["steps"], each["progress"]) for each in seen] == [
-        (10, 0.25),
-        (20, 0.5),
-        (30, 0.75),
-        (40, 1),
-    ]
-    assert seen[0].keys() == {"steps", "minutes", "cpu_minutes", "progress", "train/slices", "train/progress"}
-    assert seen[1].keys() - seen[0].keys() == ladder.columns(2) and seen[2].keys() == seen[0].keys()
-    assert [row.get("mine") for row in done.history] == [None, 15, 35]
-    rows = csv.DictReader((tmp_path / "progress.csv").read_text().splitlines())
-    assert [row["mine"] for row in rows] == ["", "15.0", "35.0"]
-    assert [e.value for e in EventAccumulator(str(tmp_path / "tensorboard")).Reload().Scalars("mine")] == [
-        15,
-        35,
-    ]
-
-
-def test_a_callback_ends_a_run_which_is_evaluated_and_resumes(tmp_path):
-    done = run(
-        tmp_path, steps=10_000, evaluations=1, eval_games=8, callback=lambda m: np.int64(m["steps"]) > 20
-    )
-    assert done.steps == done.history[-1]["steps"] == load_weights(tmp_path).training["steps"] == 30
-    assert "eval/win_share_against_greedy" in done.history[-1]
-    assert run(tmp_path, resume=True, steps=50).history[-1]["train/slices"] == 5
-
-
-@pytest.mark.parametrize(
-    ("fault", "error", "message"),
-    [
-        (lambda m: 1 / 0, ZeroDivisionError, "division"),
-        (lambda m: m.update(mine=float("nan")), ValueError, "metric mine must be a finite number, not nan"),
-        (lambda m: m.update(mine="1"), ValueError, "must be a finite number"),
-        (lambda m: m.update(mine=np.ones(2)), ValueError, "must be a finite number"),
-        (lambda m: m.update({1: 1}), ValueError, "name each metric"),
-        (lambda m: m.update(steps=0), ValueError, "cannot set steps"),
-        (lambda m: m.update({"eval/win_share_against_greedy": 1}), ValueError, "cannot set eval/win"),
-        (lambda m: {"mine": 1}, ValueError, "must return True"),
-    ],
-)
-def test_a_fault_in_a_callback_loses_no_work(tmp_path, fault, error, message):
-    with pytest.raises(error, match=message):
-        run(tmp_path, callback=lambda metrics: fault(metrics) if metrics["steps"] == 30 else None)
-    assert load_weights(tmp_path).training["steps"] == 30
-    assert [row["train/slices"] for row in run(tmp_path, resume=True).history[1:]] == [1, 2, 3, 4, 5]
 
 
 def test_a_run_needs_neither_tensorboard_nor_matplotlib(tmp_path, monkeypatch):
@@ -428,60 +259,6 @@ def test_settings_are_listed_with_their_meaning():
     assert "stride=10" in command("dandelions", "--algo", "td", "--list-settings").output.splitlines()[0]
 
 
-@pytest.mark.parametrize("failing", ["meanwhile", "agent"])
-def test_overwrite_keeps_the_old_run_if_the_new_one_fails_before_a_checkpoint(tmp_path, monkeypatch, failing):
-    run(tmp_path)
-    before = contents(tmp_path)
-    monkeypatch.setattr(Counter, failing, lambda _: 1 / 0)
-    with pytest.raises(ZeroDivisionError):
-        run(tmp_path, overwrite=True, seed=1, evaluations=1, eval_games=8)
-    assert contents(tmp_path) == before
-
-
-@pytest.mark.parametrize(
-    ("stop", "error"),
-    [(lambda _: signal.raise_signal(signal.SIGINT), KeyboardInterrupt), (lambda _: 1 / 0, ZeroDivisionError)],
-)
-def test_an_overwrite_that_is_stopped_before_a_checkpoint_keeps_both_runs(tmp_path, stop, error):
-    run(tmp_path)
-    before, handler = contents(tmp_path), signal.signal(signal.SIGINT, signal.default_int_handler)
-    with pytest.warns(UserWarning, match="still holds the earlier run.*stopped"), pytest.raises(error):
-        run(tmp_path, overwrite=True, seed=1, callback=stop)
-    signal.signal(signal.SIGINT, handler)
-    assert contents(tmp_path).items() >= before.items()
-    assert load_weights(tmp_path / "stopped").training["steps"] == 10
-    assert run(tmp_path / "stopped", resume=True, seed=1).steps == 50
-
-
-def test_seeds_of_two_experiments_do_not_resume_as_one(tmp_path):
-    run(tmp_path / "seed-0", settings={"stride": 5})
-    run(tmp_path / "seed-1", seed=1)
-    result = command("dandelions", "--seeds", 2, "--resume", "--out", tmp_path)
-    assert result.exit_code == 1 and "seed-1 differs from" in result.output and "settings" in result.output
-
-
-@pytest.mark.parametrize("checkpoint_seconds", [0, 1000])
-def test_a_run_that_replaces_another_has_all_its_own_logs(tmp_path, checkpoint_seconds):
-    run(tmp_path)
-    run(tmp_path, overwrite=True, steps=21, settings={"stride": 7}, checkpoint_seconds=checkpoint_seconds)
-    rows = csv.DictReader((tmp_path / "progress.csv").read_text().splitlines())
-    events = EventAccumulator(str(tmp_path / "tensorboard")).Reload().Scalars("minutes")
-    assert [int(row["steps"]) for row in rows] == [event.step for event in events] == [0, 7, 14, 21]
-    assert run(tmp_path, resume=True, steps=28).history[-1]["train/slices"] == 4
-
-
-def test_overwrite_keeps_the_old_run_if_the_new_one_cannot_be_saved(tmp_path, monkeypatch):
-    def full_disk(*_):
-        raise OSError(errno.ENOSPC, "No space left on device")
-
-    run(tmp_path)
-    before = contents(tmp_path)
-    monkeypatch.setattr(loop, "save_weights", full_disk)  # the last of a run's first files
-    with pytest.raises(OSError, match="No space"):
-        run(tmp_path, overwrite=True, seed=1)
-    assert contents(tmp_path) == before
-
-
 @pytest.mark.parametrize("left", [["config.json"], ["checkpoint.npz"], ["config.json", "checkpoint.npz"]])
 def test_the_advice_after_a_run_is_killed_as_it_starts_works(tmp_path, left):
     run(tmp_path)
@@ -492,15 +269,6 @@ def test_the_advice_after_a_run_is_killed_as_it_starts_works(tmp_path, left):
         run(tmp_path)
     advised = re.search(r"--(\w+)", str(refusal.value))[1]
     assert run(tmp_path, **{advised: True}).steps == 50
-
-
-def test_seeds_that_had_yet_to_start_resume_with_the_settings_of_the_first(tmp_path):
-    run(tmp_path / "seed-0", players=3, settings={"stride": 25})
-    assert (
-        command("dandelions", "--seeds", 2, "--resume", "--out", tmp_path, "--evaluations", 0).exit_code == 0
-    )
-    first, second = (RunFolder(tmp_path / f"seed-{n}").read_config() for n in (0, 1))
-    assert second == dataclasses.replace(first, seed=1)
 
 
 def test_weights_tell_each_command_that_made_them(tmp_path):

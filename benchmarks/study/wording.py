@@ -12,7 +12,10 @@ _MOST_DECIMALS = 6
 
 
 def is_resolved(estimate: Estimate, other_than: float = 0) -> bool:
-    """Whether the whole interval lies on one side of a value. This is the study's only test."""
+    """Whether the whole interval lies on one side of a value. This is the study's only test.
+
+    Unlike `Estimate.excludes`, it is false for an unknown interval.
+    """
     return estimate.low > other_than or estimate.high < other_than
 
 

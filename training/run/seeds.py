@@ -31,9 +31,10 @@ def _refuse_other_experiments(folders: list[RunFolder], new_length: bool) -> Non
     shared = ["game", "options", "algo", "settings", "init", "module_arguments"]
     shared += [] if new_length else ["minutes", "steps"]
     first, *others = (folder for folder in folders if folder.config.exists())
+    expected = first.read_config()
     for other in others:
-        one, two = first.read_config(), other.read_config()
-        if differing := [name for name in shared if getattr(one, name) != getattr(two, name)]:
+        found = other.read_config()
+        if differing := [name for name in shared if getattr(found, name) != getattr(expected, name)]:
             raise ValueError(
                 f"{other.path} differs from {first.path} in its {listing(differing)}: "
                 "move it away, and --resume will train that seed as it did the first"

@@ -1,6 +1,7 @@
 """The Python side of an agent whose thinking is a kernel."""
 
 from abc import abstractmethod
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -44,7 +45,11 @@ class CompiledAgent(Agent):
     def _choose(self, game: Game, choices: Choices) -> None:
         """Answer for each running game. Several threads call this at once, so scratch arrays are local."""
 
-    def _think(self, view: View) -> Choices:
+    def _choose_and_value(self, game: Game, choices: Choices) -> None:
+        """`_choose`, for `values`. An agent that can choose without some of its values adds them here."""
+        self._choose(game, choices)
+
+    def _think(self, view: View, answer: Callable[[Game, Choices], None]) -> Choices:
         if not isinstance(view, View):
             raise TypeError(f"an agent takes a View, such as batch.view(), not {type(view).__name__}")
         if self.clairvoyant and not view.clairvoyant:
@@ -57,13 +62,13 @@ class CompiledAgent(Agent):
         choices = Choices(view._states._records, np.zeros(len(view), np.int64), values)
 
         def share(start: int, stop: int) -> None:
-            self._choose(view.game, Choices(*(array[start:stop] for array in choices)))
+            answer(view.game, Choices(*(array[start:stop] for array in choices)))
 
         run_rows(share, len(view), thread_count(self.threads), self.grain)
         return choices
 
     def act(self, view: View) -> Array:
-        return self._think(view).actions
+        return self._think(view, self._choose).actions
 
     def values(self, view: View) -> Array:
-        return self._think(view).values
+        return self._think(view, self._choose_and_value).values

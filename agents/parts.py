@@ -10,6 +10,7 @@ from ..envs.engine.parts import Part
 from ..games import supply
 from .compiled import Choices
 from .value.features import Design
+from .value.rollouts import Player
 
 
 class Heuristics(Protocol):
@@ -26,6 +27,8 @@ class ValueFeatures(Protocol):
     """For `value` and the `td` trainer. The module also implements the hooks of `value.afterstates`."""
 
     DESIGNS: list[Design]  # the oldest first; the hooks write the last one's features
+    WIN_POINTS: float  # that `utility` adds for a win against rivals, in the measure of `core.win_reward`
+    A_ROUND: float  # points that it charges all rivals for each round
 
 
 class ChampionSearch(Protocol):
@@ -38,8 +41,9 @@ class ChampionSearch(Protocol):
     HARD: int  # simulations
 
     def search(
-        self, game: Game, choices: Choices, seed: int, network: Array, simulations: int, determinizes: bool
-    ) -> None: ...
+        self, game: Game, choices: Choices, seed: int, player: Player, simulations: int, all_values: bool
+    ) -> None:
+        """Choose the moves. Only with `all_values` must it value them too, and that changes no choice."""
 
 
 class PolicyRows(Protocol):

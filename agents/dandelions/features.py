@@ -10,7 +10,7 @@ from ..value import afterstates
 from ..value.features import Design, Feature, as_record
 from ..value.network import Activations, Shape
 
-WIN_POINTS = 20.0
+WIN_POINTS, A_ROUND = 20.0, 0.0
 POSITIONS = 15  # other tracks are stretched to the default one's length
 MARGINS = 5  # dice in a garden against the best rival's: two behind to two ahead
 
@@ -72,7 +72,6 @@ def describe(before: State, action: int, s: State, activations: Activations) -> 
     core.play(s, action)
     clear(activations.features)
     activations.context = before.moves * _STAGES // (DICE * s.players)
-    activations.settled = True
     offset = 0
     for place in range(s.players):
         seat, out = core.seat_after(mover, place, s.players), _seat_at(s, activations.features, offset)

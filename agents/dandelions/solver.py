@@ -2,22 +2,28 @@
 
 A Puff averages over every roll. Shares lie between 0 and 1, so alpha-beta also cuts a Puff short once
 the rolls so far settle it (Ballard's Star1).
+
+The champion starts earlier than it can afford to be exact, and averages each Puff over a sample of its rolls
+(sparse sampling: Kearns, Mansour and Ng, 2002).
 """
 
 import itertools
 import math
 from collections import Counter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...envs.compiler.bits import members
+from ...envs.compiler.bits import members, minus
 from ...envs.compiler.interrupts import heed_interrupts
 from ...envs.compiler.jit import inline, kernel, rule
 from ...envs.compiler.memory import copy
+from ...envs.compiler.simd_bytes import store
 from ...envs.dandelions.rules import dice_in_hand, offer_moves
+from ...envs.dandelions.simd import rolled
 from ...envs.dandelions.state import DICE, FACES, START_SPACE, WAYS
 from ...envs.engine import core
+from ...envs.engine.chance import derive
 from ...envs.engine.core import RUNNING, Array, State
 from ...envs.engine.game import Game
 from ...envs.util.checks import whole_number
@@ -29,6 +35,9 @@ MAX_DICE = 16  # in both hands; with more, no budget that one would wait for is 
 MAX_POSITIONS = 10**10
 _SAME_SHARE = 1e-6
 _POSITIONS_A_LOOK = 2**22  # between two looks for Ctrl-C
+_EVERY_ROLL = 2**60  # a width that no number of Puffs brings down to a sample
+_NARROWING = 5  # a later Puff gets this many times fewer rolls, as it is met again in each roll before it
+_GOLDEN_STEP = -0x61C8864680B583EB  # 2**64 over the golden ratio: its multiples spread evenly over the rolls
 
 
 class Rolls(NamedTuple):
@@ -61,6 +70,12 @@ class Room(NamedTuple):
     rolls: Rolls
     budget: Array  # (1,): the positions that may still be visited
     visited: Array  # (1,): in all the games
+    killers: Array  # for each depth: the set of the one reply that was last best there
+
+
+def _new_room(state: np.dtype[Any]) -> Room:
+    counters = np.zeros(1, np.int64), np.zeros(1, np.int64), np.zeros(MAX_DICE + 1, np.int64)
+    return Room(np.empty(MAX_DICE + 1, state), _ROLLS, *counters)
 
 
 @inline
@@ -72,9 +87,24 @@ def _puffs(s: State) -> int:
     return int(actions & s.legal[0]) if dice_in_hand(s, s.seat) > 1 else 0
 
 
+@inline
+def _take_roll(room: Room, s: State, seat: int, dice: int, roll: int, width: int, key: int) -> float:
+    """Give `seat` one of the rolls of its Puff, and return its weight."""
+    first, stop = room.rolls.starts[dice], room.rolls.starts[dice + 1]
+    if stop - first > width:
+        store(s.hands[seat], rolled(key + roll * _GOLDEN_STEP, dice))
+    else:
+        copy(s.hands[seat], room.rolls.hands[first + roll])
+    offer_moves(s)
+    return 1 / width if stop - first > width else float(room.rolls.chances[first + roll])
+
+
 @rule
-def _share(room: Room, depth: int, action: int, low: float, high: float) -> float:
-    """The mover's expected win share after `action` in `stack[depth]`, exact if inside (low, high)."""
+def _share(room: Room, depth: int, action: int, low: float, high: float, width: int, key: int) -> float:
+    """The mover's expected win share after `action` in `stack[depth]`, exact if inside (low, high).
+
+    A Puff with more than `width` distinct rolls is judged on that many, which `key` draws.
+    """
     before, s = room.stack[depth], room.stack[depth + 1]
     room.stack[depth + 1] = before
     core.play(s, action)
@@ -86,20 +116,22 @@ def _share(room: Room, depth: int, action: int, low: float, high: float) -> floa
 
     puffed = s.rolls[before.seat] != before.rolls[before.seat]
     dice = dice_in_hand(s, before.seat) if puffed else 0  # the one roll of no dice is certain
-    total, unknown = 0.0, 1.0
-    for roll in range(room.rolls.starts[dice], room.rolls.starts[dice + 1]):
+    total, unknown, chance, later_width, later_key = 0.0, 1.0, 1.0, width, key
+    for roll in range(min(room.rolls.starts[dice + 1] - room.rolls.starts[dice], width)):
         if puffed:
-            copy(s.hands[before.seat], room.rolls.hands[roll])
-            offer_moves(s)
-        chance = room.rolls.chances[roll]
+            chance = _take_roll(room, s, before.seat, dice, roll, width, key)
+            later_width, later_key = max(width // _NARROWING, 1), derive(key, roll)
         unknown -= chance
         # The rival's share in this roll matters only between these.
         best, enough = max(1 - (high - total) / chance, 0.0), min(1 - (low - total - unknown) / chance, 1.0)
         dear = _puffs(s)
-        for replies in (s.legal[0] & ~dear, dear):  # a cheap reply may make the dear ones needless
+        killer = room.killers[depth] & s.legal[0] & ~dear
+        for replies in (killer, s.legal[0] & ~dear & ~killer, dear):  # cheap ones may make the rest needless
             for reply in members(replies):
                 if best < enough:
-                    best = max(best, _share(room, depth + 1, reply, best, enough))
+                    share = _share(room, depth + 1, reply, best, enough, later_width, later_key)
+                    if share > best:
+                        best, room.killers[depth] = share, 1 << reply
         total += chance * (1 - best)
         if total >= high or total + unknown <= low:
             return float(total if total >= high else total + unknown)
@@ -113,11 +145,37 @@ def _solve_rows(states: Array, shares: Array, dice: int, positions: int, room: R
             continue
         room.stack[0] = states[i]
         room.budget[0] = positions
+        room.killers[:] = 0  # so that what fits the budget depends on no other game
         for action in members(states[i].legal[0]):
-            shares[i, action] = _share(room, 0, action, -1.0, 2.0)
+            shares[i, action] = _share(room, 0, action, -1.0, 2.0, _EVERY_ROLL, 0)
         if room.budget[0] < 0:
             for action in members(states[i].legal[0]):
                 shares[i, action] = np.nan
+
+
+@kernel
+def _sample_rows(
+    states: Array, actions: Array, shares: Array, seed: int, width: int, all_values: bool, room: Room
+) -> None:
+    for i in range(len(states)):
+        s, favourite, key = states[i], actions[i], core.move_key(states[i], seed)
+        room.stack[0] = s
+        room.budget[0] = MAX_POSITIONS
+        top = shares[i, favourite] = _share(room, 0, favourite, -1.0, 2.0, width, key)
+        for action in members(minus(s.legal[0], favourite)):
+            if all_values or top < 1 - _SAME_SHARE:
+                share = _share(room, 0, action, -1.0 if all_values else top, 2.0, width, key)
+                if share > top + _SAME_SHARE:
+                    top, actions[i] = share, action
+                shares[i, action] = min(share, top)
+
+
+def sample(choices: Choices, seed: int, width: int, all_values: bool) -> None:
+    """Search running games to the end, on at most `width` rolls of a Puff. A tie keeps the move in `choices`.
+
+    Without `all_values`, only the best move's value is more than a bound, which is several times quicker.
+    """
+    _sample_rows(*choices, seed, width, all_values, _new_room(choices.states.dtype))
 
 
 def _checked(dice: int, positions: int) -> tuple[int, int]:
@@ -130,8 +188,7 @@ def solve(game: Game, states: Array, dice: int, positions: int) -> Array:
     A game's row is all NaN if its hands hold more than `dice` dice, or it needs more `positions`.
     """
     shares = np.full((len(states), game.num_actions), np.nan)
-    room = Room(np.empty(MAX_DICE + 1, states.dtype), _ROLLS, np.zeros(1, np.int64), np.zeros(1, np.int64))
-    _solve_rows(states, shares, *_checked(dice, positions), room)
+    _solve_rows(states, shares, *_checked(dice, positions), _new_room(states.dtype))
     return shares
 
 

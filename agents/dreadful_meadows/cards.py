@@ -13,7 +13,7 @@ _PARTS = 4  # a mean is counted in these parts of a piece
 
 
 @inline
-def _worth(s: State, card: int) -> int:
+def worth_of(s: State, card: int) -> int:
     return int(s.card_vp[card] // WORTHS[0] - 1)
 
 
@@ -33,7 +33,7 @@ def _describe_card(s: State, card: int, out: State) -> None:
         _add(out.lacks, kind, min(lacks, left))
     if left == 0:  # a blank card can never be finished
         return
-    worth, short, missing = _worth(s, card), max(left - at_hand, 0), max(left - growable, 0)
+    worth, short, missing = worth_of(s, card), max(left - at_hand, 0), max(left - growable, 0)
     count_step(out.left[worth], left - 1)
     count_step(out.short[worth], short)
     count_step(out.missing[worth], missing)
@@ -78,7 +78,7 @@ def _describe_finishing(s: State, m: Meadow, out: State) -> None:
             if rank < len(out.ranked_worth):
                 out.ranked_short[rank, stock] = short
         if rank < len(out.ranked_worth):
-            out.ranked_worth[rank] = _worth(s, card) + 1
+            out.ranked_worth[rank] = worth_of(s, card) + 1
         rank += 1
 
 

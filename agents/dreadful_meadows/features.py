@@ -4,7 +4,7 @@ The move is played on a scratch copy without ending the turn or refilling the Ma
 that it draws counts as unknown. So the values of a position's moves carry no noise from chance.
 """
 
-from ...envs.compiler.bits import count, members, nothing, some
+from ...envs.compiler.bits import Bits, count, first, members, nothing, nth, plus, some
 from ...envs.compiler.jit import inline, rule
 from ...envs.compiler.memory import assign, assign_all_but_last_field, clear, overlay
 from ...envs.dreadful_meadows.rules.legal import decode
@@ -51,27 +51,34 @@ from ...envs.engine.core import Array, State
 from ..value import afterstates
 from ..value.features import as_record
 from ..value.network import Activations
+from . import heuristics  # noqa: F401 (registers the count of turns that rollouts ask for)
 from .cards import describe_hand, describe_pile
+from .clock import is_last_turn
+from .finishing import best_points, leftover_points, stock_of
 from .inputs import (
     ANY_DECK_START,
     DESIGNS,
     FEATURES,
     HAND_START,
+    LAYOUT_START,
     POSITION_START,
+    PROSPECTS_START,
     RIVALS_START,
     SHAPE_START,
     count_step,
 )
+from .patterns import describe_layout, describe_prospects
 from .rivals import describe_lead, describe_rivals
-from .rollout_policy import best_candy, best_card, best_payment, cheapest
+from .rollout_policy import best_candy, best_payment
 from .shape import capped, describe_growth, describe_means, describe_shape
 
-__all__ = ["DESIGNS"]
+__all__ = ["A_ROUND", "DESIGNS", "WIN_POINTS"]
 
 WIN_POINTS = 6.0
 A_ROUND = 0.5  # points. Only the players end a game for several, so without a cost they would idle.
 _LONG_GAME, _PATIENCE = 60, 10  # rounds; after so many more, a card or a Patch drawn is worth a point
 _A_PATCH_BUILT = 0.4  # against a Harvester
+_MOST_RESULTS = 2**14  # ways to spend the last Candy. Past these, the cards that pay most a piece come first
 _features_at = overlay(dict.fromkeys(STATES, as_record(FEATURES)))
 
 
@@ -82,23 +89,37 @@ def _standing(s: State, seat: int) -> float:
 
 
 @inline
-def _play_through(s: State, m: Meadow, verb: int, target: int) -> bool:
-    """Play a move, then its small follow-ups by the rollout policy. True if it had none."""
-    settled = True
+def _withholdings(s: State, m: Meadow) -> Bits:
+    """The kinds of Candy that Sour Igor can be given."""
+    kinds = 0
+    for patch in members(s.fresh):
+        kinds = plus(kinds, m.kind[patch])
+    return kinds
+
+
+@inline
+def _play_through(s: State, m: Meadow, verb: int, target: int, way: int) -> int:
+    """Play a move and its small follow-ups. Return the ways to follow it up, of which `way` was taken.
+
+    Each card for a piece of Candy is a way, and so is each kind to withhold.
+    The rollout policy does the rest.
+    """
+    ways = 0
     while True:
         s.phase = TURN
         handle(s, m, verb, target)
         if s.phase == FEEDING:
-            verb, target = CARD, best_card(s, cards_taking(s, m, s.in_hand))
-        elif s.phase == CHOOSING_CANDY:
-            verb, target = CANDY, best_candy(s, m)
-        elif s.phase == PAYING:
-            verb, target = PAY, best_payment(s, m)
+            cards = cards_taking(s, m, s.in_hand)
+            verb, target, ways = CARD, nth(cards, way), count(cards)
         elif s.phase == WITHHOLDING:
-            verb, target = WITHHOLD, cheapest(m, s.fresh)
+            kinds = _withholdings(s, m)
+            verb, target, ways = WITHHOLD, first(s.fresh & m.of_kind[nth(kinds, way)]), count(kinds)
+        elif s.phase == CHOOSING_CANDY:
+            verb, target, ways = CANDY, best_candy(s, m), 1
+        elif s.phase == PAYING:
+            verb, target, ways = PAY, best_payment(s, m), 1
         else:
-            return settled
-        settled = False
+            return ways
 
 
 @inline
@@ -198,6 +219,13 @@ def _urgency(s: State, m: Meadow) -> float:
     return float(overdue**2 * (about_to_draw - pile_left(s) - bag_left(s) + _waiting(s)))
 
 
+@inline
+def _best_final_score(s: State, m: Meadow) -> int:
+    """If all that is left of the game is to put Candy on cards."""
+    candy = stock_of(m)
+    return score(m) + max(best_points(s, m.open_cards, candy, _MOST_RESULTS) - leftover_points(candy), 0)
+
+
 @afterstates.describe.implement(*STATES)
 @rule
 def describe(before: State, action: int, s: State, activations: Activations) -> None:
@@ -205,16 +233,22 @@ def describe(before: State, action: int, s: State, activations: Activations) -> 
     assign_all_but_last_field(s, before)  # of the Meadows, only the mover's can change
     assign(m, before.meadows[before.seat])
     verb, target = decode(s, action)
-    activations.settled = _play_through(s, m, verb, target)
+    activations.follow_ups = _play_through(s, m, verb, target, activations.follow_up)
     activations.context = m.confectioner
 
     clear(activations.features[:SHAPE_START])
     clear(activations.features[HAND_START:RIVALS_START])
     clear(activations.features[ANY_DECK_START:POSITION_START])
+    clear(activations.features[PROSPECTS_START:])
     _hide_draws(before, s, m, out)
     s.scores[s.seat] = score(m)
     for place in range(s.players):
         activations.leads[place] = _standing(s, core.seat_after(s.seat, place, s.players))
+    only_feeding = s.phase == TURN and s.acted and s.waiting[0] == EMPTY and not some(s.retrievable)
+    activations.exact = is_last_turn(s) and (verb == END or (only_feeding and not out.card_coming))
+    if activations.exact:
+        activations.leads[0] = score(m) if verb == END else _best_final_score(s, m)
+        return
     useful = nothing(m.patches)
     for kind in range(GUMMY, TREE + 1):
         useful |= m.of_kind[kind] if cards_taking(s, m, kind) != 0 else nothing(useful)
@@ -224,12 +258,18 @@ def describe(before: State, action: int, s: State, activations: Activations) -> 
     _describe_stock(s, m, m.money - s.owed, out)
     describe_growth(m, useful, out)
     describe_hand(s, m, out)
+    reads_patterns = activations.inputs > LAYOUT_START
     same_shape = m.size == before.meadows[s.seat].size and s.harvesters_left == before.harvesters_left
     if not (same_shape and activations.reusable):  # few moves change it, and it is slow to describe
         clear(activations.features[SHAPE_START:HAND_START])
+        clear(activations.features[LAYOUT_START:PROSPECTS_START])
         describe_shape(m, out)
+        if reads_patterns:
+            describe_layout(m, out)
     activations.reusable = same_shape
     describe_means(m, m.money - s.owed, out)
+    if reads_patterns:
+        describe_prospects(s, m, out)
     activations.built = count(m.harvesters) + _A_PATCH_BUILT * (m.size + _waiting(s))
     if s.players > 1:
         describe_lead(s, out)

@@ -4,6 +4,7 @@ from ...envs.compiler.jit import inline
 from ...envs.dreadful_meadows.state import (
     CONFECTIONERS,
     KIND_SLOTS,
+    KINDS,
     MARKET_SPACES,
     PHASE_NAMES,
     SIDES,
@@ -23,6 +24,7 @@ LEFT_STEPS, SHORT_STEPS, MISSING_STEPS, HAND_STEPS = 8, 5, 3, 7
 _KIND, _PLAIN, _WORTH = (KIND_SLOTS,), (TREE,), len(WORTHS)  # indexed by kind, so place 0 is spare
 
 STOCKS = 3  # Candy at hand, with one more Sprite's growth, and with two more
+PLACEMENTS, SPRITE_STEPS = 3, 6  # the Sprites that are placed in thought, and the most that a card may need
 _RANKED, _RIVALS = 3, (MAX_SEATS - 1,)
 
 _FIRST = [
@@ -154,10 +156,43 @@ _ANY_DECK = [
     Feature("ungrown_demand", (), 2),  # the pile's, for kinds that the Meadow lacks
 ]
 
-FEATURES = _FIRST + _ANY_DECK + _POSITION
+# The patterns. Here a kind's place is its value less 1.
+_LAYOUT = [
+    Feature("kind_sides", (KINDS, SIDES)),  # Patches, by their number of neighbours
+    Feature("neighbours", (KINDS * (KINDS + 1) // 2,), 2),  # pairs of Patches side by side, by their kinds
+    Feature("site_sizes", (2, 7)),  # plain Patches and Trees, by the pieces that a Sprite there grows
+    Feature("yields", (KINDS,), 2),  # the most of a kind that one Sprite grows
+    Feature("tree_yields", (KINDS,)),  # what the best Tree grows
+]
+_PROSPECTS = [
+    # The clock.
+    Feature("likely_turns", (12,)),
+    Feature("last_supplies", (4, SPRITES + 1)),  # in the last turns: the Sprites in supply
+    Feature("sour_returns"),
+    # Each open card, by its worth.
+    Feature("worth_lacks", (_WORTH, KINDS - 1), 2),
+    Feature("lacks_by_yield", (_WORTH, 3, 4)),  # each kind that it lacks: by its yield, then by how many
+    Feature("kinds_lacking", (_WORTH, KINDS - 1)),
+    Feature("leeway", (_WORTH,)),  # plain pieces that its wild Candy has made needless
+    Feature("sprites_needed", (_WORTH, SPRITE_STEPS)),
+    Feature("spare_turns", (_WORTH, 7)),  # that are left once it is finished
+    # The Candy, and the Sprites that come next.
+    Feature("unwanted", (KINDS - 1,)),
+    Feature("unmet_step", (KINDS - 1, 5)),
+    Feature("candy_sides", (2, SIDES)),  # Patches whose Candy cards take, and those that stay full
+    Feature("sprite_sides", (SIDES,)),
+    Feature("points_at_hand", (), 6),
+    Feature("next_useful", (KINDS,), 3),  # pieces that cards would take, by the kind that the Sprite is on
+    Feature("later_useful", (PLACEMENTS,), 3),
+    Feature("later_points", (PLACEMENTS,), 7),
+]
+
+_COUNTS = _FIRST + _ANY_DECK + _POSITION
+FEATURES = _COUNTS + _LAYOUT + _PROSPECTS
 DESIGNS = [
     Design(_FIRST, Shape(contexts=CONFECTIONERS, inputs=384, hidden=128, narrow=32)),
-    Design(FEATURES, Shape(contexts=CONFECTIONERS + 1, inputs=512, hidden=128, narrow=64, gated=True)),
+    Design(_COUNTS, Shape(contexts=CONFECTIONERS + 1, inputs=512, hidden=128, narrow=64, gated=True)),
+    Design(FEATURES, Shape(contexts=CONFECTIONERS + 1, inputs=768, hidden=128, narrow=64, gated=True)),
 ]
 
 
@@ -168,6 +203,7 @@ def _start(name: str) -> int:
 # Where some runs of inputs begin.
 SHAPE_START, HAND_START, RIVALS_START = _start("sides"), _start("hand"), _start("rivals")
 ANY_DECK_START, POSITION_START = _start(_ANY_DECK[0].name), _start(_POSITION[0].name)
+LAYOUT_START, PROSPECTS_START = _start(_LAYOUT[0].name), _start(_PROSPECTS[0].name)
 
 
 @inline

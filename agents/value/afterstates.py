@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...envs.compiler.jit import Hook, inline, optional_hook, rule
+from ...envs.compiler.memory import clear
 from ...envs.engine.chance import derive, uniform
 from ...envs.engine.core import Array, State
 from ...envs.engine.game import Game
@@ -22,16 +23,14 @@ class Evaluator(NamedTuple):
     building_bonus: float  # points for each unit of `Activations.built`; 0 outside training
 
 
-def new_evaluator(game: Game, network: Array, building_bonus: float = 0.0) -> Evaluator:
+def new_evaluator(
+    game: Game, network: Array, building_bonus: float = 0.0, inputs: int | None = None
+) -> Evaluator:
+    """`inputs` is how many features the network reads, if it was widened from an earlier design."""
+    activations = aligned_zeros(activations_for(network.dtype))
+    activations["inputs"] = inputs or activations["features"].size
     actions, values = np.empty(game.num_actions, np.int64), np.empty(game.num_actions)
-    return Evaluator(
-        network,
-        aligned_zeros(activations_for(network.dtype)),
-        game.template.copy(),
-        actions,
-        values,
-        building_bonus,
-    )
+    return Evaluator(network, activations, game.template.copy(), actions, values, building_bonus)
 
 
 @optional_hook
@@ -41,7 +40,17 @@ def describe_position(s: State, activations: Activations) -> None:
 
 @Hook
 def describe(s: State, action: int, scratch: State, activations: Activations) -> None:
-    """Fill in the activations for the position after `action`, leaving out whatever that move would draw."""
+    """Fill in the activations for the position after `action`, leaving out whatever that move would draw.
+
+    Where a small choice follows at once, take its way number `activations.follow_up`,
+    and say how many there are.
+    """
+
+
+@optional_hook
+def is_last_turn(s: State) -> bool:
+    """Whether the game is sure to end with this turn, and nobody else has a part in it."""
+    return False
 
 
 @Hook
@@ -66,19 +75,34 @@ def lead(scores: Any, players: int, seat: int) -> float:
 
 
 @rule
-def _evaluate(evaluator: Evaluator, s: State, action: int) -> float:
+def _evaluate_way(evaluator: Evaluator, s: State, action: int, follow_up: int) -> float:
     activations = evaluator.activations[0]
+    activations.follow_up = follow_up
     describe(s, action, evaluator.scratch[0], activations)
     activations.leads[0] += evaluator.building_bonus * activations.built
-    forward(evaluator.network[0], activations)
+    if activations.exact:
+        clear(activations.outputs)
+    else:
+        forward(evaluator.network[0], activations)
     return forecast(activations, 0)
 
 
 @inline
+def _best_way(evaluator: Evaluator, s: State, action: int) -> tuple[int, float]:
+    """The best way to follow `action` up, and the mover's value after it."""
+    best, top = 0, _evaluate_way(evaluator, s, action, 0)
+    for way in range(1, evaluator.activations[0].follow_ups):
+        value = _evaluate_way(evaluator, s, action, way)
+        best, top = (way, value) if value > top else (best, top)
+    return best, top
+
+
+@rule
 def evaluate(evaluator: Evaluator, s: State, action: int) -> float:
-    """The mover's value after `action`. The activations then hold every seat's."""
+    """The mover's value after `action`. The activations then hold that afterstate, and every seat's value."""
     describe_position(s, evaluator.activations[0])
-    return _evaluate(evaluator, s, action)
+    way, value = _best_way(evaluator, s, action)
+    return value if way == evaluator.activations[0].follow_up else _evaluate_way(evaluator, s, action, way)
 
 
 @rule
@@ -87,7 +111,7 @@ def weigh_again(evaluator: Evaluator, s: State, candidates: int) -> int:
     describe_position(s, evaluator.activations[0])
     best = 0
     for place in range(candidates):
-        evaluator.values[place] = _evaluate(evaluator, s, evaluator.actions[place])
+        evaluator.values[place] = _best_way(evaluator, s, evaluator.actions[place])[1]
         best = place if evaluator.values[place] > evaluator.values[best] else best
     return best
 

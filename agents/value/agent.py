@@ -1,4 +1,4 @@
-"""`value`: plays the move after which the value network expects most. It does not search."""
+"""`value`: plays the move after which the network expects most. It searches only a solo game's last turn."""
 
 from ...envs.compiler.interrupts import heed_interrupts
 from ...envs.compiler.jit import kernel
@@ -8,26 +8,23 @@ from ...envs.engine.game import Game
 from ..compiled import Choices
 from . import afterstates
 from .loading import NetworkAgent
+from .rollouts import Player, first_look, new_player
 
 
 @kernel
 def weigh_rows(
-    states: Array,
-    actions: Array,
-    values: Array,
-    seed: int,
-    evaluator: afterstates.Evaluator,
-    temperature: float,
+    states: Array, actions: Array, values: Array, seed: int, player: Player, temperature: float
 ) -> None:
+    evaluator = player.evaluator
     for i in range(len(states)):
-        heed_interrupts(i, 4096)
+        heed_interrupts(i, 256)
         s = states[i]
         if s.status != RUNNING:
             continue
-        candidates = afterstates.list_candidates(s, evaluator.actions)
-        chosen = afterstates.weigh(evaluator, s, candidates)
+        key = core.move_key(s, seed)
+        candidates, chosen = first_look(player, s, ~key)
         if temperature > 0:
-            chosen = afterstates.softmax_choice(evaluator, candidates, temperature, core.move_key(s, seed))
+            chosen = afterstates.softmax_choice(evaluator, candidates, temperature, key)
         actions[i] = evaluator.actions[chosen]
         for place in range(candidates):
             values[i, evaluator.actions[place]] = evaluator.values[place]
@@ -40,5 +37,4 @@ class Value(NetworkAgent):
         return 0.0
 
     def _choose(self, game: Game, choices: Choices) -> None:
-        evaluator = afterstates.new_evaluator(game, self._network(game))
-        weigh_rows(*choices, self.seed, evaluator, self._temperature(game))
+        weigh_rows(*choices, self.seed, new_player(self._evaluator(game)), self._temperature(game))

@@ -8,10 +8,14 @@ from ..compiled import MAX_SIMULATIONS, Choices
 from ..parts import CHAMPION_SEARCH
 from ..weights.files import Weights
 from .loading import NetworkAgent
+from .rollouts import new_player
 
 
 class Champion(NetworkAgent):
-    """`simulations` is the budget for each move. Each game has its own default."""
+    """`simulations` is the budget for each move. Each game has its own default.
+
+    Its `values` are its search's own estimates, and NaN for the moves that it did not search.
+    """
 
     def __init__(
         self,
@@ -32,9 +36,16 @@ class Champion(NetworkAgent):
     def _budget(self, game: Game) -> int:
         return self.simulations or int(CHAMPION_SEARCH.of(game).SIMULATIONS[game.players])
 
+    def _search(self, game: Game, choices: Choices, all_values: bool) -> None:
+        player = new_player(self._evaluator(game), determinizes=not self.clairvoyant)
+        CHAMPION_SEARCH.of(game).search(game, choices, self.seed, player, self._budget(game), all_values)
+
     def _choose(self, game: Game, choices: Choices) -> None:
-        search = CHAMPION_SEARCH.of(game).search
-        search(game, choices, self.seed, self._network(game), self._budget(game), not self.clairvoyant)
+        self._search(game, choices, all_values=False)
+
+    def _choose_and_value(self, game: Game, choices: Choices) -> None:
+        self._search(game, choices, all_values=True)
+        self._as_leads(game, choices)
 
     def value_unit(self, view: View) -> str:
         return str(CHAMPION_SEARCH.of(view.game).UNIT)

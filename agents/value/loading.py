@@ -5,16 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from ...envs.engine.core import Array
+from ...envs.compiler.jit import kernel
+from ...envs.engine.core import RUNNING, Array
 from ...envs.engine.game import Game
 from ...envs.util.files import PathLike
-from ..compiled import CompiledAgent
+from ..compiled import Choices, CompiledAgent
 from ..parts import VALUE_FEATURES
 from ..weights.choice import chosen, weights_for
 from ..weights.coverage import HOUSE_RULES, refuse_new_rules, warn_if_untrained
 from ..weights.files import Weights
+from . import afterstates
 from .features import Design
-from .network import aligned_zeros
+from .network import aligned_zeros, forecast
 
 KIND = "value"
 _STORED = np.float16  # half the size, and no measurable loss of strength
@@ -52,6 +54,23 @@ def to_network(game: Game, weights: Weights) -> Array:
     return widened(arrays, design, VALUE_FEATURES.of(game).DESIGNS[-1])
 
 
+@kernel
+def _remove_common_part(
+    states: Array, actions: Array, values: Array, evaluator: afterstates.Evaluator
+) -> None:
+    for i in range(len(states)):
+        s = states[i]
+        if s.status != RUNNING:
+            continue
+        evaluator.actions[0] = actions[i]
+        afterstates.weigh(evaluator, s, 1)
+        common = 0.0
+        for place in range(s.players):
+            common += forecast(evaluator.activations[0], place) / s.players
+        for action in range(values.shape[1]):
+            values[i, action] -= common
+
+
 class NetworkAgent(CompiledAgent):
     """`weights` is a run's folder, a weights file or loaded weights. The default is the shipped ones."""
 
@@ -60,18 +79,19 @@ class NetworkAgent(CompiledAgent):
     ) -> None:
         super().__init__(seed, threads)
         self._weights = chosen(weights)
-        self._networks: dict[tuple[str, str], Array] = {}
+        self._networks: dict[tuple[str, str], tuple[Array, int]] = {}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         self.__dict__ = state | {"_networks": {}}  # building one also imports the game's features
 
     def _prepare(self, game: Game) -> None:
-        self._network(game)
+        self._loaded(game)
 
     def _weights_for(self, game: Game) -> Weights:
         return weights_for(self._weights, KIND, game)
 
-    def _network(self, game: Game) -> Array:
+    def _loaded(self, game: Game) -> tuple[Array, int]:
+        """The game's network, and how many features it reads."""
         key = game.env_id, str(game.options)
         if key not in self._networks:
             newest, weights = VALUE_FEATURES.of(game).DESIGNS[-1], self._weights_for(game)
@@ -79,5 +99,19 @@ class NetworkAgent(CompiledAgent):
             if design_of(game, weights) != newest:
                 refuse_new_rules(weights, game)
             warn_if_untrained(weights, game)
-            self._networks = {key: to_network(game, weights)}  # only the last, as each takes megabytes
+            # Only the last is kept, as each takes megabytes.
+            self._networks = {key: (to_network(game, weights), design_of(game, weights).inputs)}
         return self._networks[key]
+
+    def _evaluator(self, game: Game) -> afterstates.Evaluator:
+        network, inputs = self._loaded(game)
+        return afterstates.new_evaluator(game, network, inputs=inputs)
+
+    def _as_leads(self, game: Game, choices: Choices) -> None:
+        """Take the cost of the rounds out of the values. All seats pay it alike, and their leads sum to 0."""
+        if game.players > 1 and VALUE_FEATURES.of(game).A_ROUND:
+            _remove_common_part(*choices, self._evaluator(game))
+
+    def _choose_and_value(self, game: Game, choices: Choices) -> None:
+        self._choose(game, choices)
+        self._as_leads(game, choices)

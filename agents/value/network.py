@@ -60,9 +60,12 @@ class Shape(NamedTuple):
             ("outputs", np.float32, (OUTPUTS,)),
             ("leads", np.float32, (OUTPUTS,)),  # points now, less the mean of the rivals'
             ("built", np.float32),  # how much the mover has invested; training pays for it at first
+            ("inputs", np.int16),  # how many features the network reads. Later ones need not be written
             ("context", np.int8),
             ("summed_context", np.int8),
-            ("settled", np.bool_),  # False if the move has a follow-up, for which the rollout policy stood in
+            ("follow_up", np.int8),  # which way of following the move up is described
+            ("follow_ups", np.int8),  # how many ways there are to try; 0 if the move is complete in itself
+            ("exact", np.bool_),  # the mover's lead is its final result, so the network has nothing to add
             ("reusable", np.bool_),  # for a game's own use: the last afterstate left features that still hold
         )
 

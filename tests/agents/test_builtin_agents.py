@@ -8,6 +8,7 @@ from meadowgym import agents, envs
 from meadowgym.agents.parts import VALUE_FEATURES
 from meadowgym.agents.value import afterstates, agent
 from meadowgym.agents.value.loading import to_network
+from meadowgym.agents.value.rollouts import new_player
 from meadowgym.agents.weights.choice import SHIPPED, shipped_weights
 from meadowgym.benchmarks import evaluate
 
@@ -60,7 +61,9 @@ def test_the_features_hide_what_a_move_would_draw(name, options):
     seen = []
     for each in (states, with_another_future(states)):
         seen.append(np.zeros((len(each), game.num_actions), np.float32))
-        agent.weigh_rows(each._records, np.zeros(len(each), np.int64), seen[-1], 0, evaluator, 0.0)
+        agent.weigh_rows(
+            each._records, np.zeros(len(each), np.int64), seen[-1], 0, new_player(evaluator), 0.0
+        )
     assert seen[0].any()
     np.testing.assert_array_equal(*seen)
 

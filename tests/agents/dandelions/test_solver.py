@@ -53,3 +53,13 @@ def test_out_of_budget_it_plays_as_mcts():
 def test_it_names_the_game_that_it_plays():
     with pytest.raises(ValueError, match="solver plays dandelions for 2 players"):
         agents.load("solver").act(envs.batch("dandelions", 1, players=3).view())
+
+
+def test_the_champion_is_exact_with_eight_dice_and_nearly_so_with_ten():
+    champion, solver = agents.load("champion"), agents.load("solver:simulations=1")
+    view = envs.View(endgames(dice=8, games=60))
+    np.testing.assert_allclose(champion.values(view), solver.values(view), atol=1e-5)
+    view = envs.View(endgames(dice=10, games=30))
+    truth = solver.values(view)
+    assert 0 < np.nanmean(abs(champion.values(view) - truth)) < 0.02
+    assert np.mean(np.nanmax(truth, axis=1) - truth[np.arange(30), champion.act(view)]) < 0.005

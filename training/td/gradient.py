@@ -95,8 +95,47 @@ def _add_gradients(
     return squared / len(batch)
 
 
+@inline
+def _output(
+    network: Network, gradient: Network, activations: Activations, features: Array, errors: State
+) -> float:
+    _move_on(gradient, activations, features, errors)
+    forward(network, activations)
+    return float(activations.outputs[0])
+
+
+@kernel
+def _add_fork_gradients(
+    network: Array, gradient: Array, forks: Array, batch: Array, weight: float, room: Array, all_errors: Array
+) -> float:
+    activations, errors, squared = room[0], all_errors[0], 0.0
+    for number in range(len(batch)):
+        fork = forks[batch[number]]
+        if fork.context != activations.context or number % _LONGEST_RUN == 0:
+            _end_run(gradient[0], activations, errors)
+            activations.context = fork.context
+        error = -fork.target - _output(network[0], gradient[0], activations, fork.features[1], errors)
+        error += _output(network[0], gradient[0], activations, fork.features[0], errors)
+        errors.outputs[0] = weight * error
+        _backward(network[0], gradient[0], activations, errors)
+        _output(network[0], gradient[0], activations, fork.features[1], errors)
+        errors.outputs[0] = -weight * error
+        _backward(network[0], gradient[0], activations, errors)
+        squared += error**2
+    _end_run(gradient[0], activations, errors)
+    return squared / max(len(batch), 1)
+
+
+def _buffers(network: Array) -> tuple[Array, Array]:
+    activations = activations_for(network.dtype)
+    return aligned_zeros(activations), aligned_zeros(_errors_for(activations))
+
+
+def add_fork_gradient(network: Array, gradient: Array, forks: Array, batch: Array, weight: float) -> float:
+    """Add `weight` times the gradient of half the squared errors of `forks[batch]`. Return their mean."""
+    return _add_fork_gradients(network, gradient, forks, np.sort(batch), weight, *_buffers(network))
+
+
 def add_gradient(network: Array, gradient: Array, samples: Array, batch: Array, players: int) -> float:
     """Add the gradient of half the mean squared error on `samples[batch]`. Return the mover's part of it."""
-    activations = activations_for(network.dtype)
-    room = aligned_zeros(activations), aligned_zeros(_errors_for(activations))
-    return _add_gradients(network, gradient, samples, np.sort(batch), players, *room)
+    return _add_gradients(network, gradient, samples, np.sort(batch), players, *_buffers(network))

@@ -1,7 +1,7 @@
 """Self-play and learning, in turns."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -24,7 +24,8 @@ from ...envs.util.checks import one_of
 from ..settings import setting
 from ..trainer import Setup, Slice, Trainer
 from ..tuned import tuned
-from .gradient import add_gradient
+from .forks import MOVE, Forking, fork_record
+from .gradient import add_fork_gradient, add_gradient
 from .optimiser import Optimiser, new_network, revive_dead_units, wake_new_units
 from .selfplay import LONGEST_GAME, TALLY, Players, play_lane, sample_record
 
@@ -35,6 +36,13 @@ _RULE_SETS = 400
 _REVIVING_SHARE, _UPDATES_BETWEEN_REVIVALS = 0.7, 100  # the rest of a run is left to settle
 _LEAST_TO_REVIVE = 1024  # samples; in fewer, a useful unit may not fire
 _FINAL_RATE = 0.02  # of the first
+_COOLING_SHARE = 0.5  # the last part of a run, over which the temperature falls to 0
+_DEPENDENT_SETTINGS = {
+    "building_bonus": ("building_share",),
+    "loose_games": ("loose_moves", "loose_temperature"),
+    "forks": ("fork_turns", "fork_temperature", "fork_weight"),
+}
+_RUN_OF_SAMPLES = 16  # stay together in an update: they differ in few features, which is quicker
 
 
 @dataclass(frozen=True)
@@ -42,7 +50,22 @@ class TdSettings:
     learning_rate: float = setting(1e-2, "It falls along a cosine from this.", high=0.1)
     td_lambda: float = setting(0.8, "TD's lambda, for each move.", high=1)
     temperature: float = setting(
-        0.2, "Exploration, in points: a move worse by this is e times rarer.", high=100
+        0.2,
+        "Exploration, in points: a move worse by this is e times rarer. It fades late in a run.",
+        high=100,
+    )
+    loose_games: float = setting(0.0, "The share of games that open as a weaker player would play.", high=1)
+    loose_moves: int = setting(
+        200, "The most moves in such an opening. Its length is drawn evenly.", 1, 10_000
+    )
+    loose_temperature: float = setting(2.0, "Its highest temperature, in points, drawn likewise.", high=100)
+    forks: float = setting(0.0, "The share of close choices at which another move is played on too.", high=1)
+    fork_turns: int = setting(2, "The mover's turns for which both moves are played on.", 1, 1000)
+    fork_temperature: float = setting(
+        0.5, "A move that looks this many points worse is e times rarer.", 0.001, 100
+    )
+    fork_weight: float = setting(
+        10.0, "The weight of a fork's squared error, against a position's.", high=1000
     )
     building_bonus: float = setting(
         0.0, "Extra points for building Patches and Harvesters at first, to explore.", high=100
@@ -80,7 +103,7 @@ def _opponent(game: Game, name: str) -> Array | None:
         return None
     if game.players == 1:
         raise ValueError(f"{game.name} has one seat, so it takes no opponent")
-    return Value(weights=None if name == loading.KIND else name)._network(game)
+    return Value(weights=None if name == loading.KIND else name)._evaluator(game).network
 
 
 class TdTrainer(Trainer):
@@ -103,6 +126,9 @@ class TdTrainer(Trainer):
         self._libraries = ThreadpoolController()
         room = settings.lanes, settings.samples + LONGEST_GAME - 1
         self._samples = np.zeros(room, sample_record(design.shape.inputs))
+        self._forks = np.zeros(
+            (settings.lanes, room[1] if settings.forks else 0), fork_record(design.shape.inputs)
+        )
         self._tallies = np.zeros(settings.lanes, TALLY)
 
     @classmethod
@@ -111,46 +137,65 @@ class TdTrainer(Trainer):
 
     @classmethod
     def idle_settings(cls, game: Game, settings: TdSettings) -> dict[str, str]:
+        idle = {
+            name: f"{switch} is 0"
+            for switch, names in _DEPENDENT_SETTINGS.items()
+            if not getattr(settings, switch)
+            for name in names
+        }
         if not cls.default_settings(game).building_bonus:
-            return dict.fromkeys(("building_bonus", "building_share"), f"nothing is built in {game.name}")
-        return {} if settings.building_bonus else {"building_share": "building_bonus is 0"}
+            idle |= dict.fromkeys(("building_bonus", "building_share"), f"nothing is built in {game.name}")
+        return idle
 
     def advance(self, progress: float) -> Slice:
         settings, game = self.settings, self.setup.game
         bonus = settings.building_bonus * max(0.0, 1 - progress / settings.building_share)
-        run_rows(self._play, settings.lanes, self.setup.threads, 1, bonus)
+        # Exploring makes forecasts too high: the regret that is added back is partly the network's noise.
+        temperature = settings.temperature * min((1 - progress) / _COOLING_SHARE, 1.0)
+        run_rows(self._play, settings.lanes, self.setup.threads, 1, bonus, max(temperature, 0.0))
 
         rate = settings.learning_rate * (
             _FINAL_RATE + (1 - _FINAL_RATE) * (1 + math.cos(math.pi * progress)) / 2
         )
-        squared = self._learn(rate, progress)
+        errors = self._learn(rate, progress)
 
         games, moves, points = (int(self._tallies[name].sum()) for name in ("games", "moves", "points"))
-        metrics = {"score": points / games / game.players, "moves_a_game": moves / games}
-        return Slice(moves, metrics | {"error_points": POINTS_AN_OUTPUT * math.sqrt(squared)})
+        return Slice(moves, {"score": points / games / game.players, "moves_a_game": moves / games} | errors)
 
-    def _play(self, first_lane: int, stop: int, bonus: float) -> None:
+    def _play(self, first_lane: int, stop: int, bonus: float, temperature: float) -> None:
         game, settings, fixed = self.setup.game, self.settings, self._opponent is not None
         learner, state = new_evaluator(game, self._player, bonus), game.template.copy()
         opponent = learner if self._opponent is None else new_evaluator(game, self._opponent)
-        players = Players(learner, opponent, fixed, float(settings.temperature), float(settings.td_lambda))
+        loose = float(settings.loose_games), settings.loose_moves, float(settings.loose_temperature)
+        forking = Forking(
+            float(settings.forks),
+            float(settings.fork_temperature),
+            settings.fork_turns,
+            moves=np.zeros(2 * LONGEST_GAME, MOVE),
+            states=np.repeat(state, 2),
+        )
+        players = Players(learner, opponent, fixed, temperature, float(settings.td_lambda), *loose, forking)
         for lane in range(first_lane, stop):
-            deal = _TRAIN, self.setup.seed, lane
-            play_lane(self._templates, state, deal, players, self._samples[lane], self._tallies[lane:])
+            deal, outputs = (_TRAIN, self.setup.seed, lane), (self._samples[lane], self._forks[lane])
+            play_lane(self._templates, state, deal, players, *outputs, self._tallies[lane:])
 
-    def _learn(self, rate: float, progress: float) -> float:
-        """Fit this round's samples, and return the mean squared error."""
-        errors, samples, players = [], self._samples.ravel(), self.setup.game.players
+    def _learn(self, rate: float, progress: float) -> dict[str, float]:
+        """Fit this round's samples and forks, and return their root mean squared errors."""
+        network, gradient, players = self._network, self._gradient, self.setup.game.players
+        samples, forks, squared, forks_squared = self._samples.ravel(), self._forks.ravel(), [], []
         # These matrices are too small for BLAS threads, which would spin while the games are played.
         with self._libraries.limit(limits=1, user_api="blas"):
-            for batch in self._batches():
-                errors.append(add_gradient(self._network, self._gradient, samples, batch, players))
+            for batch, forked in self._batches():
+                weight = self.settings.fork_weight / len(batch)
+                forks_squared.append(add_fork_gradient(network, gradient, forks, forked, weight))
+                squared.append(add_gradient(network, gradient, samples, batch, players))
                 if rate and progress < _REVIVING_SHARE and len(batch) >= _LEAST_TO_REVIVE:
                     self._revive()
-                self._optimiser.step(self._network, self._gradient, rate)
+                self._optimiser.step(network, gradient, rate)
         mean = self._player.view(np.float32)
-        mean += (1 - self.settings.smoothing) * (self._network.view(np.float32) - mean)
-        return float(np.mean(errors))
+        mean += (1 - self.settings.smoothing) * (network.view(np.float32) - mean)
+        errors = {"error_points": squared} | ({"fork_error_points": forks_squared} if len(forks) else {})
+        return {name: POINTS_AN_OUTPUT * math.sqrt(np.mean(each)) for name, each in errors.items()}
 
     def _revive(self) -> None:
         updates = int(self._optimiser.updates[0])
@@ -158,13 +203,20 @@ class TdTrainer(Trainer):
             random = np.random.default_rng([self.setup.seed, updates])
             revive_dead_units((self._network, self._player), self._gradient, random)
 
-    def _batches(self) -> Array:
-        """This round's samples in a random order, a row of their numbers for each update."""
-        kept = np.flatnonzero(np.arange(self._samples.shape[1]) < self._tallies["samples"][:, None])
+    def _shuffled(self, name: str, room: int, run: int, random: np.random.Generator) -> Array:
+        """The numbers of this round's samples or forks, once an epoch, shuffled in runs of that length."""
+        kept = np.flatnonzero(np.arange(room) < self._tallies[name][:, None])
+        runs = np.split(kept, range(run, len(kept), run))
+        order = np.concatenate([random.permutation(len(runs)) for _ in range(self.settings.epochs)])
+        return np.concatenate([runs[number] for number in order])
+
+    def _batches(self) -> Iterator[tuple[Array, Array]]:
+        """For each update, the numbers of its samples and of its forks."""
         random = np.random.default_rng([self.setup.seed, self._optimiser.updates[0]])
-        order = np.concatenate([random.permutation(kept) for _ in range(self.settings.epochs)])
-        updates = max(len(order) // self.settings.batch, 1)
-        return order[: len(order) - len(order) % updates].reshape(updates, -1)
+        samples = self._shuffled("samples", self._samples.shape[1], _RUN_OF_SAMPLES, random)
+        forks = self._shuffled("forks", self._forks.shape[1], 1, random)
+        updates = max(len(samples) // self.settings.batch, 1)
+        return zip(np.array_split(samples, updates), np.array_split(forks, updates), strict=True)
 
     def weights(self) -> Weights:
         return loading.to_weights(self.setup.game, self._player, self.settings.house_rules > 0)

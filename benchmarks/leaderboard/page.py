@@ -31,6 +31,7 @@ the page:
 
 - **Games go to near rivals.** A pilot on the validation split fixes each pair's number of games: enough to
   tell apart a gap of {gap} Elo four times in five, as far as about {hours:g} CPU hours in all allow.
+  The dearest pair, `champion` and `hard`, gets most of that time.
 - **Rating** is on the Elo scale, with `{anchor}` at 0. In Sour Solo, the higher score on a deal wins it.
 - **Lead** is over the next row. It is **open** where its interval includes 0: that order is not settled.
 - **A move** is CPU time on one core, and only a rough guide: few games make small batches, which cost more,

@@ -13,38 +13,47 @@ from ..tournament.matches import Match
 from ..tournament.participants import Participant
 from ..tournament.results import Results
 from ..tournament.runner import Runner
-from .tables import QUICK_MOVE, SEARCHERS
+from .tables import HEADLINE, QUICK_MOVE, SEARCHERS
 
 Pair: TypeAlias = tuple[str, str]  # the first holds one seat, and the second all the others
 
 GAP = 30  # Elo, the least that is to be told apart
 BUDGET = 2 * 3600  # CPU seconds at size 1, the pilots included
-_PILOT_SHARE = 0.25  # with the matches at equal time
-_PILOT_QUICK, _PILOT_SLOW = 200, 48  # games of a pair, at size 1
+_PILOT_SHARE = 0.15  # with the matches at equal time
+_PILOT_QUICK, _PILOT_SLOW = 200, 16  # games of a pair, at size 1
 _PILOT_RIVALS = ("medium", "value")  # of each searcher
 _NEAR = 2  # places apart in the pilot's order
 _LEAST_URGENCY = 0.05  # pairs that are far apart still tie the ratings together
+_HEADLINE_URGENCY = 8  # with an equal share of the time, that pair would get too few games to settle anything
 _FEWEST_DEALS = 2
+# A shard's size is fixed, so that a run with more games finds an earlier one's pieces. The policy's search
+# costs several times more in small batches, while the champion's games are too slow for large ones.
+_SHARD_DEALS, _CHAMPION_SHARD_DEALS = 64, 4
 
 
 class Need(NamedTuple):
     pair: Pair
     deals: int  # that tell `GAP` apart
     seconds: float  # that they take
-    urgency: float  # the share of them that the pair's own gap needs
+    urgency: float  # the share of them that the pair's own gap needs, or more for the headline
 
 
 def matches_for(
     game: Game, entrants: Mapping[str, Participant], deals: Mapping[Pair, int], split: str, seed: int
 ) -> list[Match]:
     """A lone player plays once, for all of its pairs."""
+
+    def match(one: str, other: str | None, count: int) -> Match:
+        shard_deals = _CHAMPION_SHARD_DEALS if one == HEADLINE[0] else _SHARD_DEALS
+        return Match(
+            game, entrants[one], entrants[other] if other else None, split, seed, range(count), shard_deals
+        )
+
     if game.players > 1:
-        return [
-            Match(game, entrants[one], entrants[other], split, seed, range(count))
-            for (one, other), count in deals.items()
-        ]
-    most = {name: max(count for pair, count in deals.items() if name in pair) for name in entrants}
-    return [Match(game, entrants[name], None, split, seed, range(count)) for name, count in most.items()]
+        return [match(one, other, count) for (one, other), count in deals.items()]
+    return [
+        match(name, None, max(count for pair, count in deals.items() if name in pair)) for name in entrants
+    ]
 
 
 def _move_seconds(name: str) -> float:
@@ -78,11 +87,14 @@ def pilot(
     moves = float(np.mean([each.lengths.mean() for each in played])) / game.players  # of one seat
     rivals, needs = max(game.players - 1, 1), []
     full = math.ceil(games_to_tell(GAP, rivals) / game.players)
-    for ahead, behind in dict.fromkeys([*near, *_quick_pairs(order)]):
+    pairs = {frozenset(pair): pair for pair in [*near, *_quick_pairs(order), HEADLINE]}
+    for ahead, behind in pairs.values():
         one, other = _seated((ahead, behind))
         seconds = full * game.players * moves * (_move_seconds(one) + rivals * _move_seconds(other))
-        least_gap = max(found.lead(ahead, behind).low, GAP)
-        needs.append(Need((one, other), full, seconds, max((GAP / least_gap) ** 2, _LEAST_URGENCY)))
+        urgency = max((GAP / max(found.lead(ahead, behind).low, GAP)) ** 2, _LEAST_URGENCY)
+        needs.append(
+            Need((one, other), full, seconds, _HEADLINE_URGENCY if (one, other) == HEADLINE else urgency)
+        )
     return needs
 
 

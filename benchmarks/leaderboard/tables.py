@@ -8,7 +8,8 @@ from ..tournament.participants import Participant, enter_all
 
 ANCHOR = "greedy"
 # Rough CPU seconds a move, to share out the games by. Measured times would give each run another plan.
-SEARCHERS = {"mcts": 1.5e-3, "hard": 2e-3, "ppo:simulations=100": 7e-3, "champion": 1.2e-2}
+SEARCHERS = {"mcts": 1.5e-3, "hard": 4e-3, "ppo:simulations=100": 1.5e-3, "champion": 1.6e-2}
+HEADLINE = ("champion", "hard")  # the pair at the top, whose games are by far the dearest
 QUICK_MOVE = 3e-5
 AGENTS = ("random", ANCHOR, "easy", "medium", "ppo", "value", "value:weights=v0", *SEARCHERS)
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from ...envs.drawing.scene import Area, Panel, Pen, clipped, mix
 from ...envs.engine.core import Array
-from .judging import Totals
+from .accounts import Totals
+from .units import figure
 
-_SHARES = ("win share", "probability")  # units that read best as percentages
 _WIDTH, _FOOT, _LEFT, _RIGHT = 340, 24, 44, 10
 _HEADING, _PLOT, _LONE_PLOT = 34, 70, 120  # heights, for each seat
 _NAME_LENGTH = 12
@@ -26,10 +26,6 @@ PALETTES = {
     "day": Palette("#fffdf6", "#26382c", "#1f6fb5", "#c93f2b"),
     "night": Palette("#272040", "#fbf1dc", "#6cc4ff", "#ff7d74"),
 }
-
-
-def figure(value: float, unit: str, signed: bool = False) -> str:
-    return format(value, "+" * signed + ("z.0%" if unit in _SHARES else "z.1f"))
 
 
 def _curve(pen: Pen, area: Area, heights: Array, colour: str, paper: str) -> None:

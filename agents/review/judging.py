@@ -6,22 +6,28 @@ Both are judged alike, so luck averages zero whatever the adviser's faults.
 
 import itertools
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from ...envs import Game, States, View, replay
+from ...envs.compiler.jit import kernel
 from ...envs.engine.core import Array
 from ...envs.records.format import located
 from ..base import Agent
+from ..parts import HEURISTICS
+from ..search.heuristics import turns_played
 from ..value.agent import Value
 from ..value.champion import Champion
 from ..value.levels import Hard
+from ..value.loading import NetworkAgent
+from .accounts import Judgement, Totals, charged, settled
 from .advice import chosen_move, move_values, unit_of
-from .prospects import prospects
+from .prospects import prospects, win_points_of
+from .units import POINTS, PROBABILITY, WIN_SHARE
 
 SAMPLES = 64  # determinizations for each estimate
-_POLICY_UNIT = "probability"  # ranks the moves of one position, but cannot compare two positions
+LOST = 0.05  # a win share. Below it, moves differ too little in that, so they are judged in points too
 _DEAL_SEEDS = 2**32
 
 
@@ -29,42 +35,24 @@ class NoValuesError(ValueError):
     """The adviser plays, but does not say what it thinks of the moves."""
 
 
-class Judgement(NamedTuple):
-    """Of one move."""
-
-    seat: int
-    move: str
-    value: float
-    best: str  # the adviser's move, or the one played if that is as good
-    loss: float
-    luck: list[float] | None  # of each seat, from what was drawn before the next move
-
-
-class Totals(NamedTuple):
-    """The sums at the opening and after each move, as (moves + 1, players)."""
-
-    unit: str
-    mistakes: Array
-    luck: Array | None
-
-    def by_seat(self) -> list[dict[str, float | None]]:
-        """The sums at the end, and the part of the luck that the deal brought."""
-        return [
-            {
-                "mistakes": float(mistakes),
-                "luck": None if self.luck is None else float(self.luck[-1, seat]),
-                "deal_luck": None if self.luck is None else float(self.luck[0, seat]),
-            }
-            for seat, mistakes in enumerate(self.mistakes[-1])
-        ]
+@kernel
+def _turns_played(states: Array) -> int:
+    return turns_played(states[0])
 
 
 def _quick_twin(agent: Agent, game: Game, unit: str) -> Agent:
     """Draws are judged in thousands of positions, so a champion does that with little or no search."""
     if not isinstance(agent, Champion):
         return agent
-    kind = Value if unit == "points" else Hard
+    kind = Value if unit == POINTS else Hard
     return kind(agent.seed, weights=agent._weights_for(game), threads=agent.threads)
+
+
+def _review_in_points(agent: Agent, opening: States, unit: str) -> "Review | None":
+    """A search for the win share has no view of a lost game, but its network still has one."""
+    if unit != WIN_SHARE or not isinstance(agent, NetworkAgent):
+        return None
+    return Review(Value(agent.seed, agent._weights_for(opening.game), agent.threads), opening)
 
 
 class Review:
@@ -78,8 +66,14 @@ class Review:
         deals = States.lanes(opening.game, SAMPLES, seed, threads=1)
         self._values(deals[:1])  # to fail at once, if it has none
         self.unit = unit_of(agent, deals[:1])
+        self._compares = self.unit != PROBABILITY  # a policy ranks the moves of one position, and no more
         self._twin = _quick_twin(agent, opening.game, self.unit)
+        self._in_points = _review_in_points(agent, opening, self.unit)
+        HEURISTICS.of(opening.game)  # which counts the game's turns
         self._deal_luck = self._luck(opening, deals)
+        self._opening = (
+            self._balanced(self._mean_prospects(self._samples(opening))) if self._compares else None
+        )
 
     def _values(self, position: States) -> dict[str, float]:
         if values := move_values(self._agent, position):
@@ -96,8 +90,21 @@ class Review:
     def _mean_prospects(self, samples: States) -> Array:
         return np.asarray(prospects(self._twin, samples, self.unit).mean(axis=0))
 
+    def _balanced(self, values: Array) -> Array:
+        """Rivals' leads add up to 0 and their chances to 1, so the rest of the estimates' sum is noise."""
+        total = float(self.unit == WIN_SHARE)
+        return np.asarray(values + (total - values.sum()) / self._players) if self._players > 1 else values
+
+    def _prospects(self, position: States) -> Array:
+        """Each seat's value. With three seats or more, that takes a round of play in each determinization."""
+        if position.done[0]:
+            return np.asarray(prospects(self._agent, position.copy(), self.unit)[0])
+        if self._players > 2:
+            return self._balanced(self._mean_prospects(self._samples(position)))
+        return np.asarray(prospects(self._agent, View(position).sample(self._agent.seed, 1), self.unit)[0])
+
     def _luck(self, actual: States, possible: States) -> list[float] | None:
-        if self.unit == _POLICY_UNIT:
+        if not self._compares:
             return None
         nothing_drawn = (possible.observations == actual.observations).all()
         if nothing_drawn or "forfeiter" in actual.outcome():  # giving up is no bad luck
@@ -115,20 +122,32 @@ class Review:
         values = self._values(before)
         best = top = next(iter(values))
         # A search may play another move than the one that it values most, and its own is no mistake.
-        if move != top and (own := chosen_move(self._agent, before)) in values:
+        own = chosen_move(self._agent, before) if move != top or self._in_points else top
+        if move != top and own in values:
             best = own
         value = values[move] if move in values else values[best] - self._shortfall(before, move, best)
-        loss = max(values[best] - value, 0.0)
+        charge = max(values[best] - value, 0.0)
         luck = self._luck(after, self._samples(before, move))
-        return Judgement(int(before.seats[0]), move, value, best if loss else move, loss, luck)
+        turn = _turns_played(before._records) + 1
+        ends_turn = self._compares and _turns_played(after._records) >= turn
+        ahead = self._prospects(after).tolist() if ends_turn else None
+        in_points = self._in_points.judge(before, move, after) if self._in_points else None
+        if in_points and (values[top] > LOST or move == own):
+            in_points = in_points._replace(best=move, charge=0.0)
+        seat = int(before.seats[0])
+        return Judgement(seat, move, value, best if charge else move, charge, luck, turn, ahead, in_points)
 
-    def totals(self, judgements: Sequence[Judgement]) -> Totals:
-        losses = np.zeros((len(judgements) + 1, self._players))
-        for number, judgement in enumerate(judgements, 1):
-            losses[number, judgement.seat] = judgement.loss
-        draws = [self._deal_luck, *(judgement.luck for judgement in judgements)]
-        luck = None if self._deal_luck is None else np.array(draws).cumsum(axis=0)
-        return Totals(self.unit, losses.cumsum(axis=0), luck)
+    def totals(self, judgements: Sequence[Judgement], last: States) -> Totals:
+        """Of all the moves so far, which have led to `last`."""
+        if self._opening is None:
+            return charged(self.unit, judgements, self._players)
+        deal_luck = np.array(self._deal_luck)
+        totals = settled(self.unit, judgements, self._opening - deal_luck, deal_luck, self._prospects(last))
+        if self._in_points:
+            in_points = [judged.in_points for judged in judgements if judged.in_points]
+            totals = totals._replace(points_mistakes=self._in_points.totals(in_points, last).mistakes)
+        win_points = win_points_of(self._agent, last.game, self.unit)
+        return totals._replace(finished=bool(last.done[0]), win_points=win_points)
 
 
 def review_record(record: Mapping[str, Any], agent: Agent) -> tuple[list[Judgement], Totals]:
@@ -139,4 +158,4 @@ def review_record(record: Mapping[str, Any], agent: Agent) -> tuple[list[Judgeme
             review.judge(before, before.move_text(before.parse_move(move)), after)
             for move, (before, after) in zip(record["moves"], itertools.pairwise(positions), strict=True)
         ]
-    return judgements, review.totals(judgements)
+    return judgements, review.totals(judgements, positions[-1])

@@ -2,21 +2,31 @@
 
 import numpy as np
 
-from ...envs import States, View
+from ...envs import Game, States, View
 from ...envs.engine.core import Array
 from ..base import Agent
+from ..parts import VALUE_FEATURES
+from ..value.loading import NetworkAgent
+from .units import WIN_SHARE
 
-WIN_SHARE = "win share"
 _MOST_MOVES = 400  # that are played in wait for a seat's turn, in case an agent never ends its own
 
 
-def _standing(states: States, unit: str) -> Array:
-    """The result for each seat: its share of the win, or its points less the mean of its rivals'."""
+def _results(states: States, unit: str, win_points: float) -> Array:
+    """For each seat: its share of the win, or its points less the mean of its rivals', and `win_points`."""
+    players, winners = states.game.players, states.winners.sum(axis=1, keepdims=True)
+    shares = states.winners / np.maximum(winners, 1)
     if unit == WIN_SHARE:
-        return np.asarray(states.winners / np.maximum(states.winners.sum(axis=1, keepdims=True), 1))
-    scores = states.scores.astype(float)
-    rivals = scores.sum(axis=1, keepdims=True) - scores
-    return np.asarray(scores - rivals / max(states.game.players - 1, 1))
+        return np.asarray(shares)
+    scores, rivals = states.scores.astype(float), max(players - 1, 1)
+    leads = scores - (scores.sum(axis=1, keepdims=True) - scores) / rivals
+    return np.asarray(leads + win_points * (players * shares - (winners > 0)) / rivals)
+
+
+def win_points_of(agent: Agent, game: Game, unit: str) -> float:
+    """What the agent's values add to the lead for a win. The losers share as much between them."""
+    counts_wins = isinstance(agent, NetworkAgent) and unit != WIN_SHARE and game.players > 1
+    return VALUE_FEATURES.of(game).WIN_POINTS if counts_wins else 0.0
 
 
 def _legal_values(agent: Agent, view: View) -> Array:
@@ -44,4 +54,4 @@ def prospects(agent: Agent, states: States, unit: str) -> Array:
         if players == 2:  # what one gains, the other loses
             found[rows, 1 - seats] = float(unit == WIN_SHARE) - found[rows, seats]
         states.step(values.argmax(axis=1), rows)
-    return np.where(np.isnan(found), _standing(states, unit), found)
+    return np.where(np.isnan(found), _results(states, unit, win_points_of(agent, states.game, unit)), found)

@@ -10,35 +10,40 @@ from typing import TYPE_CHECKING, Any
 import click
 
 if TYPE_CHECKING:
-    from ...agents.review.judging import Judgement, Totals
+    from ...agents.review.accounts import Judgement, Totals
 
 FORMAT = 1
+_MOVE_KEYS = ("seat", "turn", "move", "value", "best", "charge", "luck")
 
 
 def _seats(totals: "Totals", players: Sequence[str | None]) -> list[dict[str, Any]]:
     return [{"seat": seat, "agent": players[seat], **sums} for seat, sums in enumerate(totals.by_seat())]
 
 
-def _text(line: dict[str, Any], names: Sequence[str], top: int) -> str:
-    from ...agents.review.chart import figure
+def _text(judgements: Sequence["Judgement"], totals: "Totals", names: Sequence[str], top: int) -> list[str]:
+    from ...agents.review import report
     from ...benchmarks.statistics.tables import aligned
 
-    unit = line["unit"]
     rows = [
-        {"seat": name, "mistakes": figure(seat["mistakes"], unit)}
-        | ({} if seat["luck"] is None else {"luck": figure(seat["luck"], unit, signed=True)})
-        for name, seat in zip(names, line["seats"], strict=True)
+        {"seat": title, **dict(zip(names, figures, strict=True))}
+        for title, figures in report.account(totals).items()
     ]
-    lines = aligned(rows).splitlines()
-    for move in sorted(line["moves"], key=lambda move: -move["loss"])[:top]:
-        if (loss := figure(move["loss"], unit)) != figure(0, unit):
-            where = f"Move {move['number']}, seat {move['seat']}"
-            lines.append(f"{where}: {move['move']} lost {loss} against {move['best']}")
-    return "\n  ".join([f"Record {line['record']}, in {unit} (says {line['agent']})", *lines])
+    lines = [*aligned(rows).splitlines(), *report.notes(totals, [f"seat {name}" for name in names])]
+    for number, judged, _, size in report.costliest(judgements, totals, range(len(judgements)))[:top]:
+        worst = f"move {number + 1} was {judged.move}, and {judged.best} was better"
+        lines.append(f"Turn {judged.turn}, seat {judged.seat}, lost {size}: {worst}")
+    return lines
 
 
-def _moves(judgements: Sequence["Judgement"]) -> list[dict[str, Any]]:
-    return [{"number": number, **judgement._asdict()} for number, judgement in enumerate(judgements, 1)]
+def _moves(judgements: Sequence["Judgement"], totals: "Totals") -> list[dict[str, Any]]:
+    moves, losses, points_losses = [], totals.losses, totals.points_losses
+    for number, judged in enumerate(judgements):
+        move = {"number": number + 1} | {key: getattr(judged, key) for key in _MOVE_KEYS}
+        move |= {"loss": float(losses[number]), "points_loss": None, "points_best": None}
+        if judged.in_points and points_losses is not None:
+            move |= {"points_loss": float(points_losses[number]), "points_best": judged.in_points.best}
+        moves.append(move)
+    return moves
 
 
 def _draw(path: Path, totals: "Totals", names: Sequence[str]) -> None:
@@ -54,7 +59,7 @@ def _draw(path: Path, totals: "Totals", names: Sequence[str]) -> None:
 @click.argument("file", type=click.Path(path_type=Path))
 @click.option("--agent", "spec", default="champion", metavar="SPEC", help="The adviser.")
 @click.option("--seed", default=0, metavar="S", help="Fixes the adviser's own chance.")
-@click.option("--top", default=3, type=click.IntRange(0), metavar="N", help="Costliest moves to list.")
+@click.option("--top", default=3, type=click.IntRange(0), metavar="N", help="Costliest turns to list.")
 @click.option("--json", "as_json", is_flag=True, help="Print a line of JSON a record, with every move.")
 @click.option(
     "--charts", type=click.Path(path_type=Path), metavar="DIR", help="Draw record N as DIR/review-N.svg."
@@ -77,7 +82,9 @@ def command(file: Path, spec: str, seed: int, top: int, as_json: bool, charts: P
         players = record.get("agents") or [None] * totals.mistakes.shape[1]
         names = [printable(f"{seat} {player or ''}").strip() for seat, player in enumerate(players)]
         line = {"format": FORMAT, "record": number, "game": record["game"], "agent": agent.name, "seed": seed}
-        line |= {"unit": totals.unit, "seats": _seats(totals, players), "moves": _moves(judgements)}
-        click.echo(json.dumps(line) if as_json else _text(line, names, top))
+        line |= {"unit": totals.unit, "seats": _seats(totals, players), "moves": _moves(judgements, totals)}
+        heading = f"Record {number}, in {totals.unit} (says {agent.name})"
+        text = "\n  ".join([heading, *_text(judgements, totals, names, top)])
+        click.echo(json.dumps(line) if as_json else text)
         if charts:
             _draw(charts / f"review-{number}.svg", totals, names)

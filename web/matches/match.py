@@ -6,8 +6,9 @@ from dataclasses import asdict, dataclass
 from typing import Any, ClassVar, NamedTuple
 
 from ... import envs
+from ...agents.review.accounts import Judgement
 from ...agents.review.advice import chosen_move
-from ...agents.review.judging import Judgement, Review
+from ...agents.review.judging import Review
 from ...envs.drawing.parts import NARRATION, Sentence, turn_of
 from ...envs.drawing.scene import clipped, printable
 from ...envs.engine.events import Event, reported

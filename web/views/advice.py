@@ -3,9 +3,12 @@
 import time
 from typing import Any
 
+from ...agents.review import report
 from ...agents.review.advice import chosen_move, move_values, unit_of
-from ...agents.review.chart import chart, figure
+from ...agents.review.chart import chart
 from ...agents.review.judging import NoValuesError, Review
+from ...agents.review.prospects import win_points_of
+from ...agents.review.units import POINTS, PROBABILITY, WIN_SHARE, figure, points_are
 from ...envs.drawing.parts import PICTURE
 from ...envs.drawing.vector import to_svg
 from ..catalogue import Catalogue
@@ -15,9 +18,8 @@ from ..refusals import Refusal
 _LOSSES_SHOWN = 8
 _REVIEW_SECONDS = 1.0  # of one request, so that the page can show progress
 _MEANINGS = {
-    "points": "Figures are the points that it expects",
-    "win share": "Figures are its chance to win",
-    "probability": "Figures are how often it would play each move",
+    WIN_SHARE: "Figures are its chance to win",
+    PROBABILITY: "Figures are how often it would play each move",
 }
 
 
@@ -25,17 +27,18 @@ def hint(match: Match, catalogue: Catalogue) -> dict[str, Any]:
     match.demand_person()
     with catalogue.consulting(catalogue.adviser) as agent:
         values, unit = move_values(agent, match.position) or {}, unit_of(agent, match.position)
-        best = chosen_move(agent, match.position)
+        best, win_points = chosen_move(agent, match.position), win_points_of(agent, match.game, unit)
     match.assistance.hints += 1
     figures = [[move, figure(values[move], unit)] for move in sorted(values, key=lambda move: move != best)]
     meaning = _MEANINGS.get(unit, f"Figures are its estimates ({unit})")
-    meaning += " to lead by" * (unit == "points" and match.game.players > 1)
+    if unit == POINTS:
+        meaning = f"Figures are what it expects, in {points_are(match.game.players, win_points)}"
     return {
         "adviser": catalogue.adviser,
         "unit": unit,
         "best": best,
         "figures": figures,
-        "suffix": " pts" * (unit == "points"),
+        "suffix": " pts" * (unit == POINTS),
         "meaning": f"{meaning}." if figures else "",
     }
 
@@ -56,21 +59,28 @@ def _judge_some(match: Match, numbers: list[int], catalogue: Catalogue) -> Revie
     return match.review
 
 
-def _loss(match: Match, number: int, unit: str) -> dict[str, Any]:
-    judged = match.judgements[number]
+def _loss(match: Match, mistake: report.Mistake) -> dict[str, Any]:
+    number, judged, loss, size = mistake
     choices = {choice.move: choice for choice in match.guide.prompt(match.positions[number]).choices}
     sides = {
         side: {"label": choices[move].label, "spots": list(choices[move].spots)}
         for side, move in (("played", judged.move), ("better", judged.best))
     }
-    size = f"{figure(judged.loss, unit)} {unit}"
-    return {"at": number, "name": match.names[judged.seat], "loss": judged.loss, "size": size, **sides}
+    where = {"at": number, "turn": judged.turn, "name": match.names[judged.seat]}
+    return {**where, "loss": loss, "size": size, **sides}
 
 
-def _skill_and_luck(match: Match, review: Review) -> dict[str, Any]:
-    totals = review.totals([match.judgements[number] for number in range(len(match.moves))])
-    seats = [{"name": name, **sums} for name, sums in zip(match.names, totals.by_seat(), strict=True)]
-    return {"seats": seats, "chart": to_svg(chart(totals, match.names, PICTURE.of(match.game).THEME))}
+def _skill_and_luck(match: Match, review: Review, listed: list[int]) -> dict[str, Any]:
+    judgements = [match.judgements[number] for number in range(len(match.moves))]
+    totals = review.totals(judgements, match.positions[len(judgements)])
+    costliest = report.costliest(judgements, totals, set(listed))[:_LOSSES_SHOWN]
+    return {
+        "seats": [{"name": name, **sums} for name, sums in zip(match.names, totals.by_seat(), strict=True)],
+        "account": list(report.account(totals).items()),
+        "notes": report.notes(totals, match.names),
+        "chart": to_svg(chart(totals, match.names, PICTURE.of(match.game).THEME)),
+        "losses": [_loss(match, mistake) for mistake in costliest],
+    }
 
 
 def review(match: Match, catalogue: Catalogue) -> dict[str, Any]:
@@ -83,9 +93,6 @@ def review(match: Match, catalogue: Catalogue) -> dict[str, Any]:
     numbers = sorted(range(len(match.moves)), key=match.is_a_persons)
     listed = list(filter(match.is_a_persons, numbers)) or numbers
     found = _judge_some(match, numbers, catalogue)
-    losses = {number: match.judgements[number].loss for number in listed if number in match.judgements}
-    costly = [number for number, loss in losses.items() if figure(loss, found.unit) != figure(0, found.unit)]
-    costliest = sorted(costly, key=lambda number: -losses[number])[:_LOSSES_SHOWN]
     remaining = len(numbers) - len(match.judgements)
     return {
         "adviser": catalogue.adviser,
@@ -93,6 +100,5 @@ def review(match: Match, catalogue: Catalogue) -> dict[str, Any]:
         "done": max(len(listed) - remaining, 0),
         "total": len(listed),
         "progress": 1 - remaining / max(len(numbers), 1),
-        "losses": [_loss(match, number, found.unit) for number in costliest],
-        **({} if remaining else _skill_and_luck(match, found)),
+        **({"losses": []} if remaining else _skill_and_luck(match, found, listed)),
     }

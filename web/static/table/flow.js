@@ -157,8 +157,8 @@ async function showLoss(loss) {
   await look(loss.at);
   for (const name of loss.played.spots) mark(name, "played", "played");
   for (const name of loss.better.spots) mark(name, "better", "better");
-  $("question").textContent = `Move ${loss.at + 1}: ${loss.name} lost about ${loss.size}`;
-  $("detail").textContent = `Played: ${loss.played.label}. Better: ${loss.better.label}.`;
+  $("question").textContent = `Turn ${loss.turn}: ${loss.name} lost about ${loss.size}`;
+  $("detail").textContent = `Played at move ${loss.at + 1}: ${loss.played.label}. Better: ${loss.better.label}.`;
   document.querySelector(".stage")?.scrollIntoView({ block: "nearest" });
 }
 

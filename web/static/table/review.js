@@ -1,6 +1,13 @@
-// The review: each seat's skill and luck, and the costliest moves.
+// The review: each seat's skill and luck, and the costliest turns.
 
 import { $, drawing, make } from "../dom.js";
+
+/** How each seat got from what was expected of it to its result. */
+function account({ seats, account }) {
+  const row = (title, cells, tag) => make("tr", {}, make("th", {}, title), ...cells.map((cell) => make(tag, {}, cell)));
+  const head = make("thead", {}, row("", seats.map((seat) => seat.name), "th"));
+  return make("table", {}, head, make("tbody", {}, ...account.map(([title, cells]) => row(title, cells, "td"))));
+}
 
 /** `onLoss` gets the loss that is clicked. No review hides it all. */
 export function drawReview(review, onLoss) {
@@ -8,16 +15,18 @@ export function drawReview(review, onLoss) {
   if (!review) return;
   const done = review.done === review.total;
   const item = (loss) => {
-    const heading = make("strong", {}, `Move ${loss.at + 1}: ${loss.name} lost ${loss.size}`);
-    const words = make("span", {}, heading, make("small", {}, `Better: ${loss.better.label}`));
+    const heading = make("strong", {}, `Turn ${loss.turn}: ${loss.name} lost ${loss.size}`);
+    const words = make("span", {}, heading, make("small", {}, `Better at move ${loss.at + 1}: ${loss.better.label}`));
     return make("button", { onclick: () => onLoss(loss) }, words);
   };
   const note = (text) => make("p", { className: "small" }, text);
   const parts = done
     ? [
+        account(review),
+        ...review.notes.map(note),
         drawing(review.chart),
         note(`What each seat lost by its choices, and gained or lost by the draws, as ${review.adviser} sees it.`),
-        make("h2", {}, "Costliest moves"),
+        make("h2", {}, "Costliest turns"),
         ...(review.losses.length ? review.losses.map(item) : [note(`${review.adviser} finds nothing better.`)]),
       ]
     : [note(`${review.adviser} is going through the game...`), make("progress", { value: review.progress })];

@@ -32,7 +32,7 @@ EFFORT = {
     3: (0.2, 0.2, 0.2, 0.2, 0.3, 1.5, 1.8, 4.2, 2.0, 0.3, 0.1),
 }
 ROLLOUT_ROUNDS = 4
-EXPLORATION = 0.3
+EXPLORATION = {2: 0.1, 3: 0.3}
 UNIT = "win share"
 # Forecasts become win shares by a softmax, whose temperature falls as the dice run out.
 LAST_DOUBT, DOUBT_A_ROUND = 12.0, 2.0
@@ -70,7 +70,9 @@ def _grow_trees(
     game: Game, choices: Choices, seed: int, player: Player, simulations: int, rounds_left: int
 ) -> None:
     if rounds_left > ROLLOUT_ROUNDS:
-        search = ismcts.new_search(game, simulations, EXPLORATION, WIDENING, player.determinizes)
+        search = ismcts.new_search(
+            game, simulations, EXPLORATION[game.players], WIDENING, player.determinizes
+        )
         ismcts.search_rows(*choices, seed, search, player.evaluator.activations, player.evaluator)
     else:
         mcts.search(game, choices, seed, simulations, player.determinizes)

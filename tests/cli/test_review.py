@@ -30,11 +30,15 @@ def test_each_record_gets_a_line_whose_totals_are_the_sums_of_its_moves(review):
             assert seat["mistakes"] == pytest.approx(sum(losses)) and min(losses) >= 0
             draws = sum(move["luck"][number] for move in line["moves"])
             assert seat["luck"] == pytest.approx(seat["deal_luck"] + draws)
+            explained = seat["expected"] + seat["luck"] - seat["mistakes"] + seat["rivals_mistakes"]
+            assert explained + seat["unexplained"] == pytest.approx(seat["result"])
+        assert all(move["loss"] <= move["charge"] + 1e-9 for move in line["moves"])
 
 
 def test_the_text_and_the_charts_show_names_as_text(review, tmp_path):
     text = review("--agent", "greedy", "--charts", str(tmp_path / "charts")).stdout
     assert "Record 2, in points" in text and " lost " in text and "\x1b" not in text
+    assert "Unexplained" in text and "points of final lead over the rival" in text
     assert "0 <a>" in ElementTree.parse(tmp_path / "charts" / "review-1.svg").getroot().itertext()
 
 

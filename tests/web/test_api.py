@@ -5,6 +5,7 @@ from support import conformance_games
 from table_support import DANDELIONS, DECK, SOLO, Table, client_of, refused
 
 from meadowgym import agents, envs, games
+from meadowgym.agents.review.judging import review_record
 from meadowgym.envs.records.format import last_position
 
 
@@ -155,12 +156,14 @@ def test_hints_and_the_review_give_the_advisers_values(client):
             assert legal[hint["best"]] == max(legal.values())
             assert (hint["suffix"], hint["meaning"]) == (
                 " pts",
-                "Figures are the points that it expects to lead by.",
+                "Figures are what it expects, in points of final lead over the rival.",
             )
-    assert review["total"] == 11 and review["losses"][0]["loss"] == pytest.approx(max(losses.values()))
-    assert all(loss["loss"] == pytest.approx(losses[loss["at"]]) for loss in review["losses"])
+    totals = review_record(record, adviser)[1]
+    assert review["total"] == 11 and review["losses"][0]["loss"] == pytest.approx(totals.losses[::2].max())
+    assert all(0 < loss["loss"] <= losses[loss["at"]] + 1e-9 for loss in review["losses"])
     you, rival = review["seats"]
-    assert you["mistakes"] == pytest.approx(sum(losses.values())) and rival["mistakes"] > 0
+    assert you["mistakes"] == pytest.approx(totals.mistakes[-1, 0]) and rival["mistakes"] > 0
+    assert dict(review["account"])["Result"] == [f"{lead:+z.1f}" for lead in totals.result]
     assert you["luck"] == pytest.approx(-rival["luck"]) and f"luck {you['luck']:+.1f}" in review["chart"]
 
 

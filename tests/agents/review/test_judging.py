@@ -2,7 +2,9 @@ import numpy as np
 import pytest
 
 from meadowgym import agents, envs
-from meadowgym.agents.review.judging import review_record
+from meadowgym.agents.review import report
+from meadowgym.agents.review.accounts import in_hindsight
+from meadowgym.agents.review.judging import LOST, review_record
 from meadowgym.agents.value.agent import Value
 from meadowgym.benchmarks.statistics.intervals import mean_of
 
@@ -44,6 +46,61 @@ def test_the_luckier_seat_tends_to_lead():
 def test_the_advisers_own_games_show_no_mistakes(name, options, spec):
     (found,) = totals(played(envs.game(name, **options), spec, 1)[0], spec)
     assert not found.mistakes.any() and found.luck.any()
+    assert found.points_mistakes is None or not found.points_mistakes.any()
+
+
+@pytest.mark.parametrize(
+    ("charges", "falls", "costs"),
+    [
+        ([5, 0, 2], [3, 0, 2], [3, 0, 2]),
+        ([5, 0], [5, -4], [1, 0]),  # the next turn shows that most of it was not lost
+        ([5, 0], [1, 3], [4, 0]),  # or that more was
+        ([0, 2], [3, 7], [0, 2]),  # no turn costs more than it was charged
+        ([5, 0, 0, 0, 0], [5, 0, 0, 0, -4], [5, 0, 0, 0, 0]),  # too long ago
+    ],
+)
+def test_a_turn_costs_what_the_next_turns_show(charges, falls, costs):
+    assert in_hindsight(charges, falls).tolist() == costs
+
+
+@pytest.mark.parametrize("player", ["easy", "greedy"])
+def test_mistakes_match_the_points_really_lost_game_by_game(player):
+    records, ends = played(envs.game("sour_solo"), player, 6)
+    found = totals(records, "value")
+    openings = np.nanmax(
+        agents.load("value").values(envs.View(envs.States.lanes(ends.game, 6, 7, "test"))), 1
+    )
+    lost = openings + [each.luck[-1, 0] - each.luck[0, 0] for each in found] - ends.scores[:, 0]
+    mistakes = np.array([each.mistakes[-1, 0] for each in found])
+    assert 0.8 < mistakes.sum() / lost.sum() < 1.2 and abs(mistakes - lost).mean() < 6
+    assert [each.by_seat()[0]["unexplained"] for each in found] == pytest.approx(mistakes - lost, abs=0.01)
+
+
+def test_the_winner_of_a_one_sided_game_has_the_smaller_mistakes():
+    game, seats = envs.game("dreadful_meadows"), [agents.load("value"), agents.load("greedy")]
+    states, moves = envs.States.lanes(game, 1, 7, "test"), []
+    while not states.done[0]:
+        moves.append(seats[states.seats[0]].act(envs.View(states))[0])
+        states.step(moves[-1:])
+    (found,) = totals([envs.make_record(game, states.deals[0], moves)], "value")
+    winner, loser = found.by_seat()
+    assert (
+        winner["result"] == states.scores[0, 0] - states.scores[0, 1] + found.win_points == -loser["result"]
+    )
+    assert winner["mistakes"] == 0 and loser["mistakes"] == winner["rivals_mistakes"] > 20
+    assert list(report.account(found))[-1] == "Result" and "a win counts" in report.notes(found, "ab")[0]
+
+
+def test_in_a_game_that_is_already_lost_mistakes_show_in_points():
+    adviser, shown = agents.load("hard"), 0
+    for record in played(envs.game("dandelions"), "random", 12)[0]:
+        judgements, found = review_record(record, adviser)
+        assert found.unit == "win share" and found.points_losses.min() >= 0
+        for judged, points in zip(judgements, found.points_losses, strict=True):
+            assert points == 0 or (judged.value <= LOST and judged.in_points.best != judged.move)
+        sizes = [mistake.size for mistake in report.costliest(judgements, found, range(len(judgements)))]
+        shown += any("points in a game that was already lost" in size for size in sizes)
+    assert shown >= 3
 
 
 def test_mistakes_put_the_levels_in_order():
@@ -79,7 +136,7 @@ def test_a_move_that_the_adviser_did_not_weigh_is_valued_by_looking_ahead():
         for adviser in (Narrow(), agents.load("value"))
     )
     assert np.isfinite([judged.value for judged in narrow]).all()
-    assert np.corrcoef(*([judged.loss for judged in found] for found in (narrow, whole)))[0, 1] > 0.6
+    assert np.corrcoef(*([judged.charge for judged in found] for found in (narrow, whole)))[0, 1] > 0.6
 
 
 def test_the_review_of_an_unfinished_game_is_the_same_whatever_the_hidden_order():

@@ -35,7 +35,7 @@ def test_cheap_pairs_get_all_their_games_and_the_rest_split_the_budget_by_urgenc
     first, second = plan.share_out([[cheap, near], [far]], size=1)
     assert first["a", "b"] == 500
     assert first["c", "d"] == pytest.approx(4 * second["e", "f"], abs=3)
-    assert 0.7 < (first["c", "d"] + second["e", "f"]) * 40 / plan.BUDGET < 0.8  # the rest is for the pilots
+    assert 0.8 < (first["c", "d"] + second["e", "f"]) * 40 / plan.BUDGET < 0.9  # the rest is for the pilots
     assert plan.share_out([[cheap, near]], size=20) == [{("a", "b"): 500, ("c", "d"): 500}]
 
 

@@ -7,25 +7,35 @@ from support import DATA
 
 from meadowgym import agents, envs, training
 from meadowgym.agents.parts import VALUE_FEATURES
-from meadowgym.agents.value.network import aligned_zeros
+from meadowgym.agents.value.network import POINTS_AN_OUTPUT, aligned_zeros
 from meadowgym.agents.weights.choice import shipped_weights
 from meadowgym.agents.weights.coverage import untrained_options
 from meadowgym.agents.weights.files import load_weights
 from meadowgym.benchmarks import evaluate
 from meadowgym.training.settings import changed
 from meadowgym.training.td import TdTrainer
-from meadowgym.training.td.gradient import add_gradient
+from meadowgym.training.td.forks import fork_record
+from meadowgym.training.td.gradient import add_fork_gradient, add_gradient
 from meadowgym.training.td.optimiser import new_network, revive_dead_units
 from meadowgym.training.td.selfplay import sample_record
 from meadowgym.training.trainer import Setup
 
 
-def squared_errors(network, samples):
-    sums = np.einsum("si,sih->sh", samples["features"], network["w1"][samples["context"]]) + network["b1"]
+def outputs_of(network, features, contexts):
+    sums = np.einsum("si,sih->sh", features, network["w1"][contexts]) + network["b1"]
     hidden, gates = np.split(sums, [len(network["w2"])], axis=1)
     hidden = np.maximum(hidden, 0) * (1 + gates if gates.size else 1)
-    outputs = np.maximum(hidden @ network["w2"] + network["b2"], 0) @ network["w3"] + network["b3"]
+    return np.maximum(hidden @ network["w2"] + network["b2"], 0) @ network["w3"] + network["b3"]
+
+
+def squared_errors(network, samples):
+    outputs = outputs_of(network, samples["features"], samples["context"])
     return ((outputs - samples["targets"]) ** 2).mean(axis=0)
+
+
+def fork_errors(network, forks):
+    first, second = (outputs_of(network, forks["features"][:, side], forks["context"]) for side in (0, 1))
+    return (first[:, 0] - second[:, 0] - forks["target"]) ** 2
 
 
 @pytest.mark.parametrize("name", ["dandelions", "sour_solo"])
@@ -50,6 +60,25 @@ def test_the_compiled_gradient_matches_finite_differences(name):
         assert slope == pytest.approx((ends[0] - ends[1]) / (4 * step), rel=1e-3)
 
 
+def test_the_forks_gradient_matches_finite_differences():
+    design, random = VALUE_FEATURES.of("sour_solo").DESIGNS[-1], np.random.default_rng(0)
+    forks = np.zeros(50, fork_record(design.shape.inputs))
+    shape = forks["features"].shape
+    forks["features"] = random.integers(-2, 3, shape) * (random.random(shape) < 0.2)
+    forks["target"], forks["context"] = random.normal(size=50), np.arange(50) // 40
+    compiled, gradients = new_network(design, seed=0), aligned_zeros(design.shape.network)
+    compiled["w1"] += random.normal(0, 0.02, compiled["w1"].shape)
+    network = {name: compiled[name][0].astype(float) for name in compiled.dtype.names}
+
+    error = add_fork_gradient(compiled, gradients, forks, np.arange(50), 3.0)
+    assert error == pytest.approx(fork_errors(network, forks).mean(), rel=1e-4)
+    for layer, weights in network.items():
+        direction, step = random.normal(size=weights.shape), 1e-8
+        ends = [fork_errors(network | {layer: weights + d * direction}, forks).sum() for d in (step, -step)]
+        slope = (gradients[layer][0] * direction).sum()
+        assert slope == pytest.approx(3 * (ends[0] - ends[1]) / (4 * step), rel=1e-3, abs=1e-4)
+
+
 @pytest.mark.parametrize("name", ["dandelions", "sour_solo"])
 def test_dead_units_fire_again_and_no_value_changes(name):
     design, random = VALUE_FEATURES.of(name).DESIGNS[-1], np.random.default_rng(0)
@@ -72,7 +101,35 @@ def test_dead_units_fire_again_and_no_value_changes(name):
 
 def trainer(name, threads=1, **options):
     game = envs.game(name, **options)
-    return TdTrainer(Setup(game, 7, "cpu", threads), TdTrainer.default_settings(game))
+    settings = changed(TdTrainer.default_settings(game), {"forks": 0.1, "loose_games": 0.3})
+    return TdTrainer(Setup(game, 7, "cpu", threads), settings)
+
+
+def shipped_after_a_round(**settings):
+    game = envs.game("sour_solo")
+    settings |= {"learning_rate": 0.0, "temperature": 0.0, "building_bonus": 0.0, "samples": 2048}
+    setup = Setup(game, 7, "cpu", 1, init=shipped_weights("value", game))
+    each = TdTrainer(setup, changed(TdTrainer.default_settings(game), settings))
+    return each, each.advance(0.0).metrics
+
+
+def test_luck_cancels_in_a_fork():
+    _, metrics = shipped_after_a_round(forks=0.3)
+    assert 0 < metrics["fork_error_points"] < 0.7 * metrics["error_points"]
+
+
+def test_loose_openings_lower_the_score_but_not_the_targets():
+    (_, tight), (each, loose) = shipped_after_a_round(), shipped_after_a_round(loose_games=1.0)
+    assert loose["score"] < tight["score"] - 5
+    samples = each._samples[np.arange(each._samples.shape[1]) < each._tallies["samples"][:, None]]
+    targets = samples["leads"][:, 0] + POINTS_AN_OUTPUT * samples["targets"][:, 0]
+    assert samples["strayed"].mean() > 0.1 and abs((targets - samples["forecasts"][:, 0]).mean()) < 0.3
+
+
+@pytest.mark.parametrize("setting", ["fork_turns", "loose_moves"])
+def test_a_setting_that_would_do_nothing_gives_a_warning(setting, tmp_path):
+    with pytest.warns(UserWarning, match=f"{setting}.* is 0"):
+        training.train("dandelions", algo="td", out=tmp_path, steps=1, evaluations=0, settings={setting: 3})
 
 
 @pytest.mark.parametrize(

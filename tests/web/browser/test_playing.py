@@ -102,6 +102,10 @@ def test_a_record_is_opened_stepped_through_and_reviewed_with_its_names_as_text(
         page.click("#start-review")
         press(page, "#review[data-done=true] button >> nth=0")
         assert any(text.startswith("luck") for text in page.locator("#review svg text").all_text_contents())
+        assert page.locator("#review thead th").all_inner_texts() == ["", "<img src=x>", "</text><a>"]
+        assert "Unexplained" in page.inner_text("#review table") and "Figures are" in page.inner_text(
+            "#review"
+        )
         assert "lost about" in page.inner_text("#question")
         assert page.locator(".mark.better").count() > 0 and page.locator(".mark.played").count() > 0
 

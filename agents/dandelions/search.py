@@ -82,7 +82,9 @@ def _width(game: Game, dice: int, simulations: int) -> int:
     """The rolls of a Puff that the solver can afford with so many dice left, or 0 if it is too early."""
     if game.players != solver.PLAYERS or dice > solver.MAX_DICE:
         return 0
-    width = WIDTHS.get(dice, WIDTHS[min(WIDTHS)] * 2 ** (min(WIDTHS) - dice)) * simulations // SIMULATIONS[2]
+    listed = max(dice, min(WIDTHS))
+    by_default = WIDTHS[listed] * 2 ** (listed - dice)  # it doubles with each die below the table
+    width = by_default * simulations // SIMULATIONS[2]
     return int(width) if width >= NARROWEST else 0
 
 
@@ -94,8 +96,8 @@ def search(
     for played in np.unique(moves[running]).tolist():
         rows = np.flatnonzero(running & (moves == played))
         part, rounds = Choices(*(array[rows] for array in choices)), played // game.players
-        width = _width(game, DICE * game.players - played, simulations) * player.determinizes
-        if width:
+        width = _width(game, DICE * game.players - played, simulations)
+        if width and player.determinizes:
             weigh_rows(*part, seed, player, 0.0)  # in a game that is decided, the network's move wins the tie
             solver.sample(part, seed, width, all_values)
         else:

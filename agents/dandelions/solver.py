@@ -35,7 +35,8 @@ MAX_DICE = 16  # in both hands; with more, no budget that one would wait for is 
 MAX_POSITIONS = 10**10
 _SAME_SHARE = 1e-6
 _POSITIONS_A_LOOK = 2**22  # between two looks for Ctrl-C
-_EVERY_ROLL = 2**60  # a width that no number of Puffs brings down to a sample
+_UNLIMITED = 2**60  # as a width, no number of Puffs brings it down to a sample
+_ROLLS_TO_VALUE = 16  # the least on which a move is valued, where a few may do to choose one
 _NARROWING = 5  # a later Puff gets this many times fewer rolls, as it is met again in each roll before it
 _GOLDEN_STEP = -0x61C8864680B583EB  # 2**64 over the golden ratio: its multiples spread evenly over the rolls
 
@@ -147,10 +148,23 @@ def _solve_rows(states: Array, shares: Array, dice: int, positions: int, room: R
         room.budget[0] = positions
         room.killers[:] = 0  # so that what fits the budget depends on no other game
         for action in members(states[i].legal[0]):
-            shares[i, action] = _share(room, 0, action, -1.0, 2.0, _EVERY_ROLL, 0)
+            shares[i, action] = _share(room, 0, action, -1.0, 2.0, _UNLIMITED, 0)
         if room.budget[0] < 0:
             for action in members(states[i].legal[0]):
                 shares[i, action] = np.nan
+
+
+@inline
+def _value_moves(room: Room, chosen: int, shares: Array, width: int, key: int) -> None:
+    """Each move's mean share over fresh samples. The sample that chose a move would flatter it."""
+    s, samples = room.stack[0], -(-_ROLLS_TO_VALUE // width)
+    for action in members(s.legal[0]):
+        total = 0.0
+        for number in range(samples):
+            total += _share(room, 0, action, -1.0, 2.0, width, derive(~key, number))
+        shares[action] = total / samples
+    for action in members(s.legal[0]):
+        shares[action] = min(shares[action], shares[chosen])
 
 
 @kernel
@@ -160,20 +174,21 @@ def _sample_rows(
     for i in range(len(states)):
         s, favourite, key = states[i], actions[i], core.move_key(states[i], seed)
         room.stack[0] = s
-        room.budget[0] = MAX_POSITIONS
-        top = shares[i, favourite] = _share(room, 0, favourite, -1.0, 2.0, width, key)
+        room.budget[0] = _UNLIMITED
+        top = _share(room, 0, favourite, -1.0, 2.0, width, key)
         for action in members(minus(s.legal[0], favourite)):
-            if all_values or top < 1 - _SAME_SHARE:
-                share = _share(room, 0, action, -1.0 if all_values else top, 2.0, width, key)
+            if top < 1 - _SAME_SHARE:
+                share = _share(room, 0, action, top, 2.0, width, key)
                 if share > top + _SAME_SHARE:
                     top, actions[i] = share, action
-                shares[i, action] = min(share, top)
+        if all_values:
+            _value_moves(room, actions[i], shares[i], width, key)
 
 
 def sample(choices: Choices, seed: int, width: int, all_values: bool) -> None:
     """Search running games to the end, on at most `width` rolls of a Puff. A tie keeps the move in `choices`.
 
-    Without `all_values`, only the best move's value is more than a bound, which is several times quicker.
+    Only `all_values` writes values, which takes many times longer. None is above the chosen move's.
     """
     _sample_rows(*choices, seed, width, all_values, _new_room(choices.states.dtype))
 

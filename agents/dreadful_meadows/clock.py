@@ -6,9 +6,8 @@ from ...envs.dreadful_meadows.state import EMPTY, GUMMY, NINA, NOT_TRIGGERED, ST
 from ...envs.engine.core import State
 from ..value import afterstates
 
-_STRAY_PATCHES = (
-    2  # for each Patch of a set, so many lie in the Sour opponent's other stacks when she ends it
-)
+# For each Patch of a set, about so many lie in the Sour opponent's other stacks when she ends the game.
+_STRAY_PATCHES = 2
 
 
 @afterstates.is_last_turn.implement(*STATES)
@@ -42,7 +41,8 @@ def likely_turns(s: State) -> int:
         held, tallest = held + s.sour_stacks[kind], max(tallest, s.sour_stacks[kind])
     sets = s.harvesters_left - 1
     lacking = max(sets * s.sour_set + _STRAY_PATCHES * (s.sour_set - 1) - held, 2 * (s.sour_set - tallest))
-    lacking *= sets > 1 or tallest < s.sour_set
+    if sets <= 1 and tallest >= s.sour_set:  # she already holds her last set
+        lacking = 0
     returns = 0 if s.sour == NINA and s.sour_nina_chains else sets  # turns that she spends on returning sets
     by_cards = min(pile_left(s), bag_left(s)) + sour_has_a_set(s) * (returns > 0)
     return int(max(min(lacking + returns, by_cards), 1))

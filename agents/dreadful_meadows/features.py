@@ -50,7 +50,7 @@ from ...envs.engine import core
 from ...envs.engine.core import Array, State
 from ..value import afterstates
 from ..value.features import as_record
-from ..value.network import Activations
+from ..value.network import BY_RULE_OF_THUMB, Activations
 from . import heuristics  # noqa: F401 (registers the count of turns that rollouts ask for)
 from .cards import describe_hand, describe_pile
 from .clock import is_last_turn
@@ -115,9 +115,9 @@ def _play_through(s: State, m: Meadow, verb: int, target: int, way: int) -> int:
             kinds = _withholdings(s, m)
             verb, target, ways = WITHHOLD, first(s.fresh & m.of_kind[nth(kinds, way)]), count(kinds)
         elif s.phase == CHOOSING_CANDY:
-            verb, target, ways = CANDY, best_candy(s, m), 1
+            verb, target, ways = CANDY, best_candy(s, m), BY_RULE_OF_THUMB
         elif s.phase == PAYING:
-            verb, target, ways = PAY, best_payment(s, m), 1
+            verb, target, ways = PAY, best_payment(s, m), BY_RULE_OF_THUMB
         else:
             return ways
 
@@ -244,6 +244,7 @@ def describe(before: State, action: int, s: State, activations: Activations) -> 
     s.scores[s.seat] = score(m)
     for place in range(s.players):
         activations.leads[place] = _standing(s, core.seat_after(s.seat, place, s.players))
+    activations.built = count(m.harvesters) + _A_PATCH_BUILT * (m.size + _waiting(s))
     only_feeding = s.phase == TURN and s.acted and s.waiting[0] == EMPTY and not some(s.retrievable)
     activations.exact = is_last_turn(s) and (verb == END or (only_feeding and not out.card_coming))
     if activations.exact:
@@ -270,7 +271,6 @@ def describe(before: State, action: int, s: State, activations: Activations) -> 
     describe_means(m, m.money - s.owed, out)
     if reads_patterns:
         describe_prospects(s, m, out)
-    activations.built = count(m.harvesters) + _A_PATCH_BUILT * (m.size + _waiting(s))
     if s.players > 1:
         describe_lead(s, out)
         activations.leads[0] += _urgency(s, m)

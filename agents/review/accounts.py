@@ -8,13 +8,15 @@ overrates most. So a turn costs what the game then shows: the fall in the seat's
 
 import itertools
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
 from ...envs.engine.core import Array
 
 HINDSIGHT = 3  # how many of a seat's earlier turns a turn can correct
+
+Ending: TypeAlias = Literal["finished", "unfinished", "truncated", "forfeited"]
 
 
 class Judgement(NamedTuple):
@@ -41,14 +43,14 @@ def _by_move(running_sums: Array) -> Array:
 
 
 class Totals(NamedTuple):
-    """An adviser that cannot compare two positions gives no `luck`, `expected` or `result`."""
+    """`luck` needs an adviser that can compare two positions, and `expected` and `result` a result's unit."""
 
     unit: str
     mistakes: Array  # (moves + 1, players): the sums at the opening and after each move
     luck: Array | None  # likewise
     expected: Array | None  # (players,): before the deal
-    result: Array | None  # (players,): or the prospects, if the game is unfinished
-    finished: bool = False
+    result: Array | None  # (players,): or the prospects, if the game is unfinished or forfeited
+    ending: Ending = "unfinished"
     win_points: float = 0.0  # what a win adds to a lead in points
     points_mistakes: Array | None = None  # like `mistakes`, of the judgements `in_points`
 
@@ -67,10 +69,11 @@ class Totals(NamedTuple):
         sums: dict[str, Array | None] = {"mistakes": mistakes, "rivals_mistakes": rivals}
         sums |= dict.fromkeys(("luck", "deal_luck", "expected", "result", "unexplained"))
         sums["points_mistakes"] = None if self.points_mistakes is None else self.points_mistakes[-1]
+        if self.luck is not None:
+            sums |= {"luck": self.luck[-1], "deal_luck": self.luck[0]}
         if self.luck is not None and self.expected is not None and self.result is not None:
             explained = self.expected + self.luck[-1] - mistakes + rivals
-            sums |= {"luck": self.luck[-1], "deal_luck": self.luck[0], "expected": self.expected}
-            sums |= {"result": self.result, "unexplained": self.result - explained}
+            sums |= {"expected": self.expected, "result": self.result, "unexplained": self.result - explained}
         return [
             {name: None if values is None else float(values[seat]) for name, values in sums.items()}
             for seat in range(players)
@@ -106,17 +109,24 @@ def _running_sums(judgements: Sequence[Judgement], losses: Array, players: int) 
     return by_seat.cumsum(axis=0)
 
 
-def charged(unit: str, judgements: Sequence[Judgement], players: int) -> Totals:
-    """The totals of an adviser that can only rank the moves of one position."""
+def _running_luck(judgements: Sequence[Judgement], deal_luck: list[float]) -> Array:
+    return np.array([deal_luck, *(judged.luck for judged in judgements)]).cumsum(axis=0)
+
+
+def charged(
+    unit: str, judgements: Sequence[Judgement], players: int, deal_luck: list[float] | None
+) -> Totals:
+    """The totals of an adviser whose figures cannot be held to a result."""
     charges = np.array([judged.charge for judged in judgements])
-    return Totals(unit, _running_sums(judgements, charges, players), None, None, None)
+    luck = None if deal_luck is None else _running_luck(judgements, deal_luck)
+    return Totals(unit, _running_sums(judgements, charges, players), luck, None, None)
 
 
 def settled(
     unit: str, judgements: Sequence[Judgement], expected: Array, deal_luck: Array, result: Array
 ) -> Totals:
     """The totals in hindsight. A turn's cost is shared among its moves as their charges are."""
-    luck = np.array([deal_luck, *(judged.luck for judged in judgements)]).cumsum(axis=0)
+    luck = _running_luck(judgements, deal_luck.tolist())
     losses, turns = np.array([judged.charge for judged in judgements]), turns_of(judgements)
     ends = [turn.moves.stop for turn in turns]
     prospects = [expected + deal_luck, *(judgements[end - 1].prospects or result for end in ends)]

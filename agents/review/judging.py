@@ -4,6 +4,7 @@ The luck of a draw is the value after it, less the mean value after the draws th
 Both are judged alike, so luck averages zero whatever the adviser's faults.
 """
 
+import functools
 import itertools
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -11,17 +12,14 @@ from typing import Any
 import numpy as np
 
 from ...envs import Game, States, View, replay
-from ...envs.compiler.jit import kernel
 from ...envs.engine.core import Array
 from ...envs.records.format import located
 from ..base import Agent
-from ..parts import HEURISTICS
-from ..search.heuristics import turns_played
 from ..value.agent import Value
 from ..value.champion import Champion
 from ..value.levels import Hard
 from ..value.loading import NetworkAgent
-from .accounts import Judgement, Totals, charged, settled
+from .accounts import Ending, Judgement, Totals, charged, settled
 from .advice import chosen_move, move_values, unit_of
 from .prospects import prospects, win_points_of
 from .units import POINTS, PROBABILITY, WIN_SHARE
@@ -35,9 +33,19 @@ class NoValuesError(ValueError):
     """The adviser plays, but does not say what it thinks of the moves."""
 
 
-@kernel
-def _turns_played(states: Array) -> int:
-    return turns_played(states[0])
+def _turns_played(position: States) -> int:
+    """A game whose turns take several moves counts them."""
+    return int(position.outcome().get("turns", position.moves[0]))
+
+
+def _is_forfeited(position: States) -> bool:
+    return "forfeiter" in position.outcome()
+
+
+def _ending(last: States) -> Ending:
+    if _is_forfeited(last):
+        return "forfeited"
+    return "truncated" if last.truncated[0] else "finished" if last.done[0] else "unfinished"
 
 
 def _quick_twin(agent: Agent, game: Game, unit: str) -> Agent:
@@ -69,11 +77,11 @@ class Review:
         self._compares = self.unit != PROBABILITY  # a policy ranks the moves of one position, and no more
         self._twin = _quick_twin(agent, opening.game, self.unit)
         self._in_points = _review_in_points(agent, opening, self.unit)
-        HEURISTICS.of(opening.game)  # which counts the game's turns
         self._deal_luck = self._luck(opening, deals)
-        self._opening = (
-            self._balanced(self._mean_prospects(self._samples(opening))) if self._compares else None
-        )
+        self._opening = None  # each seat's value, if the unit is one that a result has too
+        if self.unit in (POINTS, WIN_SHARE):
+            starts = deals if _is_forfeited(opening) else self._samples(opening)
+            self._opening = self._balanced(self._mean_prospects(starts))
 
     def _values(self, position: States) -> dict[str, float]:
         if values := move_values(self._agent, position):
@@ -107,7 +115,7 @@ class Review:
         if not self._compares:
             return None
         nothing_drawn = (possible.observations == actual.observations).all()
-        if nothing_drawn or "forfeiter" in actual.outcome():  # giving up is no bad luck
+        if nothing_drawn or _is_forfeited(actual):  # giving up is no bad luck
             return [0.0] * self._players
         luck = self._mean_prospects(self._samples(actual)) - self._mean_prospects(possible)
         # Among rivals the gains add up to nothing, so what the estimates have in common is noise.
@@ -118,36 +126,47 @@ class Review:
         played, better = (self._mean_prospects(self._samples(position, each)) for each in (move, best))
         return float((better - played)[position.seats[0]])
 
+    def _prospects_after(self, before: States, move: str, after: States) -> list[float] | None:
+        """If the move ends a turn. A forfeit is no part of it, so the game is judged as if it went on."""
+        if self._opening is None:
+            return None
+        if _is_forfeited(after):
+            return list(map(float, self._balanced(self._mean_prospects(self._samples(before, move)))))
+        ends_turn = _turns_played(after) > _turns_played(before)
+        return list(map(float, self._prospects(after))) if ends_turn else None
+
     def judge(self, before: States, move: str, after: States) -> Judgement:
         values = self._values(before)
-        best = top = next(iter(values))
+        top = next(iter(values))
+        own = functools.cache(lambda: chosen_move(self._agent, before))
         # A search may play another move than the one that it values most, and its own is no mistake.
-        own = chosen_move(self._agent, before) if move != top or self._in_points else top
-        if move != top and own in values:
-            best = own
+        best = own() if move != top and own() in values else top
         value = values[move] if move in values else values[best] - self._shortfall(before, move, best)
         charge = max(values[best] - value, 0.0)
         luck = self._luck(after, self._samples(before, move))
-        turn = _turns_played(before._records) + 1
-        ends_turn = self._compares and _turns_played(after._records) >= turn
-        ahead = self._prospects(after).tolist() if ends_turn else None
+        ahead = self._prospects_after(before, move, after)
         in_points = self._in_points.judge(before, move, after) if self._in_points else None
-        if in_points and (values[top] > LOST or move == own):
+        if in_points and (values[top] > LOST or move == own()):
             in_points = in_points._replace(best=move, charge=0.0)
-        seat = int(before.seats[0])
+        seat, turn = int(before.seats[0]), _turns_played(before) + 1
         return Judgement(seat, move, value, best if charge else move, charge, luck, turn, ahead, in_points)
 
     def totals(self, judgements: Sequence[Judgement], last: States) -> Totals:
         """Of all the moves so far, which have led to `last`."""
         if self._opening is None:
-            return charged(self.unit, judgements, self._players)
+            return charged(self.unit, judgements, self._players, self._deal_luck)
+        if not _is_forfeited(last):
+            result = self._prospects(last)
+        else:
+            result = np.array(judgements[-1].prospects) if judgements else self._opening
         deal_luck = np.array(self._deal_luck)
-        totals = settled(self.unit, judgements, self._opening - deal_luck, deal_luck, self._prospects(last))
+        totals = settled(self.unit, judgements, self._opening - deal_luck, deal_luck, result)
         if self._in_points:
             in_points = [judged.in_points for judged in judgements if judged.in_points]
             totals = totals._replace(points_mistakes=self._in_points.totals(in_points, last).mistakes)
-        win_points = win_points_of(self._agent, last.game, self.unit)
-        return totals._replace(finished=bool(last.done[0]), win_points=win_points)
+        return totals._replace(
+            ending=_ending(last), win_points=win_points_of(self._agent, last.game, self.unit)
+        )
 
 
 def review_record(record: Mapping[str, Any], agent: Agent) -> tuple[list[Judgement], Totals]:
@@ -158,4 +177,4 @@ def review_record(record: Mapping[str, Any], agent: Agent) -> tuple[list[Judgeme
             review.judge(before, before.move_text(before.parse_move(move)), after)
             for move, (before, after) in zip(record["moves"], itertools.pairwise(positions), strict=True)
         ]
-    return judgements, review.totals(judgements, positions[-1])
+        return judgements, review.totals(judgements, positions[-1])

@@ -6,6 +6,9 @@ from typing import NamedTuple
 from .accounts import Judgement, Totals, turns_of
 from .units import POINTS, WIN_SHARE, amount, explained, figure, shows
 
+_UNEXPLAINED = "What is unexplained is the adviser's own error, or play that is better than it knows."
+_TRUNCATED = "The game was cut short by its limit of rounds. What that cost counts as unexplained."
+
 
 class Mistake(NamedTuple):
     """A turn that cost something, shown by its worst move."""
@@ -19,8 +22,10 @@ class Mistake(NamedTuple):
 def notes(totals: Totals, names: Sequence[str]) -> list[str]:
     """What goes under the account."""
     lines = [explained(totals.unit, len(names), totals.win_points)]
-    if totals.luck is not None:
-        lines.append("What is unexplained is the adviser's own error, or play that is better than it knows.")
+    if totals.result is not None:
+        lines.append(_TRUNCATED if totals.ending == "truncated" else _UNEXPLAINED)
+    if totals.ending == "forfeited":
+        lines.append("The game was forfeited, so the account stops just before that.")
     if totals.points_mistakes is not None:
         lines += [
             f"Once the game was lost, {name} gave up {amount(points, POINTS)} more."
@@ -37,15 +42,17 @@ def account(totals: Totals) -> dict[str, list[str]]:
     def line(key: str, sign: int = 1, signed: bool = True) -> list[str]:
         return [figure(sign * (seat[key] or 0), unit, signed) for seat in seats]
 
-    if totals.luck is None:
-        return {"Mistakes": line("mistakes", -1)}
+    if totals.result is None:
+        return ({} if totals.luck is None else {"Luck": line("luck")}) | {"Mistakes": line("mistakes", -1)}
     is_lead = len(seats) > 1 and unit != WIN_SHARE
     lines = {"Expected": line("expected", signed=is_lead), "Luck": line("luck")}
     lines["Mistakes"] = line("mistakes", -1)
     if len(seats) > 1:
         lines["Rivals' mistakes"] = line("rivals_mistakes")
     lines["Unexplained"] = line("unexplained")
-    lines["Result" if totals.finished else "Outlook"] = line("result", signed=is_lead)
+    lines["Result" if totals.ending in ("finished", "truncated") else "Outlook"] = line(
+        "result", signed=is_lead
+    )
     return lines
 
 

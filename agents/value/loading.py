@@ -94,9 +94,9 @@ class NetworkAgent(CompiledAgent):
         """The game's network, and how many features it reads."""
         key = game.env_id, str(game.options)
         if key not in self._networks:
-            newest, weights = VALUE_FEATURES.of(game).DESIGNS[-1], self._weights_for(game)
+            designs, weights = VALUE_FEATURES.of(game).DESIGNS, self._weights_for(game)
             weights.check(KIND, game)
-            if design_of(game, weights) != newest:
+            if design_of(game, weights) == designs[0] != designs[-1]:  # only the first lacks the rules
                 refuse_new_rules(weights, game)
             warn_if_untrained(weights, game)
             # Only the last is kept, as each takes megabytes.

@@ -15,6 +15,7 @@ from ...envs.compiler.memory import CACHE_LINE, clear, copy, record
 from ...envs.compiler.simd_floats import add_scaled, differences, load, rectify, store
 from ...envs.engine.core import MAX_SEATS, WORD, Array
 
+BY_RULE_OF_THUMB = -1  # as `follow_ups`: one way was taken, which need not be the best
 OUTPUTS = MAX_SEATS
 POINTS_AN_OUTPUT = 20.0
 NO_CONTEXT = -1

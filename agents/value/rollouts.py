@@ -11,7 +11,7 @@ from ...envs.engine.core import RUNNING, Array, State
 from ..search.heuristics import turns_played
 from . import afterstates
 from .afterstates import Evaluator
-from .network import forget
+from .network import BY_RULE_OF_THUMB, forget
 
 SAME_VALUE = 1e-3  # points. Rollouts that end a turn this close have reached one position by another order
 _LAST_TURN_FUTURES = 4  # for a move of the last turn after which something is drawn
@@ -70,9 +70,10 @@ def try_move(player: Player, s: State, action: int, turns: int, future: int) -> 
 
 @inline
 def _final_score(player: Player, s: State, action: int, key: int) -> float:
-    """What a move of the last turn leads to by the rules."""
+    """The score by the rules after a move of the last turn, with the rest of the turn played out."""
     value = afterstates.evaluate(player.onward, s, action)
-    if player.onward.activations[0].exact:
+    activations = player.onward.activations[0]
+    if activations.exact and activations.follow_ups != BY_RULE_OF_THUMB:
         return value
     total = try_move(player, s, action, 1, derive(key, 0))
     if core.draws(player.state[0]) == core.draws(s) or not player.determinizes:

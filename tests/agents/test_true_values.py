@@ -42,3 +42,19 @@ def test_two_rivals_see_one_game_alike():
         later = np.nanmax(value.values(envs.View(after(states, value, 1))), axis=1)
         gaps += list((before + later)[states.seats != seats])
     assert len(gaps) > 50 and abs(np.mean(gaps)) < 2
+
+
+def test_the_dandelions_champion_is_not_sure_on_a_few_rolls():
+    """With 14 dice left, another seed draws other rolls."""
+    view = envs.View(after(envs.States.lanes(envs.game("dandelions"), 12, 1), agents.load("value"), 8))
+    one, other = (np.nanmax(agents.load("champion", seed).values(view), axis=1) for seed in (0, 1))
+    assert 0 < abs(one - other).mean() < 0.08
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [("dreadful_meadows", {"confectioners": ["plain", "jack"]}), ("sour_solo", {"sour_set": 3})],
+)
+def test_the_shipped_values_play_house_rules(name, options):
+    view = envs.View(envs.States.lanes(envs.game(name, **options), 2, 0))
+    assert np.isfinite(agents.load("value").values(view)).any(axis=1).all()

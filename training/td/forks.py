@@ -72,20 +72,21 @@ def _value_after(turn: int, moves: Array, result: float) -> float:
 def _fill_fork(fork: State, evaluator: Evaluator, forking: Forking, moves: Array, result: float) -> bool:
     """Fork at the first of `moves`. False if the rules alone value one of the two."""
     s, rollout, activations = forking.states[0], forking.states[1], evaluator.activations[0]
-    leads = 0.0  # the second move's, less the first's
+    lead_gap = 0.0  # the first move's lead, less the second's
     for side, action in enumerate((moves[0].action, moves[0].other)):
         afterstates.evaluate(evaluator, s, action)
         if activations.exact:
             return False
         copy(fork.features[side], activations.features)
-        fork.context, leads = activations.context, activations.leads[0] - leads
+        fork.context = activations.context
+        lead_gap += -activations.leads[0] if side else activations.leads[0]
 
     forking.states[1] = s
     value, turn = roll_out(evaluator, rollout, moves[0].other, 1), turns_played(s)
     if abs(value - _value_after(turn, moves, result)) > SAME_VALUE:
         turn += (forking.turns - 1) * s.players
         value = play_on(evaluator, rollout, s.seat, turn, value)
-    fork.target = (_value_after(turn, moves, result) - value + leads) / POINTS_AN_OUTPUT
+    fork.target = (_value_after(turn, moves, result) - value - lead_gap) / POINTS_AN_OUTPUT
     return True
 
 

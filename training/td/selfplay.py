@@ -167,7 +167,8 @@ def play_lane(
     """
     tally, s = tallies[0], game[0]
     tally.games = tally.samples = tally.forks = tally.moves = tally.points = 0
-    while tally.samples + LONGEST_GAME <= len(samples):
+    # A game that the rules decide from its first move gives no sample.
+    while max(tally.samples, tally.games) + LONGEST_GAME <= len(samples):
         game[0] = templates[below(derive(deal[2], tally.episodes), len(templates))]
         core.start(s, deal[0], deal[1], deal[2], tally.episodes)
         room = samples[tally.samples : tally.samples + LONGEST_GAME]

@@ -59,7 +59,7 @@ class TdSettings:
         200, "The most moves in such an opening. Its length is drawn evenly.", 1, 10_000
     )
     loose_temperature: float = setting(2.0, "Its highest temperature, in points, drawn likewise.", high=100)
-    forks: float = setting(0.0, "The share of close choices at which another move is played on too.", high=1)
+    forks: float = setting(0.0, "The share of close choices that are forked, after the bonus.", high=1)
     fork_turns: int = setting(2, "The mover's turns for which both moves are played on.", 1, 1000)
     fork_temperature: float = setting(
         0.5, "A move that looks this many points worse is e times rarer.", 0.001, 100
@@ -168,7 +168,7 @@ class TdTrainer(Trainer):
         opponent = learner if self._opponent is None else new_evaluator(game, self._opponent)
         loose = float(settings.loose_games), settings.loose_moves, float(settings.loose_temperature)
         forking = Forking(
-            float(settings.forks),
+            0.0 if bonus else float(settings.forks),  # a finished rollout would lack the bonus
             float(settings.fork_temperature),
             settings.fork_turns,
             moves=np.zeros(2 * LONGEST_GAME, MOVE),
@@ -195,7 +195,7 @@ class TdTrainer(Trainer):
         mean = self._player.view(np.float32)
         mean += (1 - self.settings.smoothing) * (network.view(np.float32) - mean)
         errors = {"error_points": squared} | ({"fork_error_points": forks_squared} if len(forks) else {})
-        return {name: POINTS_AN_OUTPUT * math.sqrt(np.mean(each)) for name, each in errors.items()}
+        return {name: POINTS_AN_OUTPUT * math.sqrt(np.mean(each or 0)) for name, each in errors.items()}
 
     def _revive(self) -> None:
         updates = int(self._optimiser.updates[0])
@@ -216,7 +216,8 @@ class TdTrainer(Trainer):
         samples = self._shuffled("samples", self._samples.shape[1], _RUN_OF_SAMPLES, random)
         forks = self._shuffled("forks", self._forks.shape[1], 1, random)
         updates = max(len(samples) // self.settings.batch, 1)
-        return zip(np.array_split(samples, updates), np.array_split(forks, updates), strict=True)
+        if len(samples):
+            yield from zip(np.array_split(samples, updates), np.array_split(forks, updates), strict=True)
 
     def weights(self) -> Weights:
         return loading.to_weights(self.setup.game, self._player, self.settings.house_rules > 0)

@@ -70,9 +70,10 @@ def _loss(match: Match, mistake: report.Mistake) -> dict[str, Any]:
     return {**where, "loss": loss, "size": size, **sides}
 
 
-def _skill_and_luck(match: Match, review: Review, listed: list[int]) -> dict[str, Any]:
+def _skill_and_luck(match: Match, review: Review, listed: list[int], catalogue: Catalogue) -> dict[str, Any]:
     judgements = [match.judgements[number] for number in range(len(match.moves))]
-    totals = review.totals(judgements, match.positions[len(judgements)])
+    with catalogue.consulting(catalogue.adviser):
+        totals = review.totals(judgements, match.positions[len(judgements)])
     costliest = report.costliest(judgements, totals, set(listed))[:_LOSSES_SHOWN]
     return {
         "seats": [{"name": name, **sums} for name, sums in zip(match.names, totals.by_seat(), strict=True)],
@@ -100,5 +101,5 @@ def review(match: Match, catalogue: Catalogue) -> dict[str, Any]:
         "done": max(len(listed) - remaining, 0),
         "total": len(listed),
         "progress": 1 - remaining / max(len(numbers), 1),
-        **({"losses": []} if remaining else _skill_and_luck(match, found, listed)),
+        **({"losses": []} if remaining else _skill_and_luck(match, found, listed, catalogue)),
     }

@@ -121,6 +121,33 @@ def test_a_forfeit_is_no_bad_luck(moves):
     assert found.luck[-1] == (found.luck[-2] if moves else 0)
 
 
+@pytest.mark.parametrize("moves", [0, 9])
+def test_the_account_of_a_forfeited_game_stops_before_the_forfeit(moves):
+    record = played(envs.game("sour_solo"), "easy", 1)[0][0]
+    record |= {"moves": record["moves"][:moves], "result": {"ended_by": "forfeit"}}
+    (found,) = totals([record], "value")
+    (seat,) = found.by_seat()
+    assert min(seat["expected"], seat["result"]) > 60 and abs(seat["unexplained"]) < 5
+    assert "Outlook" in report.account(found) and "forfeited" in report.notes(found, "a")[-1]
+
+
+class Ranks(Value):
+    """Its values only put the moves in order."""
+
+    def values(self, view):
+        values = super().values(view)
+        return values - np.nanmax(values, axis=1, keepdims=True)
+
+    def value_unit(self, view):
+        return "value"
+
+
+def test_an_adviser_with_a_unit_of_its_own_keeps_its_charges_and_is_held_to_no_result():
+    judgements, found = review_record(played(envs.game("dandelions"), "random", 1)[0][0], Ranks())
+    assert found.losses.tolist() == pytest.approx([judged.charge for judged in judgements])
+    assert found.losses.any() and list(report.account(found)) == ["Luck", "Mistakes"]
+
+
 class Narrow(Value):
     """Values only its own move."""
 

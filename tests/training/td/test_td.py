@@ -221,3 +221,8 @@ def test_a_share_of_the_games_has_house_rules():
     assert set(varied._templates["sour_set"]) == {2, 3, 4, 5, 6}
     assert 0.5 <= (varied._templates == game.template).mean() < 0.6
     assert untrained_options(varied.weights(), envs.game(game, sour="plain", cards="dear")) == ["cards"]
+
+
+def test_a_game_that_the_rules_decide_from_its_first_move_does_not_hang_a_round():
+    each = trainer("sour_solo", max_rounds=1)
+    assert each.advance(1.0).steps > 0 and each._tallies["games"].max() <= each.settings.samples

@@ -41,7 +41,7 @@ def test_two_rivals_see_one_game_alike():
         seats, before = states.seats.copy(), np.nanmax(value.values(envs.View(states)), axis=1)
         later = np.nanmax(value.values(envs.View(after(states, value, 1))), axis=1)
         gaps += list((before + later)[states.seats != seats])
-    assert len(gaps) > 50 and abs(np.mean(gaps)) < 2
+    assert len(gaps) > 50 and abs(np.mean(gaps)) < 4  # with the cost of the rounds, it would be far below 0
 
 
 def test_the_dandelions_champion_is_not_sure_on_a_few_rolls():

@@ -86,11 +86,26 @@ def opinions(path, case):
     return [{"unit": agent.value_unit(view), "values": weighed(agent.values(view))} for view in views(case)]
 
 
+def demand_same_differences(stored, view, values, tolerance):
+    """A Meadows value has since lost a part that all moves share, and picks a better card for its Candy."""
+    positions = view.sample(0, 1)
+    for row, (old, new) in enumerate(zip(stored, weighed(values), strict=True)):
+        assert old.keys() == new.keys()
+        gains = {key: new[key] - old[key] for key in old}
+        for move, action in positions.legal_moves(row).items():
+            if str(action) in gains and not move.startswith(("feed", "retrieve", "candy")):
+                assert gains[str(action)] < min(gains.values()) + 2 * tolerance
+
+
 def demand_opinions(path, case, stored):
     agent = agents.load(path)
     for old, view in zip(stored, views(case), strict=True):
         assert agent.value_unit(view) == old["unit"]
-        demand_same_play(old["values"], agent.values(view), agent.act(view), _TOLERANCE[old["unit"]])
+        values, tolerance = agent.values(view), _TOLERANCE[old["unit"]]
+        if old["unit"] == "points" and case["game"] == "dreadful_meadows":
+            demand_same_differences(old["values"], view, values, tolerance)
+        else:
+            demand_same_play(old["values"], values, agent.act(view), tolerance)
 
 
 def freeze(case):

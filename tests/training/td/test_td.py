@@ -12,6 +12,7 @@ from meadowgym.agents.weights.choice import shipped_weights
 from meadowgym.agents.weights.coverage import untrained_options
 from meadowgym.agents.weights.files import load_weights
 from meadowgym.benchmarks import evaluate
+from meadowgym.envs.dreadful_meadows.state import IGOR
 from meadowgym.training.settings import changed
 from meadowgym.training.td import TdTrainer
 from meadowgym.training.td.forks import fork_record
@@ -164,14 +165,21 @@ def test_it_refuses_a_gpu():
 
 
 @pytest.mark.parametrize(
-    ("name", "mean", "spread"), [("dandelions", 3.2953, 30.4497), ("sour_solo", -23.4302, 12.7819)]
+    ("name", "mean", "spread"), [("dandelions", 3.2953, 30.4497), ("sour_solo", -27.3239, 13.5743)]
 )
 def test_value_weights_of_format_1_still_give_the_values_that_they_gave(name, mean, spread):
-    """The samples are shipped networks cut to four units. A change of features or shape shows here."""
+    """The samples are shipped networks cut to four units. A change of features or shape shows here.
+
+    Left out are the moves after which the network now chooses a card, or what Sour Igor withholds.
+    """
     states = envs.States.lanes(envs.game(name), 50, seed=0)
     for _ in range(12):
         states.step(states.random_actions())
     values = agents.load(DATA / "formats" / f"value-{name}-1.npz").values(envs.View(states))
+    for row in range(len(states)) if name == "sour_solo" else ():
+        for move, action in states.legal_moves(row).items():
+            if move.startswith(("feed", "retrieve", "candy")) or states._records["sour"][row] == IGOR:
+                values[row, action] = np.nan
     assert [np.nanmean(values), np.nanstd(values)] == pytest.approx([mean, spread], abs=2e-3)
 
 

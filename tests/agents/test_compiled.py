@@ -46,7 +46,7 @@ def test_a_long_playout_heeds_ctrl_c():
 def test_any_weights_give_legal_moves(name, weight, spec):
     view, agent = view_after(name, 4), agents.load(spec)
     agent.act(view)
-    (network,) = agent._networks.values()
+    ((network, _),) = agent._networks.values()
     with np.errstate(all="ignore"):
         network.view(np.float32)[:] *= weight
     assert view.masks[np.arange(len(view)), agent.act(view)].all()

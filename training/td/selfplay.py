@@ -16,10 +16,16 @@ from ...envs.engine.core import NOBODY, RUNNING, Array, State
 from .forks import NO_FORK, Forking, other_action, play_forks
 
 LONGEST_GAME = 2048  # samples; a game that stalls is judged as it stands
-_LOOSE_STREAM = -1  # of a game's tag, whose other streams are its moves'
+_LOOSE_STREAM, _RESTART_STREAM = -1, -2  # of a game's tag, whose other streams are its moves'
 
 # What one lane has done: `episodes` in all, and the rest in the last call.
-TALLY = record(*((name, np.int64) for name in ("episodes", "games", "samples", "forks", "moves", "points")))
+# `games`, `first_moves` and `points` leave out the restarts.
+TALLY = record(
+    *(
+        (name, np.int64)
+        for name in ("episodes", "games", "samples", "forks", "moves", "first_moves", "points")
+    )
+)
 
 
 def sample_record(inputs: int) -> np.dtype[Any]:
@@ -43,9 +49,11 @@ class Players(NamedTuple):
     against_opponent: bool  # if not, the learner has every seat
     temperature: float
     td_lambda: float
-    loose_games: float  # this and the next two are the settings of the same names
+    loose_games: float  # this and the next four are the settings of the same names
     loose_moves: int
     loose_temperature: float
+    restarts: int
+    setback: float
     forking: Forking
 
 
@@ -151,6 +159,44 @@ def _set_targets(s: State, seat: int, place: int, samples: Array, td_lambda: flo
             outcome, last = sample.best_forecasts[judged], False
 
 
+@rule
+def _learn_from_game(
+    s: State, players: Players, learner: int, samples: Array, forks: Array, tally: State
+) -> float:
+    """Play on from `s`, and keep its samples and forks. Return how far it ended below the first forecast."""
+    room, first_move = samples[tally.samples : tally.samples + LONGEST_GAME], s.moves
+    players.forking.states[0] = s
+    kept = _play_game(s, players, learner, room)
+    for seat in range(s.players):
+        for place in range(s.players):
+            _set_targets(s, seat, place, room[: kept + 1], players.td_lambda, players.learner.building_bonus)
+    tally.samples += kept
+    tally.forks += play_forks(players.learner, players.forking, s, forks[tally.forks :])
+    tally.moves += s.moves - first_move
+    return float(room[0].forecasts[0] - afterstates.utility(s, room[0].seat)) if kept else 0.0
+
+
+@inline
+def _has_room(samples: Array, tally: State) -> bool:
+    # A game that the rules decide from its first move gives no sample, so games count too.
+    return bool(max(tally.samples, tally.games) + LONGEST_GAME <= len(samples))
+
+
+@rule
+def _restart(game: Array, players: Players, learner: int, samples: Array, forks: Array, tally: State) -> None:
+    """Go back to positions of the game in `game[0]`, last first, and play each on in a new future."""
+    s, moves = game[0], players.forking.moves
+    length, key = min(s.moves, len(moves)), s.tag
+    for restart in range(players.restarts, 0, -1):
+        if not _has_room(samples, tally):
+            return
+        game[0] = game[1]
+        for move in range(length * restart // (players.restarts + 1)):  # no restart so far has changed these
+            core.play(s, moves[move].action)
+        core.determinize(s, derive(key, _RESTART_STREAM - restart))
+        _learn_from_game(s, players, learner, samples, forks, tally)
+
+
 @kernel
 def play_lane(
     templates: Array,
@@ -163,26 +209,21 @@ def play_lane(
 ) -> None:
     """Play a lane's next episodes until `samples` has no room for another. `deal` lacks the episode.
 
-    Each is played by the rules of one of the templates.
+    Each is played by the rules of one of the templates. `game` is room for a state and its opening.
     """
     tally, s = tallies[0], game[0]
-    tally.games = tally.samples = tally.forks = tally.moves = tally.points = 0
-    # A game that the rules decide from its first move gives no sample.
-    while max(tally.samples, tally.games) + LONGEST_GAME <= len(samples):
+    tally.games = tally.samples = tally.forks = tally.moves = tally.first_moves = tally.points = 0
+    while _has_room(samples, tally):
         game[0] = templates[below(derive(deal[2], tally.episodes), len(templates))]
         core.start(s, deal[0], deal[1], deal[2], tally.episodes)
-        room = samples[tally.samples : tally.samples + LONGEST_GAME]
+        game[1] = s
         learner = tally.episodes % s.players if players.against_opponent else NOBODY
-        players.forking.states[0] = s
-        kept = _play_game(s, players, learner, room)
+        is_loose = _loose_opening(s, players)[0] > 0
+        setback = _learn_from_game(s, players, learner, samples, forks, tally)
         for seat in range(s.players):
             tally.points += s.scores[seat]
-            for place in range(s.players):
-                _set_targets(
-                    s, seat, place, room[: kept + 1], players.td_lambda, players.learner.building_bonus
-                )
         tally.episodes += 1
         tally.games += 1
-        tally.samples += kept
-        tally.forks += play_forks(players.learner, players.forking, s, forks[tally.forks :])
-        tally.moves += s.moves
+        tally.first_moves += s.moves
+        if setback > players.setback and not is_loose:
+            _restart(game, players, learner, samples, forks, tally)

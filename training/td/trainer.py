@@ -40,6 +40,7 @@ _COOLING_SHARE = 0.5  # the last part of a run, over which the temperature falls
 _DEPENDENT_SETTINGS = {
     "building_bonus": ("building_share",),
     "loose_games": ("loose_moves", "loose_temperature"),
+    "restarts": ("setback",),
     "forks": ("fork_turns", "fork_temperature", "fork_weight"),
 }
 _RUN_OF_SAMPLES = 16  # stay together in an update: they differ in few features, which is quicker
@@ -59,6 +60,10 @@ class TdSettings:
         200, "The most moves in such an opening. Its length is drawn evenly.", 1, 10_000
     )
     loose_temperature: float = setting(2.0, "Its highest temperature, in points, drawn likewise.", high=100)
+    restarts: int = setting(0, "Positions of a game with a setback that are played on again.", 0, 1000)
+    setback: float = setting(
+        15.0, "The points by which such a game ends below its first forecast.", high=1000
+    )
     forks: float = setting(0.0, "The share of close choices that are forked, after the bonus.", high=1)
     fork_turns: int = setting(2, "The mover's turns for which both moves are played on.", 1, 1000)
     fork_temperature: float = setting(
@@ -159,12 +164,15 @@ class TdTrainer(Trainer):
         )
         errors = self._learn(rate, progress)
 
-        games, moves, points = (int(self._tallies[name].sum()) for name in ("games", "moves", "points"))
-        return Slice(moves, {"score": points / games / game.players, "moves_a_game": moves / games} | errors)
+        games, length, points = (
+            int(self._tallies[name].sum()) for name in ("games", "first_moves", "points")
+        )
+        metrics = {"score": points / games / game.players, "moves_a_game": length / games}
+        return Slice(int(self._tallies["moves"].sum()), metrics | errors)
 
     def _play(self, first_lane: int, stop: int, bonus: float, temperature: float) -> None:
         game, settings, fixed = self.setup.game, self.settings, self._opponent is not None
-        learner, state = new_evaluator(game, self._player, bonus), game.template.copy()
+        learner, state = new_evaluator(game, self._player, bonus), np.repeat(game.template, 2)
         opponent = learner if self._opponent is None else new_evaluator(game, self._opponent)
         loose = float(settings.loose_games), settings.loose_moves, float(settings.loose_temperature)
         forking = Forking(
@@ -172,9 +180,10 @@ class TdTrainer(Trainer):
             float(settings.fork_temperature),
             settings.fork_turns,
             moves=np.zeros(2 * LONGEST_GAME, MOVE),
-            states=np.repeat(state, 2),
+            states=state.copy(),
         )
-        players = Players(learner, opponent, fixed, temperature, float(settings.td_lambda), *loose, forking)
+        starts = *loose, settings.restarts, float(settings.setback)
+        players = Players(learner, opponent, fixed, temperature, float(settings.td_lambda), *starts, forking)
         for lane in range(first_lane, stop):
             deal, outputs = (_TRAIN, self.setup.seed, lane), (self._samples[lane], self._forks[lane])
             play_lane(self._templates, state, deal, players, *outputs, self._tallies[lane:])

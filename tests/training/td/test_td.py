@@ -102,7 +102,9 @@ def test_dead_units_fire_again_and_no_value_changes(name):
 
 def trainer(name, threads=1, **options):
     game = envs.game(name, **options)
-    settings = changed(TdTrainer.default_settings(game), {"forks": 0.1, "loose_games": 0.3})
+    settings = changed(
+        TdTrainer.default_settings(game), {"forks": 0.1, "loose_games": 0.3, "restarts": 2, "setback": 0}
+    )
     return TdTrainer(Setup(game, 7, "cpu", threads), settings)
 
 
@@ -127,7 +129,14 @@ def test_loose_openings_lower_the_score_but_not_the_targets():
     assert samples["strayed"].mean() > 0.1 and abs((targets - samples["forecasts"][:, 0]).mean()) < 0.3
 
 
-@pytest.mark.parametrize("setting", ["fork_turns", "loose_moves"])
+def test_only_games_with_a_setback_are_played_on_again():
+    (never, _), (often, metrics) = (shipped_after_a_round(restarts=4, setback=points) for points in (500, 0))
+    assert (never._tallies["moves"] == never._tallies["first_moves"]).all()
+    assert often._tallies["moves"].sum() > 1.5 * often._tallies["first_moves"].sum()
+    assert 180 < metrics["moves_a_game"] < 260  # the log counts whole games only
+
+
+@pytest.mark.parametrize("setting", ["fork_turns", "loose_moves", "setback"])
 def test_a_setting_that_would_do_nothing_gives_a_warning(setting, tmp_path):
     with pytest.warns(UserWarning, match=f"{setting}.* is 0"):
         training.train("dandelions", algo="td", out=tmp_path, steps=1, evaluations=0, settings={setting: 3})

@@ -57,6 +57,11 @@ class Match:
     def deals(self) -> list[Deal]:
         return [Deal(self.split, self.seed, lane) for lane in self.lanes]
 
+    @property
+    def deal_facts(self) -> list[object]:
+        """Plain values that fix where its games start, and their chance."""
+        return [self.split, self.seed, list(self.lanes)]
+
 
 @dataclass(frozen=True)
 class Played:

@@ -69,7 +69,7 @@ class Store:
 
     def _path(self, shard: Match) -> Path:
         game, players = (shard.game.env_id, shard.game.options), list(map(self._identity, shard.participants))
-        facts = [FORMAT, __version__, _our_code(), game, players, shard.split, shard.seed, list(shard.lanes)]
+        facts = [FORMAT, __version__, _our_code(), game, players, *shard.deal_facts]
         key = hashlib.sha256(json.dumps(facts, sort_keys=True).encode()).hexdigest()[:32]
         return self._folder / f"{key}.npz"
 

@@ -21,7 +21,7 @@ MAX_SEATS = 4
 NOBODY = -1
 RUNNING, TERMINATED, TRUNCATED = range(3)
 WORD = 64
-_CHANCE_STREAM, _TAG_STREAM, _VEIL_STREAM = range(3)
+_CHANCE_STREAM, _TAG_STREAM, _VEIL_STREAM, _POSITION_STREAM = range(4)
 
 
 def common_fields(num_actions: int) -> list[Any]:
@@ -43,6 +43,8 @@ def common_fields(num_actions: int) -> list[Any]:
         ("winners", np.int8),  # one bit a seat
         ("forfeiter", np.int8),
         ("pays_score", np.bool_),  # reward="score"
+        ("from_position", np.bool_),  # the game began at a given position, not at its deal's opening
+        ("first_move", np.int8),  # `moves` at that position, in a game whose rules count them
     ]
 
 
@@ -103,7 +105,9 @@ def _rekey(s: State, key: int) -> None:
 
 @inline
 def _deal_key(s: State) -> int:
-    return derive(derive(derive(derive(0, s.split), s.seed), s.lane), s.episode)
+    """A position may come from the very deal that continues it, so it must not use that chance again."""
+    key = derive(derive(derive(derive(0, s.split), s.seed), s.lane), s.episode)
+    return derive(key, _POSITION_STREAM) if s.from_position else key
 
 
 @inline
@@ -118,6 +122,14 @@ def start(s: State, split: int, seed: int, lane: int, episode: int) -> None:
     s.split, s.seed, s.lane, s.episode = split, seed, lane, episode
     _rekey(s, _deal_key(s))
     deal(s)
+
+
+@inline
+def start_at_position(s: State, split: int, seed: int, lane: int, episode: int) -> None:
+    """Give a position that was just read the future of a deal."""
+    s.split, s.seed, s.lane, s.episode = split, seed, lane, episode
+    _rekey(s, _deal_key(s))
+    shuffle_unseen(s)
 
 
 @inline
@@ -203,7 +215,7 @@ def win_reward(s: State, seat: int) -> float:
 def total_reward(s: State, seat: int) -> float:
     """All that `seat` has been paid so far. A step's reward is the change in this."""
     if s.pays_score:
-        return float(s.scores[seat]) if s.moves > 0 or s.status != RUNNING else 0.0
+        return float(s.scores[seat]) if s.moves > s.first_move or s.status != RUNNING else 0.0
     return win_reward(s, seat)
 
 

@@ -41,6 +41,13 @@ def deal_rows(start: int, stop: int, states: Array, rows: Array, template: Array
 
 
 @kernel
+def position_rows(states: Array, rows: Array, positions: Array, deals: Array) -> None:
+    for i in range(len(rows)):
+        states[rows[i]] = positions[i]
+        core.start_at_position(states[rows[i]], deals[i, 0], deals[i, 1], deals[i, 2], deals[i, 3])
+
+
+@kernel
 def restart_rows(states: Array, rows: Array, template: Array) -> None:
     for i in rows:
         if not core.has_deal(states[i]):  # or all that were redrawn would go on to one and the same game

@@ -131,8 +131,8 @@ class States:
 
     @property
     def moves(self) -> Array:
-        """How many moves have been played."""
-        return self._records["moves"].copy()
+        """How many moves have been played since the opening, or since the position that a game began at."""
+        return np.subtract(self._records["moves"], self._records["first_move"])  # type: ignore[no-any-return]
 
     @property
     def done(self) -> Array:

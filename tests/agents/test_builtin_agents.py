@@ -90,6 +90,31 @@ def test_each_rung_beats_the_one_below(name, options, stronger, weaker):
         assert result.win_share.low > 1 / options["players"]
 
 
+@pytest.mark.parametrize(
+    ("name", "level", "temperature"),
+    [("sour_solo", "medium", 0.7), ("sour_solo", "easy", 1.5), ("dandelions", "medium", 3)],
+)
+def test_value_at_the_temperature_of_a_level_plays_as_that_level(name, level, temperature):
+    view = envs.View(positions(name, {}, games=200))
+    specs = level, f"value:temperature={temperature}", "value", "value:temperature=0"
+    by_level, loose, plain, cold = (agents.load(spec, seed=2).act(view) for spec in specs)
+    assert (loose == by_level).all()
+    assert (cold == plain).all()
+    assert (loose != plain).sum() > 10
+
+
+@pytest.mark.parametrize("text", ["-1", "1001", "nan", "inf", "warm", "true"])
+def test_a_temperature_out_of_range_is_refused(text):
+    with pytest.raises(ValueError, match="temperature must be a number from 0 to 1000"):
+        agents.load(f"value:temperature={text}")
+
+
+@pytest.mark.parametrize("level", ["easy", "medium", "hard", "champion"])
+def test_only_value_takes_a_temperature(level):
+    with pytest.raises(ValueError, match=f"{level} has no option 'temperature'"):
+        agents.load(f"{level}:temperature=0.7")
+
+
 def test_mcts_beats_greedy():
     assert evaluate("dandelions", "mcts", opponent="greedy", games=30, split="validation").win_share.low > 0.5
     assert evaluate("sour_solo", "mcts:simulations=150", games=10, split="validation").score.low > 40

@@ -37,13 +37,19 @@ def _game_options() -> dict[str, Option]:
 
 
 def with_game(function: Callable[..., None]) -> Callable[..., None]:
-    """Give a command the argument GAME and every game option, and pass it the result as `game`."""
+    """Give a command the argument GAME and every game option, and pass it the result as `game`.
+
+    Positions have options of their own, so a command that takes them gets the name and the options as typed.
+    """
     options = _game_options()
 
     @functools.wraps(function)
     def command(game: str, **values: Any) -> None:
         given = {name: values.pop(name) for name in options}
-        function(game=envs.game(game, **given), **values)
+        if values.get("positions") is None:
+            function(game=envs.game(game, **given), **values)
+        else:
+            function(game=game, **given, **values)
 
     command.__doc__ = f"{inspect.getdoc(function)}\n\nGAME is one of {listing(TITLES)}."
     decorated: Callable[..., None] = command
@@ -52,12 +58,20 @@ def with_game(function: Callable[..., None]) -> Callable[..., None]:
     return click.argument("game", type=click.Choice(list(TITLES)), metavar="GAME")(decorated)
 
 
+POSITIONS = click.option(
+    "--positions",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Begin the games at these positions, equally often at each.",
+)
+
+
 def check_outputs(
     *outputs: PathLike | None, reads: Iterable[PathLike | None] = (), agents: Iterable[str | None] = ()
 ) -> None:
     """Before a command's work: each output can be written, and is none of its inputs.
 
-    Those are the files that it `reads`, the files in the specs of `agents`, and any deck among its options.
+    Those are the files that it `reads`, the files in the specs of `agents`, and any deck or positions.
     """
     from ..benchmarks.tournament.participants import files_of
 
@@ -65,7 +79,12 @@ def check_outputs(
     if len({path.resolve() for path in paths}) < len(paths):
         raise ValueError("the outputs must name different files")
     decks = [typed.get(name) for name, option in _game_options().items() if option.kind == "deck"]
-    inputs = [*reads, *decks, *(file for spec in agents if spec for file in files_of(spec))]
+    inputs = [
+        *reads,
+        *decks,
+        typed.get("positions"),
+        *(file for spec in agents if spec for file in files_of(spec)),
+    ]
     refuse_overwriting(paths, (path for path in inputs if isinstance(path, str | Path)))
     for path in paths:
         check_writable_file(path)

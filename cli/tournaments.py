@@ -63,6 +63,8 @@ def with_results(kind: type[Any]) -> Callable[[Callable[..., Any]], Callable[...
         def command(as_json: bool, overwrite: bool = False, **values: Any) -> None:
             paths = {flag: path for flag in flags if (path := values.pop(flag))}
             specs = [values.get("agent"), values.get("opponent"), *values.get("agents", ())]
+            if values.get("weights"):
+                specs.append(f"value:weights={values['weights']}")
             # Whatever an agent prints must not spoil the JSON. Forfeits are reported below.
             with (
                 redirect_stdout(sys.stderr),

@@ -15,6 +15,8 @@ from .engine.states import States
 from .engine.view import View
 from .factories import batch
 from .live.game import LiveGame
+from .positions.files import read_positions, write_positions
+from .positions.format import parse_positions, write_position
 from .records.files import read_records, write_records
 from .records.format import make_record, replay
 from .registry import game
@@ -38,9 +40,11 @@ __all__ = [
     "batch",
     "game",
     "make_record",
+    "read_positions",
     "read_records",
     "register_openspiel",
     "replay",
+    "write_positions",
     "write_records",
 ]
 
@@ -69,3 +73,4 @@ def _svg(states: States) -> str:
 
 
 States._svg = _svg
+States._write_position, States._parse_positions = write_position, parse_positions

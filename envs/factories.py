@@ -2,20 +2,23 @@
 
 import os
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
+
+import numpy as np
 
 from . import registry
 from .engine.batch import Batch
-from .engine.deals import Deal
+from .engine.deals import Deal, first_episodes
 from .engine.game import Game
 from .engine.states import States, check_room_to_step
+from .positions.format import starts_from
 from .records.recorder import Recorder
 
 
 def batch(
     game: str | Game,
-    games: int | Iterable[Deal],
+    games: int | Iterable[Deal] | Iterable[Mapping[str, Any]],
     /,
     *,
     seed: int = 0,
@@ -27,22 +30,32 @@ def batch(
     record: str | os.PathLike[str] | None = None,
     **options: Any,
 ) -> Batch:
-    """Start a number of games, or one for each of a list of deals.
+    """Start a number of games, or one for each of a list of deals or of positions.
 
+    A row that begins at a position returns to it for each later game, with new draws.
     Without `autoreset`, a finished game stays as it is and ignores its actions. With `copy=False`,
     each step overwrites the arrays of the last; `in_place` then writes only what has changed in each
     observation, and makes them read-only. `record` names a file to which each finished game is added.
     Other keywords are the game's options.
     """
-    rules = registry.game(game, **options)
-    if isinstance(games, Iterable) and not isinstance(games, str):
+    if isinstance(games, Mapping):
+        raise ValueError("games must be a number or a list: for one position, give [position]")
+    starts = None
+    if not isinstance(games, Iterable) or isinstance(games, str):
+        states = States.lanes(registry.game(game, **options), games, seed, split, threads)
+    elif (listed := list[Any](games)) and isinstance(listed[0], Mapping):
+        starts = starts_from(listed, game, **options)
+        check_room_to_step(starts.game, len(starts))
+        states = starts._dealt(first_episodes(split, seed, len(starts)), threads)
+    else:
+        rules = registry.game(game, **options)
         if (seed, split) != (0, "train"):
             warnings.warn(
                 "seed and split have no effect on a list of deals, which name their own", stacklevel=2
             )
-        check_room_to_step(rules, len(deals := list(games)))
-        states = States(rules, deals, threads)
-    else:
-        states = States.lanes(rules, games, seed, split, threads)
+        check_room_to_step(rules, len(listed))
+        states = States(rules, listed, threads)
     recorder = None if record is None else Recorder(record, len(states))
-    return Batch(states, bool(autoreset), bool(copy), recorder, bool(in_place))
+    if recorder and starts is not None:
+        recorder.begin_at(np.arange(len(starts)), starts)
+    return Batch(states, bool(autoreset), bool(copy), recorder, bool(in_place), starts)

@@ -33,13 +33,14 @@ def declare(
     narration: str | None = None,
     picture: str | None = None,
     invariants: str | None = None,
+    positions: str | None = None,
 ) -> None:
     """Add a game, whose `rules` are its `Game` class, and give its env id to Gymnasium and PettingZoo."""
     if name in TITLES:
         raise ValueError(f"the game {name} is declared twice")
     TITLES[name] = title
     supply(name, rules=rules, options=options, events=events, invariants=invariants)
-    supply(name, dealer=dealer, narration=narration, picture=picture)
+    supply(name, dealer=dealer, narration=narration, picture=picture, positions=positions)
     adapters, arguments = "meadowgym.envs.adapters", {"game": name}
     if hasattr(pettingzoo, "register"):  # from PettingZoo 1.27; `envs.aec` needs no registry
         pettingzoo.register("aec", env_id(name), entry_point=f"{adapters}.aec:MeadowAECEnv", kwargs=arguments)
@@ -61,6 +62,7 @@ _MEADOWS_PARTS = {
     "narration": f"{_MEADOWS}.narration",
     "picture": f"{_MEADOWS}.picture",
     "invariants": f"{_MEADOWS}.invariants",
+    "positions": f"{_MEADOWS}.positions",
 }
 
 declare(
@@ -73,6 +75,7 @@ declare(
     narration=f"{_DANDELIONS}.narration",
     picture=f"{_DANDELIONS}.picture",
     invariants=f"{_DANDELIONS}.invariants",
+    positions=f"{_DANDELIONS}.positions",
 )
 declare(
     "dreadful_meadows",

@@ -17,6 +17,7 @@ ENVS_LAYERS = [
     ["compiler"],
     ["engine"],
     ["registry", "layout"],
+    ["positions"],
     ["records"],
     ["factories", "drawing", "live"],
     ["adapters", "testing"],

@@ -121,8 +121,8 @@ def test_every_page_can_be_reached_from_the_readme():
 
 
 LIMITS = {
-    "One record, unpacked (a file may hold any number)": "envs.records.files:MAX_RECORD_SIZE",
-    "Lines of one pretty-printed record": "envs.records.files:MAX_RECORD_LINES",
+    "One record, unpacked (a file may hold any number)": "envs.util.json_lines:MAX_SIZE",
+    "Lines of one pretty-printed record": "envs.util.json_lines:MAX_LINES",
     "Nesting in any JSON": "envs.util.formats:MAX_NESTING",
     "A deck's file": "envs.util.sheets:MAX_FILE_BYTES",
     "A workbook, unpacked, without pictures": "envs.util.sheets:MAX_UNPACKED_BYTES",

@@ -10,7 +10,7 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices,
 
 from ..envs import registry
 from ..envs.adapters import display
-from ..envs.adapters.common import Info, fresh_seed
+from ..envs.adapters.common import Info, by_row, fresh_seed
 from ..envs.adapters.learner import Learner, LearnerGames
 from ..envs.adapters.learner_kernel import SAME_STEP
 from ..envs.engine.core import Array
@@ -67,9 +67,9 @@ class MeadowVecEnv(Learner, VecEnv):
         return [self._next_seed] * self.num_envs
 
     def reset(self) -> Array:
-        """Start each lane's next episode, or its first after `seed`, or the deal that `set_options` gave."""
-        deals = enumerate((options or {}).get("deal") for options in self._options)
-        observations = self._open(self._next_seed, {row: deal for row, deal in deals if deal is not None})
+        """Start each lane's next episode, or its first after `seed`, or what `set_options` gave."""
+        deals, positions = by_row(self._options, "deal"), by_row(self._options, "position")
+        observations = self._open(self._next_seed, deals, positions)
         self._next_seed = None
         self._reset_options()
         self.reset_infos = self._running_infos()

@@ -77,7 +77,8 @@ class Review:
         self._compares = self.unit != PROBABILITY  # a policy ranks the moves of one position, and no more
         self._twin = _quick_twin(agent, opening.game, self.unit)
         self._in_points = _review_in_points(agent, opening, self.unit)
-        self._deal_luck = self._luck(opening, deals)
+        was_dealt = not opening._state(0)["from_position"]  # a position is given, so there is no luck in it
+        self._deal_luck = self._luck(opening, deals if was_dealt else opening)
         self._opening = None  # each seat's value, if the unit is one that a result has too
         if self.unit in (POINTS, WIN_SHARE):
             starts = deals if _is_forfeited(opening) else self._samples(opening)

@@ -14,7 +14,8 @@ from ...envs.util.files import PathLike
 from ..tournament.matches import Match
 from ..tournament.participants import enter_all
 from ..tournament.runner import Runner
-from ..tournament.tournaments import DEFAULT_GAMES, ForfeitWarning
+from ..tournament.starts import DEFAULT_GAMES
+from ..tournament.tournaments import ForfeitWarning
 from .labels import labels_of
 from .results import Comparison
 

@@ -1,9 +1,10 @@
 """A match is a fixed list of deals, played with an agent in each seat in turn."""
 
+import hashlib
 import os
 import traceback
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -15,13 +16,17 @@ from ...agents.custom import CustomAgent
 from ...envs import Deal, Game, IllegalMoveError, States, View, make_record
 from ...envs.compiler.interrupts import raise_if_stopped
 from ...envs.engine.core import NOBODY, Array
+from ...envs.engine.deals import deal_numbers
+from ...envs.positions.format import Position, parse_positions
 from ...envs.util.checks import integer_array
 from ...envs.util.clock import Stopwatch
+from ...envs.util.formats import compact_json
 from ..statistics.tables import printable
 from .participants import Participant
 
 AGENT, OPPONENT = range(2)  # the sides of a match
 _LONGEST_REASON = 200
+_DIGEST_LENGTH = 16
 _OUR_FOLDERS = tuple(
     str(Path(__file__).parents[2] / name) + os.sep for name in ("agents", "benchmarks", "envs")
 )
@@ -36,6 +41,8 @@ class Match:
     seed: int
     lanes: Sequence[int]
     shard_deals: int | None = None  # by default, this follows from the number of deals
+    named: Sequence[Deal] | None = None  # a deal for each lane, in place of those of `split` and `seed`
+    positions: Sequence[Position] | None = None  # for each lane, where its games begin
 
     @property
     def participants(self) -> list[Participant]:
@@ -55,12 +62,46 @@ class Match:
 
     @property
     def deals(self) -> list[Deal]:
-        return [Deal(self.split, self.seed, lane) for lane in self.lanes]
+        return [self.deal(place) for place in range(len(self.lanes))]
+
+    def deal(self, place: int) -> Deal:
+        return Deal(self.split, self.seed, self.lanes[place]) if self.named is None else self.named[place]
+
+    def part(self, deals: slice) -> "Match":
+        """The same match over some of its deals."""
+        named = None if self.named is None else self.named[deals]
+        positions = None if self.positions is None else self.positions[deals]
+        return replace(self, lanes=self.lanes[deals], named=named, positions=positions)
+
+    def openings(self) -> States:
+        if self.positions is None:
+            return States(self.game, self.deals, threads=1)
+        return parse_positions(self.positions, self.game)._dealt(
+            np.array(list(map(deal_numbers, self.deals)))
+        )
+
+    @cached_property
+    def position_count(self) -> int:
+        """How many were given. The lanes take them in turn, each as one and the same object."""
+        return len(set(map(id, self.positions or ())))
+
+    @property
+    def listing(self) -> dict[str, Any]:
+        """What tells a list of deals or of positions from any other, for the stamp of a result."""
+        if self.positions is None and self.named is None:
+            return {}
+        name, listed = (
+            ("listed_deals", self.named)
+            if self.positions is None
+            else ("positions", self.positions[: self.position_count])
+        )
+        digest = hashlib.sha256(compact_json(listed).encode()).hexdigest()[:_DIGEST_LENGTH]
+        return {name: len(listed or ()), "list_digest": digest}
 
     @property
     def deal_facts(self) -> list[object]:
         """Plain values that fix where its games start, and their chance."""
-        return [self.split, self.seed, list(self.lanes)]
+        return [self.split, self.seed, list(self.lanes), self.named, self.positions]
 
 
 @dataclass(frozen=True)
@@ -193,7 +234,7 @@ def _one_line(reason: str) -> str:
 def play(match: Match) -> Played:
     """Play a match on this thread."""
     sides = [_sides_of(participant, match) for participant in match.participants]
-    openings = States(match.game, match.deals, threads=1)
+    openings = match.openings()
     # One seating at a time, so that no view holds the same deal twice.
     finals = [openings.copy() for _ in match.seatings]
     logs = [_finish(states, sides, seats) for states, seats in zip(finals, match.seatings, strict=True)]
@@ -221,7 +262,7 @@ def play(match: Match) -> Played:
 
 def final_states(match: Match, played: Played, deals: slice) -> States:
     """The last positions of some deals in the first seating, by playing their actions again."""
-    states = States(match.game, match.deals[deals], threads=1)
+    states = match.part(deals).openings()
     starts, lengths = played.starts[deals, 0], played.lengths[deals, 0]
     for move in range(lengths.max()):
         rows = np.flatnonzero(lengths > move)
@@ -239,5 +280,5 @@ def record_of(match: Match, played: Played, game: int) -> dict[str, Any]:
     if any(participant.runs for participant in seated):
         extra["training_seeds"] = [each.playing(match.lanes[deal]).training_seed for each in seated]
     forfeit = bool(played.forfeiters[deal, seating] != NOBODY)
-    dealt = Deal(match.split, match.seed, match.lanes[deal])
-    return make_record(match.game, dealt, played.actions_of(game), forfeit=forfeit, **extra)
+    extra["position"] = None if match.positions is None else match.positions[deal]
+    return make_record(match.game, match.deal(deal), played.actions_of(game), forfeit=forfeit, **extra)

@@ -31,9 +31,14 @@ def option_text(value: Any) -> str:
 def heading(stamp: dict[str, Any]) -> str:
     given = {name: value for name, value in stamp["options"].items() if value is not None}
     options = " ".join(f"{name}={option_text(value)}" for name, value in given.items())
+    deals = f"{stamp['deals']:,} {stamp['split']} deals"
+    if "list_digest" in stamp:
+        count = stamp.get("positions")
+        source = "a list" if count is None else f"{count:,} position{'s' * (count > 1)}"
+        deals += f" from {source} ({stamp['list_digest']})"
     return (
         f"{stamp['env']} {options}\n"
-        f"{stamp['games']:,} games on {stamp['deals']:,} {stamp['split']} deals, seed {stamp['seed']}, "
+        f"{stamp['games']:,} games on {deals}, seed {stamp['seed']}, "
         f"MeadowGym {stamp['meadowgym']}. Brackets hold 95% intervals."
     )
 
@@ -121,6 +126,7 @@ class Results(Figures):
     def save_csv(self, path: PathLike) -> None:
         """Write a row an agent."""
         stamp = {name: self.stamp[name] for name in ("meadowgym", "env", "split", "seed")}
+        listing = self._matches[0][0].listing
         rows = [
             {
                 "agent": each.name,
@@ -136,6 +142,7 @@ class Results(Figures):
                 "weights": each.weights,
                 "digest": each.digest,
                 **self._seeds_column(each.name),
+                **listing,
             }
             for each in self._ranked
         ]
@@ -148,10 +155,11 @@ class Results(Figures):
             for deal, seating, seat in np.ndindex(played.scores.shape):
                 player = participants[seatings[seating, seat]].playing(match.lanes[deal])
                 forfeiter, sides = played.forfeiters[deal, seating], seatings[seating]
+                dealt = match.deal(deal)
                 same_agent = match.opponent and forfeiter != NOBODY and sides[forfeiter] == sides[seat]
                 yield {
                     "game": first + deal * len(seatings) + seating,
-                    **{"split": match.split, "seed": match.seed, "lane": match.lanes[deal], "seat": seat},
+                    **{"split": dealt.split, "seed": dealt.seed, "lane": dealt.lane, "seat": seat},
                     "agent": player.name,
                     "score": int(played.scores[deal, seating, seat]),
                     "win_share": float(played.shares[deal, seating, seat]),
@@ -159,6 +167,8 @@ class Results(Figures):
                     "forfeited": bool(forfeiter == seat or same_agent),
                     "format": FORMAT,
                     **({"training_seed": player.training_seed} if has_seeds else {}),
+                    **({} if match.named is None else {"episode": dealt.episode}),
+                    **({} if match.positions is None else {"position": deal % match.position_count}),
                 }
             first += match.games
 

@@ -7,7 +7,7 @@ played, so a folder can serve any number of runs and never hands one the games o
 import functools
 import hashlib
 import json
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
@@ -34,7 +34,7 @@ def cut(match: Match) -> list[Match]:
     deals = len(match.lanes)
     size = max(-(-deals // _SHARDS_A_MATCH), _FEWEST_GAMES // len(match.seatings))
     size = min(match.shard_deals or size, _MOST_DEALS) if is_portable(match) else _MOST_DEALS
-    return [replace(match, lanes=match.lanes[start : start + size]) for start in range(0, deals, size)]
+    return [match.part(slice(start, start + size)) for start in range(0, deals, size)]
 
 
 @functools.cache

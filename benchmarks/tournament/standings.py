@@ -167,6 +167,7 @@ class Figures:
             "deals": max(len(match.lanes) for match, _ in self._matches),
             "games": self.games,
             "clairvoyant": any(participant.clairvoyant for participant in self._participants.values()),
+            **match.listing,
         }
 
     @property

@@ -2,20 +2,18 @@
 
 import itertools
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from ... import envs
 from ...agents.loading import AgentSpec
-from ...envs.engine.deals import SPLITS
-from ...envs.util.checks import MAX_GAMES, one_of, seed_number, sequence, whole_number
+from ...envs.util.checks import sequence
 from ...envs.util.files import PathLike
-from .matches import Match
 from .participants import enter_all, enter_with_seeds
 from .results import Evaluation, Results
 from .runner import Runner
+from .starts import Starts
 
-DEFAULT_GAMES = 1000
 DEFAULT_OPPONENT = "greedy"
 _Found = TypeVar("_Found", bound=Results)
 
@@ -25,32 +23,25 @@ class ForfeitWarning(UserWarning):
 
 
 def _contest(
-    kind: type[_Found],
-    game: envs.Game,
-    specs: Sequence[AgentSpec],
-    games: int,
-    seed: int,
-    split: str,
-    runner: Runner,
+    kind: type[_Found], specs: Sequence[AgentSpec], starts: Starts, games: int | None, runner: Runner
 ) -> _Found:
-    games = whole_number("games", games, 1, MAX_GAMES)
-    seed, split = seed_number(seed), one_of("split", split, SPLITS)
-    participants = enter_all(specs, game, seed, enter_with_seeds)
+    game = starts.game
     # At a table of three or more, an arena has each agent of a pair take the lone seat for half the games.
     both_ways = kind is Results and game.players > 2
     games_a_deal = game.players * (1 + both_ways)
-    lanes = range(-(-games // games_a_deal))
+    lanes = starts.lanes(games, games_a_deal)
+    participants = enter_all(specs, game, starts.seed, enter_with_seeds)
     most = max(participants, key=lambda participant: len(participant.runs))
     if len(most.runs) > len(lanes):
         raise ValueError(
             f"{most.name} has {len(most.runs)} training seeds, and each needs a deal: "
-            f"play at least {len(most.runs) * games_a_deal} games, not {games}"
+            f"play at least {len(most.runs) * games_a_deal} games, not {games or len(lanes) * games_a_deal}"
         )
     if game.players == 1:
-        matches = [Match(game, participant, None, split, seed, lanes) for participant in participants]
+        matches = [starts.match(participant, None, lanes) for participant in participants]
     else:
         pairs = (itertools.permutations if both_ways else itertools.combinations)(participants, 2)
-        matches = [Match(game, one, other, split, seed, lanes) for one, other in pairs]
+        matches = [starts.match(one, other, lanes) for one, other in pairs]
     results = kind(participants, matches, runner.run(matches))
     for line in results._forfeit_lines():
         warnings.warn(line, ForfeitWarning, stacklevel=3)
@@ -62,9 +53,11 @@ def evaluate(
     agent: AgentSpec,
     opponent: AgentSpec = None,
     *,
-    games: int = DEFAULT_GAMES,
+    games: int | None = None,
     seed: int = 0,
     split: str = "test",
+    deals: Iterable[envs.Deal] | None = None,
+    positions: Iterable[Mapping[str, Any]] | None = None,
     threads: int | None = None,
     ray: str | None = None,
     pieces: PathLike | None = None,
@@ -75,24 +68,28 @@ def evaluate(
 
     Agents are whatever `agents.load` takes, or a folder from `train --seeds`, whose intervals include the
     spread between its seeds. In Sour Solo, an opponent plays the same deals for comparison.
-    `games` is rounded up to a whole number of deals. Finished pieces are saved in the folder `pieces`, from
-    which a later call resumes. `ray` is "local" or a cluster's address. Other keywords are game options.
+    `games`, 1,000 by default, is rounded up to a whole number of deals. A list of `deals` is played in place
+    of a split's. With `positions`, the games begin there, equally often at each, with new draws each time.
+    Finished pieces are saved in the folder `pieces`, from which a later call resumes. `ray` is "local" or a
+    cluster's address. Other keywords are game options.
     An illegal move forfeits its game. If an agent fails in any other way, this raises `ValueError`.
     """
-    rules = envs.game(game, **options)
-    if opponent is None and rules.players > 1:
+    starts = Starts(game, options, split, seed, deals, positions)
+    if opponent is None and starts.game.players > 1:
         opponent = DEFAULT_OPPONENT
     specs = [agent] if opponent is None else [agent, opponent]
-    return _contest(Evaluation, rules, specs, games, seed, split, Runner(threads, ray, pieces, progress))
+    return _contest(Evaluation, specs, starts, games, Runner(threads, ray, pieces, progress))
 
 
 def arena(
     game: str | envs.Game,
     agents: Sequence[AgentSpec],
     *,
-    games: int = DEFAULT_GAMES,
+    games: int | None = None,
     seed: int = 0,
     split: str = "test",
+    deals: Iterable[envs.Deal] | None = None,
+    positions: Iterable[Mapping[str, Any]] | None = None,
     threads: int | None = None,
     ray: str | None = None,
     pieces: PathLike | None = None,
@@ -103,7 +100,8 @@ def arena(
 
     A spec may have a label, as in "mine=runs/a". The other arguments are those of `evaluate`.
     """
-    rules, specs = envs.game(game, **options), sequence("agents", agents, "two or more agents")
+    starts = Starts(game, options, split, seed, deals, positions)
+    specs = sequence("agents", agents, "two or more agents")
     if len(specs) < 2:
         raise ValueError(f"an arena needs two or more agents, not {len(specs)}")
-    return _contest(Results, rules, specs, games, seed, split, Runner(threads, ray, pieces, progress))
+    return _contest(Results, specs, starts, games, Runner(threads, ray, pieces, progress))

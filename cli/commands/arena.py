@@ -1,25 +1,28 @@
 """meadowgym arena"""
 
+from pathlib import Path
 from typing import Any
 
 import click
 
 from ...benchmarks import Results, arena
-from ..options import with_game
+from ...envs import read_positions
+from ..options import POSITIONS, with_game
 from ..tournaments import with_results
 
 
 @click.command("arena")
+@POSITIONS
 @with_game
 @click.argument("agents", nargs=-1, required=True, metavar="AGENT AGENT...")
 @click.option(
     "--games", default=1000, metavar="N", help="For each pair of agents; in a game for one, for each agent."
 )
 @with_results(Results)
-def command(**values: Any) -> Results:
+def command(positions: Path | None, **values: Any) -> Results:
     """Rank agents: every pair meets on the same deals, in every seat.
 
     An AGENT is a built-in agent such as greedy or mcts:simulations=2000, a run's folder, a folder from
     train --seeds, or file.py:Class. It may have a label: mine=runs/a.
     """
-    return arena(**values)
+    return arena(positions=read_positions(positions) if positions else None, **values)

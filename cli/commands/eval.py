@@ -1,11 +1,13 @@
 """meadowgym eval"""
 
+from pathlib import Path
 from typing import Any
 
 import click
 
 from ...benchmarks import Results, evaluate
-from ..options import with_game
+from ...envs import read_positions
+from ..options import POSITIONS, with_game
 from ..tournaments import with_results
 
 
@@ -23,8 +25,9 @@ from ..tournaments import with_results
     "A game for one has no such seat: an agent named here plays the same deals, for comparison.",
 )
 @click.option("--games", default=1000, metavar="N", help="Rounded up to whole deals.")
+@POSITIONS
 @with_game
 @with_results(Results)
-def command(**values: Any) -> Results:
+def command(positions: Path | None, **values: Any) -> Results:
     """Measure one agent, in every seat of the same deals."""
-    return evaluate(**values)
+    return evaluate(positions=read_positions(positions) if positions else None, **values)

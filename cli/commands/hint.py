@@ -31,15 +31,15 @@ def _text(number: int, advice: dict[str, Any], top: int) -> str:
     "--json", "as_json", is_flag=True, help="Print a line of JSON a record, with every alternative."
 )
 def command(file: Path, spec: str, seed: int, top: int, as_json: bool) -> None:
-    """Ask an agent for its move in each unfinished record of FILE."""
+    """Ask an agent for its move in each unfinished record, or each position, of FILE."""
     from ... import agents
     from ...benchmarks.hints import hint
-    from ...envs.records.files import read_records
+    from ...envs.records.files import read_games
 
     with redirect_stdout(sys.stderr):  # whatever an agent prints must not spoil the JSON
         agent = agents.load(spec, seed)
     answered = False
-    for number, record in enumerate(read_records(file), 1):
+    for number, record in enumerate(read_games(file), 1):
         with redirect_stdout(sys.stderr):
             advice = hint(record, agent)
         if advice:

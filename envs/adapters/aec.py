@@ -102,7 +102,7 @@ class MeadowAECEnv(SingleGame, AECEnv):  # type: ignore[misc]
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
-        self._start(fresh_seed() if seed is None and not self._dealt else seed, options)
+        self._start(fresh_seed() if seed is None and not self._dealt else seed, options, self._recorder)
         self.agents = agents = self.possible_agents.copy()
         self.agent_selection = agents[self._states._records["seat"][0]]
         self.rewards = dict.fromkeys(agents, 0.0)

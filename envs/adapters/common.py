@@ -1,6 +1,6 @@
 """What all the envs share: deals, the forms of observations and infos, and rendering."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -8,11 +8,13 @@ from gymnasium.spaces import Box
 
 from ..engine import kernels
 from ..engine.core import NOBODY, Array
-from ..engine.deals import SPLITS, Deal, deal_numbers, first_episodes
+from ..engine.deals import SPLITS, Deal, deal_numbers, deal_numbers_of, first_episodes
 from ..engine.game import Game
 from ..engine.layout import Layout
 from ..engine.states import States
 from ..engine.view import View
+from ..positions.format import starts_from
+from ..records.recorder import Recorder
 from ..util.attributes import fixed
 from ..util.checks import MAX_SEED, one_of
 from .display import Display, checked_mode
@@ -37,6 +39,13 @@ def observation_box(layout: Layout, form: str) -> Box:
 def fresh_seed(generator: np.random.Generator | None = None) -> int:
     """A seed for an env that was given none."""
     return int(np.random.default_rng(generator).integers(MAX_SEED))
+
+
+def by_row(options: Iterable[Mapping[str, Any] | None], key: str) -> dict[int, Any]:
+    """One key of each row's reset options, for the rows that have it."""
+    return {
+        row: value for row, given in enumerate(options) if given and (value := given.get(key)) is not None
+    }
 
 
 def final_info(outcome: dict[str, Any], seat: int) -> Info:
@@ -82,15 +91,33 @@ class Adapter:
     def _live(self) -> States:
         raise NotImplementedError
 
-    def _deal(self, states: States, rows: Array, seed: int | None, named: Mapping[int, Deal]) -> None:
-        """Start a seed's first episodes in some rows, or else their next. `named` gives rows other deals."""
+    def _deal(
+        self,
+        states: States,
+        rows: Array,
+        seed: int | None,
+        named: Mapping[int, Deal],
+        positions: Mapping[int, Any],
+        recorder: Recorder | None,
+    ) -> States | None:
+        """Start a seed's first episodes in some rows, or else their next. `named` gives rows other deals.
+
+        A row in `positions` begins there, and its deal fixes what is unseen. Return those positions, parsed.
+        """
         own = {row: deal_numbers(deal) for row, deal in named.items()}  # checked before any game changes
+        starts = starts_from(positions.values(), self.game) if positions else None
         if seed is None:
             kernels.restart_rows(states._records, rows, self.game.template)
         else:
             states._start(rows, first_episodes(self._split, seed, len(states))[rows])
         if own:
             states._start(np.array(list(own)), np.array(list(own.values())))
+        if starts is not None:
+            placed = np.array(list(positions))
+            states._start_at(placed, starts, deal_numbers_of(states._records[placed]))
+            if recorder:
+                recorder.begin_at(placed, starts)
+        return starts
 
     def _observation_box(self) -> Box:
         return observation_box(self.game.layout, self._form)

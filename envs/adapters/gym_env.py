@@ -13,6 +13,7 @@ from ..engine.deals import deal_seed
 from ..engine.game import Game
 from ..engine.states import States
 from ..engine.view import Actor
+from ..records.format import first_position
 from ..util.files import PathLike
 from . import display
 from .common import Info
@@ -62,8 +63,9 @@ class MeadowEnv(SingleGame, Learner, gymnasium.Env[Array, Any]):
         if seed is not None:
             deal_seed(seed)
             super().reset(seed=int(seed))
-        self._start(first_seed(self) if seed is None and not self._dealt else seed, options)
-        games, self._over = self._games, False
+        games = self._games
+        self._start(first_seed(self) if seed is None and not self._dealt else seed, options, games.recorder)
+        self._over = False
         games.max_steps = step_limit(self)
         games.open()
         self._show()
@@ -98,7 +100,7 @@ class MeadowEnv(SingleGame, Learner, gymnasium.Env[Array, Any]):
     def _all_actions(self) -> Iterator[int]:
         """The log lacks the compiled opponent's moves, which follow from the deal, and has any forfeit."""
         seat, logged = self._games.accounts["seat"][0], iter(self._actions)
-        states = States(self.game, self._states.deals, threads=1)
+        states = first_position(self.game, self._states.deals[0], self._begun_at)
         for _ in range(self._states.moves[0]):
             unlogged = self._games.compiled_opponent and states.seats[0] != seat
             action = int(states.random_actions(RANDOM_SEED)[0]) if unlogged else next(logged)

@@ -104,14 +104,22 @@ class MeadowVectorEnv(Learner, VectorEnv[Array, Array, Array]):
         if (deals := (options or {}).get("deal")) is not None:
             several = isinstance(deals, list) and not any(isinstance(deal, str) for deal in deals)
             named = dict(enumerate(self._one_each("deal", deals) if several else [deals] * self.num_envs))
+        positions = self._positions((options or {}).get("position"))
         if rows is not None:
             named = {row: named[row] for row in rows.tolist() if row in named}
+            positions = {row: positions[row] for row in rows.tolist() if row in positions}
         observations = self._open(
-            first_seed(self) if number is None and not self._dealt else number, named, rows
+            first_seed(self) if number is None and not self._dealt else number, named, positions, rows
         )
         self._dealt = True
         self._show()
         return observations, self._info()
+
+    def _positions(self, given: object) -> dict[int, Any]:
+        """By row, from one position for all games, or a list in which None stands for an opening."""
+        several = isinstance(given, list | tuple)
+        listed = self._one_each("position", given) if several else [given] * self.num_envs
+        return {row: position for row, position in enumerate(listed) if position is not None}
 
     def _one_each(self, name: str, values: object) -> list[Any]:
         listed = sequence(name, values, f"{name}s")

@@ -71,6 +71,7 @@ class LearnerGames:
         if max_steps not in (None, -1):  # Gymnasium takes either for no limit
             self.max_steps = whole_number("max_episode_steps", max_steps, 1, MAX_INDEX)
         self.raises = one_of("illegal", illegal, ILLEGAL) == "raise"
+        self._fixed_seat = seat
         seat = NOBODY if seat is None else whole_number("seat", seat, 0, self.game.players - 1)
         self.recorder = None if record is None else Recorder(record, len(states))
         self.compiled_opponent = opponent is None and record is None  # a record needs each move
@@ -96,6 +97,17 @@ class LearnerGames:
             self.check_ready()
             self.observations, self.masks = self.states.observe(self.accounts["seat"]), self.states.masks
         self._play(OPENING, rows, rows)
+        if self._fixed_seat is not None and len(missed := np.intersect1d(rows, self._over())):
+            self.ready = False
+            which = f"the position of game {missed[0]}" if len(self._all_rows) > 1 else "the position"
+            raise ValueError(
+                f"{which} is played to its end before "
+                f"seat {self._fixed_seat} moves: with seat=None, the learner takes the seat to move"
+            )
+
+    def _over(self) -> Array:
+        """The rows whose games have just ended, whether or not another has been dealt."""
+        return np.union1d(self.ended(), np.flatnonzero(self.states.done))
 
     def step(self, actions: Any) -> None:
         self.check_ready()
@@ -210,10 +222,18 @@ class Learner(Adapter):
         self._games.check_ready()
         return self._games.states
 
-    def _open(self, seed: int | None, named: Mapping[int, Deal], rows: Array | None = None) -> Array:
+    def _open(
+        self,
+        seed: int | None,
+        named: Mapping[int, Deal],
+        positions: Mapping[int, Any],
+        rows: Array | None = None,
+    ) -> Array:
         """Deal as `_deal` does, and give the first observations."""
         games = self._games
-        self._deal(games.states, games._all_rows if rows is None else rows, seed, named)
+        self._deal(
+            games.states, games._all_rows if rows is None else rows, seed, named, positions, games.recorder
+        )
         games.open(rows)
         return self._shown(games.observations)
 

@@ -35,7 +35,8 @@ ACCOUNT = record(
 @inline
 def _take_seat(s: State, account: State, settings: State) -> None:
     rotating = (s.seed % s.players + s.lane + s.episode) % s.players
-    account.seat = rotating if settings.seat == NOBODY else settings.seat
+    usual = s.seat if s.from_position else rotating
+    account.seat = usual if settings.seat == NOBODY else settings.seat
     account.paid = account.steps = 0
 
 
@@ -78,7 +79,8 @@ def advance_rows(
 ) -> None:
     """Play an action in each of `rows`, and go on until the learner or Python's opponent must move.
 
-    An illegal action forfeits. Every seat moves before a game can end, so an opening never ends one.
+    An illegal action forfeits. Every seat moves before a game can end, so an opening never ends one,
+    unless it began at a position. `LearnerGames.open` looks for that.
     """
     settings = all_settings[0]
     for place in range(start, stop):

@@ -10,7 +10,8 @@ from gymnasium.error import ResetNeeded
 from ..engine.core import NOBODY
 from ..engine.states import States
 from ..records.format import Record, make_record
-from .common import NO_GAME, Adapter
+from ..records.recorder import Recorder
+from .common import NO_GAME, Adapter, by_row
 
 ONLY_ROW = np.zeros(1, np.int64)
 
@@ -30,11 +31,12 @@ class SingleGame(Adapter):
     _states: States
     _actions: list[int]
     _dealt = False
+    _begun_at: States | None = None  # the parsed position, if the game began at one
 
-    def _start(self, seed: int | None, options: dict[str, Any] | None) -> None:
-        """Start `options["deal"]`, or a seed's first episode, or else the next episode."""
-        deal = options.get("deal") if options else None
-        self._deal(self._states, ONLY_ROW, seed, {} if deal is None else {0: deal})
+    def _start(self, seed: int | None, options: dict[str, Any] | None, recorder: Recorder | None) -> None:
+        """Start `options["deal"]`, a seed's first episode or else the next, at any `options["position"]`."""
+        deals, positions = by_row([options], "deal"), by_row([options], "position")
+        self._begun_at = self._deal(self._states, ONLY_ROW, seed, deals, positions, recorder)
         self._dealt = True
         self._actions.clear()
         # Every info has these, since Tianshou's buffers refuse text that only the last one holds.
@@ -52,7 +54,10 @@ class SingleGame(Adapter):
         """The record of the game so far."""
         states = self._live()
         forfeit = states._state(0)["forfeiter"] != NOBODY
-        return make_record(self.game, states.deals[0], self._all_actions(), forfeit=forfeit)
+        position = None if self._begun_at is None else self._begun_at.position()
+        return make_record(
+            self.game, states.deals[0], self._all_actions(), forfeit=forfeit, position=position
+        )
 
     def render(self) -> Any:
         return self._frame()

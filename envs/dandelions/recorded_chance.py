@@ -10,11 +10,12 @@ from ..engine.game import RecordedChance
 from ..util.checks import sequence, whole_number
 from . import rules
 from .public import pips_of
-from .state import DICE, FACES, SEATS
+from .state import DICE, FACES
 
 
-def chance_keys(history: Array) -> dict[str, Any]:
-    moves, seats = np.nonzero(np.diff(history["rolls"], axis=0, prepend=0))
+def chance_keys(history: Array, earlier: Array | int = 0) -> dict[str, Any]:
+    """`earlier` is how often each seat had rolled before the record begins."""
+    moves, seats = np.nonzero(np.diff(history["rolls"], axis=0, prepend=earlier))
     return {"rolls": list(map(pips_of, history["hands"][moves, seats]))}
 
 
@@ -35,14 +36,16 @@ class Rolls(RecordedChance):
     A record that stops early may keep the rolls of later moves, so that cutting `moves` is enough to rewind.
     """
 
-    def __init__(self, template: Array, record: Mapping[str, Any]) -> None:
-        players, rolls = int(template["players"][0]), sequence("rolls", record.get("rolls"), "rolls")
-        if not players <= len(rolls) <= players * DICE:
+    def __init__(self, start: Array, record: Mapping[str, Any]) -> None:
+        """`start` is the template, or the position that the record begins at, whose hands are rolled."""
+        players, rolls = int(start["players"][0]), sequence("rolls", record.get("rolls"), "rolls")
+        least = 0 if start["from_position"][0] else players
+        if not least <= len(rolls) <= players * DICE:
             raise ValueError(
-                f"rolls must have {players} to {players * DICE} rolls for {players} players, not {len(rolls)}"
+                f"rolls must have {least} to {players * DICE} rolls for {players} players, not {len(rolls)}"
             )
         self._rolls = [_roll(number, dice) for number, dice in enumerate(rolls, 1)]
-        self._given = np.zeros(SEATS, int)
+        self._rolled, self._used = start["rolls"][0].copy(), 0
         self.in_sight = self._rolls[:players]
 
     def begin(self, states: Array) -> None:
@@ -50,14 +53,15 @@ class Rolls(RecordedChance):
 
     def after_move(self, states: Array) -> None:
         state = states[0]
-        for seat in np.flatnonzero(state["rolls"] != self._given).tolist():
+        for seat in np.flatnonzero(state["rolls"] != self._rolled).tolist():
             give_roll(states, seat, self._next_roll(int(state["hands"][seat].sum())))
-            self._given[seat] += 1
-        if state["status"] != RUNNING and (used := self._given.sum()) < len(self._rolls):
-            raise ValueError(f"the game ends after {used} rolls, but rolls has {len(self._rolls)}")
+            self._rolled[seat] += 1
+            self._used += 1
+        if state["status"] != RUNNING and self._used < len(self._rolls):
+            raise ValueError(f"the game ends after {self._used} rolls, but rolls has {len(self._rolls)}")
 
     def _next_roll(self, dice: int) -> list[int]:
-        number = int(self._given.sum()) + 1
+        number = self._used + 1
         if number > len(self._rolls):
             raise ValueError(f"this Puff needs roll {number}, but rolls has only {len(self._rolls)}")
         roll = self._rolls[number - 1]

@@ -202,3 +202,17 @@ def gusts_at(s: State, seat: int, gardens: ByFace) -> ByFace:
 def hands_changed(states: Array) -> None:
     """Call this after giving a seat a roll that was made elsewhere."""
     offer_moves(states[0])
+
+
+@kernel
+def plant_all(states: Array, planted: Array) -> None:
+    """Give a position that has its pawns and hands these dice, by seat, garden and face."""
+    s = states[0]
+    for garden in range(GARDENS):
+        for seat in range(s.players):
+            for face in range(FACES):
+                _add_dice(s, seat, garden, face, planted[seat, garden, face])
+        _score_seeds(s, garden)
+    offer_moves(s)
+    if s.moves == DICE * s.players:
+        core.finish(s, TERMINATED)

@@ -10,6 +10,7 @@ from ..engine.events import Event, reported
 from ..engine.game import Game
 from ..engine.states import States
 from ..live.dealer import Ask, Chance
+from ..records.format import begins_at_position
 from ..util.checks import listing
 from .events import BonusCard, BonusPatch, Refilled, SourCard, SourPatch, SourTook
 from .state import (
@@ -133,8 +134,8 @@ def play(before: States, action: int, ask: Ask) -> tuple[States, list[Event]]:
 
 
 def draws(game: Game, record: Mapping[str, Any]) -> dict[str, list[str]]:
-    worths = game.template["card_vp"][0]
-    dealt = [card for hand in record["hands"] for card in sorted(hand, key=lambda card: worths[card - 1])]
+    worths, hands = game.template["card_vp"][0], [] if begins_at_position(record) else record["hands"]
+    dealt = [card for hand in hands for card in sorted(hand, key=lambda card: worths[card - 1])]
     return {"card": list(map(str, [*dealt, *record["deck"]])), "patch": list(record["bag"])}
 
 

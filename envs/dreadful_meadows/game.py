@@ -67,8 +67,9 @@ def _awards(scores: object) -> dict[str, int]:
     return dict(zip(AWARDS, least, strict=True))
 
 
-def _deck_in(opening: State) -> Rows:
-    rows: Rows = np.column_stack([opening["card_vp"], opening["card_lacks"][GUMMY:].T]).tolist()
+def deck_in(state: State) -> Rows:
+    """What each card still asks for. In an opening, that is the deck."""
+    rows: Rows = np.column_stack([state["card_vp"], state["card_lacks"][GUMMY:].T]).tolist()
     return rows
 
 
@@ -123,7 +124,7 @@ class Meadows(Game):
 
     def deck_of(self, deal: Deal) -> Rows:
         """The cards of one deal, as rows that `cards` takes. Deals differ only with `cards="random"`."""
-        return _deck_in(States(self, [deal], threads=1)._state(0))
+        return deck_in(States(self, [deal], threads=1)._state(0))
 
     def _fill_bag(self, state: State) -> None:
         counts = state["bag_counts"]
@@ -171,7 +172,7 @@ class Meadows(Game):
     def record_keys(self, history: Array) -> dict[str, Any]:
         keys = {"confectioners": self.confectioners(history[0]), **chance_keys(history[-1])}
         if self.options["cards"] != "standard":
-            keys["cards"] = _deck_in(history[0])
+            keys["cards"] = deck_in(history[0])
         if self.options["max_rounds"] != DEFAULT_ROUNDS:
             keys["max_rounds"] = self.options["max_rounds"]
         return keys

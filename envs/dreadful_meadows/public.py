@@ -78,7 +78,7 @@ def spans(cells: Iterable[Cell]) -> tuple[range, range]:
     return xs, ys
 
 
-def _members(bits: State) -> list[int]:
+def members_of(bits: State) -> list[int]:
     """The members of a narrow or wide set."""
     flags = np.unpackbits(np.frombuffer(np.asarray(bits).tobytes(), np.uint8), bitorder="little")
     found: list[int] = np.flatnonzero(flags).tolist()
@@ -95,26 +95,30 @@ def _cells(xs: State, ys: State, count: int) -> list[Cell]:
 
 def _cards(state: State, bits: State) -> list[Card]:
     cards = []
-    for card in _members(bits):
+    for card in members_of(bits):
         lacks = {kind: pieces for kind, pieces in _by_kind(state["card_lacks"][:, card]).items() if pieces}
         cards.append(Card(card + 1, int(state["card_vp"][card]), lacks, int(state["card_left"][card])))
     return cards
 
 
-def _seat(state: State, seat: int) -> Seat:
-    meadow = state["meadows"][seat]
+def patches_of(meadow: State) -> dict[Cell, Patch]:
+    """In the order placed."""
     kinds, candy, sprites = (meadow[field].tolist() for field in ("kind", "candy", "sprites"))
-    harvesters = _members(meadow["harvesters"])
-    patches = {
+    harvesters = members_of(meadow["harvesters"])
+    return {
         cell: Patch(kinds[patch], candy[patch], sprites[patch], patch in harvesters)
         for patch, cell in enumerate(_cells(meadow["x"], meadow["y"], meadow["size"]))
     }
+
+
+def _seat(state: State, seat: int) -> Seat:
+    meadow = state["meadows"][seat]
     return Seat(
         ROLE_NAMES[meadow["confectioner"]],
         int(state["scores"][seat]),
         int(meadow["money"]),
         int(meadow["supply"]),
-        patches,
+        patches_of(meadow),
         _cards(state, meadow["open_cards"]),
         _cards(state, meadow["done_cards"]),
         int(meadow["penalty"]),

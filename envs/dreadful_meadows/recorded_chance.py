@@ -24,6 +24,14 @@ def chance_keys(state: State) -> dict[str, Any]:
     }
 
 
+def rest_keys(start: State, later: State) -> dict[str, Any]:
+    """The pile and the Bag from a position on, in the order that a `later` state of its game has."""
+    return {
+        "deck": (later["pile"][start["pile_next"] :] + 1).tolist(),
+        "bag": [KIND_NAMES[kind - GUMMY] for kind in later["bag"][start["bag_next"] : start["bag_end"]]],
+    }
+
+
 def _cards(name: str, value: object) -> list[int]:
     numbers = sequence(name, value, "card numbers")
     if len(numbers) > CARDS:
@@ -47,11 +55,11 @@ def _pile(template: State, record: Mapping[str, Any]) -> list[int]:
     return pile
 
 
-def _bag(template: State, record: Mapping[str, Any]) -> list[int]:
+def _bag(start: State, record: Mapping[str, Any]) -> list[int]:
     names = [
         one_of("a Patch in bag", name, KIND_NAMES) for name in sequence("bag", record.get("bag"), "kinds")
     ]
-    for name, needed in zip(KIND_NAMES, template["bag_counts"][GUMMY:], strict=True):
+    for name, needed in zip(KIND_NAMES, start["bag_counts"][GUMMY:], strict=True):
         if names.count(name) != needed:
             raise ValueError(f"bag must hold {needed} {name} Patches, not {names.count(name)}")
     return [KIND_NAMES.index(name) + GUMMY for name in names]
@@ -79,3 +87,19 @@ class StackedTable(RecordedChance):
             self._stacked[field] = states[field]
         states[:] = self._stacked
         set_up_as_stacked(states)
+
+
+class StackedRest(RecordedChance):
+    """Gives a position the order of its pile and its Bag that a record kept."""
+
+    def __init__(self, start: State, record: Mapping[str, Any]) -> None:
+        self._pile, self._bag = _cards("deck", record.get("deck")), _bag(start, record)
+        unseen = sorted(start["pile"][start["pile_next"] :].tolist())
+        if sorted(self._pile) != unseen:
+            cards = listing(card + 1 for card in unseen) or "none"
+            raise ValueError(f"deck must hold each card of the position's pile once: {cards}")
+
+    def begin(self, states: Array) -> None:
+        state = states[0]
+        state["pile"][state["pile_next"] :] = self._pile
+        state["bag"][state["bag_next"] : state["bag_end"]] = self._bag

@@ -10,7 +10,7 @@ from ..util.attributes import fixed
 from ..util.checks import integer_array
 from . import kernels
 from .core import Array
-from .deals import Deal
+from .deals import Deal, deal_numbers_of
 from .game import Game
 from .states import States
 from .threads import LIGHT_GRAIN, Balancer
@@ -104,11 +104,18 @@ class Batch:
     seats: Array
 
     def __init__(
-        self, states: States, autoreset: bool, copy: bool, recorder: Recorder | None, in_place: bool = False
+        self,
+        states: States,
+        autoreset: bool,
+        copy: bool,
+        recorder: Recorder | None,
+        in_place: bool = False,
+        starts: States | None = None,
     ) -> None:
+        """`starts` has the parsed position at which each row's games begin, if not at their openings."""
         if in_place and copy:
             raise ValueError("in_place updates the last step's observations, so it needs copy=False")
-        self.game, self._in_place = states.game, in_place
+        self.game, self._in_place, self._starts = states.game, in_place, starts
         self._states, self._autoreset, self._copy, self._recorder = states, autoreset, copy, recorder
         self._all_rows, self._balancer = np.arange(len(states)), Balancer()
         self._finals = states._like(np.empty_like(states._records))  # touched only as far as games end
@@ -196,11 +203,16 @@ class Batch:
         if self._recorder:
             self._recorder.note(states, self._all_rows, actions)
         try:
-            modes = self._autoreset, self._in_place or None
-            arrays = states._records, actions, self.game.template, *modes, *self._outputs()
+            modes, outputs = (
+                (self._autoreset and self._starts is None, self._in_place or None),
+                self._outputs(),
+            )
+            arrays = states._records, actions, self.game.template, *modes, *outputs
             spans = self._balancer.run_rows(
                 kernels.step_rows, len(states), states.threads, self.game.grain, *arrays
             )
+            if self._autoreset and self._starts is not None:
+                self._restart_ended(self._starts, *outputs[:3])
         except BaseException:  # such as Ctrl-C: all the games have moved or none, so show them as they are
             self._look()
             self._result = StepResult(self._finals)
@@ -213,7 +225,22 @@ class Batch:
             self._recorder.write(result.final_states, result.ended)
         return result
 
+    def _restart_at(self, starts: States, rows: Array) -> None:
+        deals = deal_numbers_of(self._states._records[rows])
+        deals[:, Deal._fields.index("episode")] += 1
+        self._states._start_at(rows, starts[rows], deals)
+
+    def _restart_ended(self, starts: States, observations: Array, masks: Array, seats: Array) -> None:
+        """Autoreset for a batch of positions, since the step's kernel can only deal openings."""
+        if len(rows := np.flatnonzero(self._states.done)):
+            self._restart_at(starts, rows)
+            begun = self._states[rows]
+            observations[rows], masks[rows], seats[rows] = begun.observations, begun.masks, begun.seats
+
     def restart(self, rows: Any = None) -> None:
-        """Deal the next episode in these rows, or in all."""
-        self._states.restart(rows)
+        """Deal the next episode in these rows, or in all. A row that began at a position returns to it."""
+        if self._starts is None:
+            self._states.restart(rows)
+        else:
+            self._restart_at(self._starts, self._states._rows(rows))
         self._look()

@@ -54,3 +54,8 @@ def first_episodes(split: str, seed: int, lanes: int) -> Array:
 
 def deal_of(state: State) -> Deal:
     return Deal(SPLITS[state["split"]], int(state["seed"]), int(state["lane"]), int(state["episode"]))
+
+
+def deal_numbers_of(states: Array) -> Array:
+    """The `deal_numbers` of each state, a row each."""
+    return np.column_stack([states[field] for field in Deal._fields])

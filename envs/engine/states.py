@@ -1,6 +1,6 @@
 """Many positions of one game, with the tools that search needs."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -30,7 +30,10 @@ class States:
     """
 
     game: Game = fixed()
-    _svg: ClassVar[Callable[["States"], str]]  # `envs` supplies it, as drawing builds on this class
+    # `envs` supplies these, as drawing and positions build on this class.
+    _svg: ClassVar[Callable[["States"], str]]
+    _write_position: ClassVar[Callable[[Game, State], dict[str, Any]]]
+    _parse_positions: ClassVar[Callable[..., "States"]]
 
     def __init__(self, game: Game, deals: Iterable[Deal], threads: int | None = None) -> None:
         self._deal(game, np.array([deal_numbers(deal) for deal in deals], np.int64).reshape(-1, 4), threads)
@@ -48,6 +51,34 @@ class States:
         run_rows(
             kernels.deal_rows, len(rows), self.threads, game.grain, self._records, rows, game.template, deals
         )
+
+    def _start_at(self, rows: Array, starts: "States", deals: Array) -> None:
+        """Start each of `rows` at a freshly parsed position, with a deal's chance for what is unseen."""
+        kernels.position_rows(self._records, rows, starts._records, deals)
+
+    def _dealt(self, deals: Array, threads: int | None = 1) -> "States":
+        """A copy of these parsed positions, each with a deal's chance."""
+        states = self._like(self._room(len(self)))
+        states.threads = thread_count(threads)
+        states._start_at(np.arange(len(self)), self, deals)
+        return states
+
+    @classmethod
+    def from_positions(
+        cls,
+        positions: Iterable[Mapping[str, Any]],
+        seed: int = 0,
+        split: str = "train",
+        threads: int | None = None,
+        game: Game | None = None,
+    ) -> "States":
+        """A row for each position. What is unseen is drawn by its true odds, afresh for each row and seed.
+
+        The positions must share their options. With `game`, those that they leave out are that game's.
+        An impossible position raises ValueError, which says what is wrong and where.
+        """
+        starts = States._parse_positions(positions, game)
+        return starts._dealt(first_episodes(split, seed, len(starts)), threads)
 
     @classmethod
     def lanes(
@@ -202,6 +233,10 @@ class States:
     def outcome(self, row: int = 0) -> dict[str, Any]:
         """Scores, winners, points by source and what ended the game."""
         return self.game.outcome(self._state(row))
+
+    def position(self, row: int = 0) -> dict[str, Any]:
+        """All that the players can see, and the options, as plain JSON values."""
+        return States._write_position(self.game, self._state(row))
 
     def random_actions(self, seed: int = 0) -> Array:
         """A uniformly random legal action for each game, keyed by the seed, the deal and the move."""

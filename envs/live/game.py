@@ -12,7 +12,19 @@ from ..engine.events import Event
 from ..engine.game import Game, IllegalMoveError
 from ..engine.states import States
 from ..engine.view import View
-from ..records.format import Record, last_position, located, make_record
+from ..positions.format import Position, parse_positions
+from ..records.format import (
+    Record,
+    begins_at_position,
+    chance_keys,
+    deal_by_sight,
+    first_position,
+    last_position,
+    located,
+    make_record,
+    own_keys,
+    with_keys,
+)
 from ..util.attributes import fixed
 from ..util.checks import integer_array
 from ..util.formats import json_object
@@ -37,9 +49,11 @@ class _Unanswered(Exception):
     """Stops a dealer at the first question that has no answer yet. It holds that, and the events so far."""
 
 
-def _record(game: Game, keys: Record, **extra: Any) -> Record:
+def _record(
+    game: Game, keys: Record, position: Position | None = None, extra: Record | None = None
+) -> Record:
     """An ordinary record, whose chance comes from `keys` and from no deal."""
-    record = make_record(game, _ANY_DEAL, [], **extra) | keys
+    record = with_keys(game, make_record(game, _ANY_DEAL, [], position=position), extra or {}) | keys
     del record["deal"]
     return record
 
@@ -71,20 +85,31 @@ class LiveGame:
                 raise ValueError(
                     'a game that was forfeited cannot go on; drop its "result" to take that back'
                 )
-        live, moves = cls(last.game), list(reversed(record["moves"]))
+        live = cls.from_position(record["position"]) if begins_at_position(record) else cls(last.game)
+        moves = list(reversed(record["moves"]))
         draws = {kind: iter(names) for kind, names in DEALER.of(last.game).draws(last.game, record).items()}
         while (chance := live.chance) or moves:
             live._enter(next(draws[chance.kind]) if chance else moves.pop())
-        own = {*_record(live.game, {}), *live.game.record_options(record), "deal", "expect", "result"}
+        own = {*own_keys(live.game, _record(live.game, {}, position=live._begun_at())), "expect"}
         live._extra = {key: value for key, value in record.items() if key not in own}
         return live
 
     @classmethod
+    def from_position(cls, position: Mapping[str, Any], **options: Any) -> Self:
+        """Begin at a position. Keywords are the game's options, for those that the position leaves out."""
+        start = parse_positions([position], **options)
+        return cls._at(first_position(start.game, deal_by_sight(start.position()), start))
+
+    @classmethod
     def _at(cls, position: States) -> Self:
-        """A game that begins at any position. It has no record."""
+        """A game that begins at any state. It has a record only if that was read from a position."""
         live = cls.__new__(cls)
         live.game, live._extra, live._steps = position.game, {}, [_Step(position=position)]
         return live
+
+    def _begun_at(self) -> Position | None:
+        start = self._steps[0].position
+        return start.position() if start is not None and start._state(0)["from_position"] else None
 
     def __repr__(self) -> str:
         return f"<live {self.game!r} after {len(self._steps) - 1} answers and moves>"
@@ -220,8 +245,8 @@ class LiveGame:
         if not (positions := self.positions):
             raise ValueError("a game has no record until its set-up is complete")
         last, history = positions[-1], np.concatenate([position._records for position in positions])
-        keys = self.game.record_keys(history) | {"moves": self.moves}
-        record = _record(self.game, keys, **self._extra | extra)
+        keys = chance_keys(self.game, history) | {"moves": self.moves}
+        record = _record(self.game, keys, position=self._begun_at(), extra=self._extra | extra)
         assistance = (
             {} if record.get("assistance") is None else json_object("assistance", record["assistance"])
         )

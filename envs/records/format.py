@@ -13,25 +13,45 @@ from ..engine.core import RUNNING, Array
 from ..engine.deals import Deal, deal_numbers
 from ..engine.game import Game, RecordedChance
 from ..engine.states import States
+from ..positions.format import POSITIONS, parse_positions
 from ..util.checks import integer_array, listing, sequence, whole_number
-from ..util.formats import at, compact_json, format_number, json_object
+from ..util.formats import Stored, at, compact_json, format_number, json_object
 from .history import play_through
 
 FORMAT = 1
+FORMAT_FROM_POSITION = 2  # only these records have it, so that all others stay readable by earlier releases
 _STRETCH = 256  # moves whose states are held at once
 _LOWEST_SCORE = np.iinfo(np.int16).min
 Record = dict[str, Any]
 
 
-class StoredRecord(dict[str, Any]):
-    """A record that knows the file and line that it came from, so that errors can name them."""
-
-    place = ""
-
-
 def located(record: Mapping[str, Any]) -> AbstractContextManager[None]:
     """Inside this, a ValueError names the record's file and line, if it came from a file."""
-    return at(record.place if isinstance(record, StoredRecord) else "")
+    return at(record.place if isinstance(record, Stored) else "")
+
+
+def begins_at_position(record: Mapping[str, Any]) -> bool:
+    return bool(record["format"] == FORMAT_FROM_POSITION)
+
+
+def chance_keys(game: Game, history: Array) -> Record:
+    """The keys that give a record's setup and chance, from its first state on."""
+    if history[0]["from_position"]:
+        return POSITIONS.of(game).chance_keys(history)
+    return game.record_keys(history)
+
+
+def own_keys(game: Game, record: Mapping[str, Any]) -> set[str]:
+    """The keys that a record has or could have for its game, so that a caller cannot add them."""
+    fixed = {} if begins_at_position(record) else game.record_options(record)
+    return {*record, *fixed, "options", "deal", "result"}
+
+
+def with_keys(game: Game, record: Record, extra: Mapping[str, Any]) -> Record:
+    if taken := extra.keys() & own_keys(game, record):
+        raise ValueError(f"a record keeps these keys for itself: {listing(sorted(taken))}")
+    _check_agents(game, extra.get("agents"))
+    return {**record, **extra}
 
 
 def _kept(game: Game, history: Array, more: Array) -> Array:
@@ -64,24 +84,47 @@ def _result(last: States, forfeit: bool = False) -> Record:
     return {"result": last.outcome()} if last.done[0] else {}
 
 
+def first_position(game: Game, deal: Deal, start: States | None) -> States:
+    """The first position of a record: a deal's opening, or a parsed position with that deal's chance."""
+    return States(game, [deal], threads=1) if start is None else start._dealt(np.array([deal_numbers(deal)]))
+
+
 def make_record(
-    game: Game, deal: Deal, actions: Iterable[int], *, forfeit: bool = False, **extra: Any
+    game: Game,
+    deal: Deal,
+    actions: Iterable[int],
+    *,
+    forfeit: bool = False,
+    position: Mapping[str, Any] | None = None,
+    **extra: Any,
 ) -> Record:
     """The record of a game, finished or not. With `forfeit`, the seat to move then gave it up.
 
+    A game that began at a `position` needs it here. Its deal then fixes only what was unseen.
     Other keywords become keys of the record, such as `agents`, a name for each seat.
     """
-    states = States(game, [deal], threads=1)
+    start = None if position is None else parse_positions([position], game)
+    states = first_position(game, deal, start)
     history, moves = _play_on(states, states._records.copy(), actions)
-    keys = {"format": FORMAT, "game": game.name, **game.record_keys(history), "moves": moves}
-    # The record's own keys already fix some options, and a deck is too long to store twice.
-    fixed = game.record_options(keys)
-    options = {name: value for name, value in game.options.items() if name not in fixed}
-    record = keys | {"env": game.env_id, "options": options, "deal": states.deals[0]._asdict()}
-    if taken := extra.keys() & {*record, *fixed, "result"}:
-        raise ValueError(f"a record keeps these keys for itself: {listing(sorted(taken))}")
-    _check_agents(game, extra.get("agents"))
-    return record | extra | _result(states, forfeit)
+    keys = {"game": game.name, **chance_keys(game, history), "moves": moves, "env": game.env_id}
+    if start is None:
+        # The record's own keys already fix some options, and a deck is too long to store twice.
+        fixed = game.record_options(keys)
+        options = {name: value for name, value in game.options.items() if name not in fixed}
+        record = {"format": FORMAT, **keys, "options": options}
+    else:
+        record = {"format": FORMAT_FROM_POSITION, **keys, "position": start.position()}
+    record["deal"] = states.deals[0]._asdict()
+    return with_keys(game, record, extra) | _result(states, forfeit)
+
+
+def record_at(position: Mapping[str, Any]) -> Record:
+    """A record that begins at a position, and has no moves yet. Errors name the position's file, if any."""
+    start = parse_positions([position])
+    shown = start.position()
+    record = Stored(make_record(start.game, deal_by_sight(shown), [], position=shown))
+    record.place = position.place if isinstance(position, Stored) else ""
+    return record
 
 
 def extend_record(record: Mapping[str, Any], actions: Iterable[int]) -> Record:
@@ -93,7 +136,7 @@ def extend_record(record: Mapping[str, Any], actions: Iterable[int]) -> Record:
         history = _kept(last.game, history, last._records)
     history, moves = _play_on(last, history, actions)
     kept = {key: value for key, value in record.items() if key not in ("expect", "result")}
-    return kept | last.game.record_keys(history) | {"moves": [*record["moves"], *moves]} | _result(last)
+    return kept | chance_keys(last.game, history) | {"moves": [*record["moves"], *moves]} | _result(last)
 
 
 def _optional_object(record: Mapping[str, Any], key: str) -> dict[str, Any]:
@@ -107,31 +150,55 @@ def _check_agents(game: Game, agents: object) -> None:
             raise ValueError(f"agents must be {game.players} names, one for each seat, not {agents!r:.60}")
 
 
-def record_game(record: Mapping[str, Any]) -> Game:
-    """The game, with its options, that a record was played in."""
+def _game_by_keys(record: Mapping[str, Any]) -> Game:
+    kind = registry.game_class(record.get("game"))  # type: ignore[arg-type]
+    # The record's own keys win. That also keeps `options` from naming a deck's file for us to open.
+    options, fixed = _optional_object(record, "options"), kind.record_options(record)
+    game = registry.game(kind.name, **options | fixed)
+    for name in options.keys() & fixed.keys():
+        if options[name] not in (None, fixed[name], game.options[name]):
+            raise ValueError(f"options has {name}={options[name]!r:.60}, unlike the record's own keys")
+    return game
+
+
+def _start(record: Mapping[str, Any]) -> States:
+    kind = registry.game_class(record.get("game"))  # type: ignore[arg-type]
+    if record.get("options") is not None:
+        raise ValueError("a record that begins at a position has its options in that position")
+    with at("position"):
+        return parse_positions([json_object("it", record.get("position"))], kind.name)
+
+
+def _game_and_start(record: Mapping[str, Any]) -> tuple[Game, States | None]:
     if not isinstance(record, Mapping):
         raise ValueError(f"a record must be a JSON object, not {record!r:.60}")
     with located(record):
-        format_number(record.get("format"), FORMAT)
-        kind = registry.game_class(record.get("game"))  # type: ignore[arg-type]
-        # The record's own keys win. That also keeps `options` from naming a deck's file for us to open.
-        options, fixed = _optional_object(record, "options"), kind.record_options(record)
-        game = registry.game(kind.name, **options | fixed)
-        for name in options.keys() & fixed.keys():
-            if options[name] not in (None, fixed[name], game.options[name]):
-                raise ValueError(f"options has {name}={options[name]!r:.60}, unlike the record's own keys")
+        if "seats" in record and "moves" not in record:
+            raise ValueError("this is a position, not the record of a game")
+        format_number(record.get("format"), FORMAT_FROM_POSITION, usual=FORMAT)
+        start = _start(record) if begins_at_position(record) else None
+        game = _game_by_keys(record) if start is None else start.game
         if record.get("env") not in (None, game.env_id):
             raise ValueError(
                 f"env must be {game.env_id}, not {record['env']!r:.60}; a later version needs an upgrade"
             )
-        return game
+        return game, start
 
 
-def _deal(record: Mapping[str, Any], chance: RecordedChance) -> Deal:
+def record_game(record: Mapping[str, Any]) -> Game:
+    """The game, with its options, that a record was played in."""
+    return _game_and_start(record)[0]
+
+
+def deal_by_sight(in_sight: object) -> Deal:
+    """A deal keys the agents' chance. It must differ between games, and tell nothing of a hidden order."""
+    digest = hashlib.sha256(compact_json(in_sight).encode()).digest()
+    return Deal("train", int.from_bytes(digest[:6]))
+
+
+def _deal(record: Mapping[str, Any], in_sight: object) -> Deal:
     if record.get("deal") is None:
-        # The deal keys the agents' chance. It must differ between games, and tell nothing of a hidden order.
-        digest = hashlib.sha256(compact_json(chance.in_sight).encode()).digest()
-        return Deal("train", int.from_bytes(digest[:6]))
+        return deal_by_sight(in_sight)
     fields = json_object("deal", record["deal"])
     if not {"split", "seed"} <= fields.keys() <= set(Deal._fields):
         raise ValueError(f"deal must have the keys {listing(Deal._fields)}, not {list(fields)!r:.60}")
@@ -143,6 +210,7 @@ def _deal(record: Mapping[str, Any], chance: RecordedChance) -> Deal:
 
 class _Setup(NamedTuple):
     game: Game
+    start: States | None  # the position that the record begins at, if any
     chance: RecordedChance
     deal: Deal
     moves: list[Any]
@@ -151,12 +219,16 @@ class _Setup(NamedTuple):
 
 def check_record(record: Mapping[str, Any]) -> _Setup:
     """Check all that can be known of a record without playing its moves."""
-    game = record_game(record)
+    game, start = _game_and_start(record)
     with located(record):
-        chance = game.recorded_chance(record)
+        if start is None:
+            chance = game.recorded_chance(record)
+            in_sight = chance.in_sight
+        else:
+            chance, in_sight = POSITIONS.of(game).recorded_chance(start._records, record), start.position()
         _check_agents(game, record.get("agents"))
         moves = sequence("moves", record.get("moves"), "moves")
-        return _Setup(game, chance, _deal(record, chance), moves, _optional_object(record, "result"))
+        return _Setup(game, start, chance, _deal(record, in_sight), moves, _optional_object(record, "result"))
 
 
 def _forfeit(states: States, result: Mapping[str, Any]) -> None:
@@ -176,16 +248,16 @@ def _forfeit(states: States, result: Mapping[str, Any]) -> None:
 
 def _follow(record: Mapping[str, Any]) -> Iterator[States]:
     """One `States`, at the opening and again after each move."""
-    game, chance, deal, moves, result = check_record(record)
+    game, start, chance, deal, moves, result = check_record(record)
     with located(record):
-        states = States(game, [deal], threads=1)
+        states = first_position(game, deal, start)
         chance.begin(states._records)
         for number, move in enumerate(moves, 1):
             yield states
             with at(f"move {number}"):
                 states.step([states.parse_move(move)])
                 chance.after_move(states._records)
-        if result.get("ended_by") == "forfeit":
+        if result.get("ended_by") == "forfeit" and not (start is not None and start.done[0]):
             _forfeit(states, result)
         yield states
 

@@ -12,6 +12,12 @@ MAX_NESTING = 32
 MIB = 2**20
 
 
+class Stored(dict[str, Any]):
+    """A JSON object that knows the file and line that it came from, so that errors can name them."""
+
+    place = ""
+
+
 @contextlib.contextmanager
 def at(place: object) -> Iterator[None]:
     """Put a place, such as a file and line, before the message of any ValueError raised inside."""
@@ -75,12 +81,13 @@ def json_object(name: str, value: object) -> dict[str, Any]:
     return value
 
 
-def format_number(value: object, newest: int) -> int:
-    """Check a file's `format` against the newest that this release writes."""
+def format_number(value: object, newest: int, usual: int | None = None) -> int:
+    """Check a file's `format` against the newest that this release writes. Most files may have another."""
+    usual = usual or newest
     if value is None:
-        raise ValueError(f'the key "format" is missing (this release writes format {newest})')
+        raise ValueError(f'the key "format" is missing (this release writes format {usual})')
     if type(value) is not int or value < 1:
-        raise ValueError(f"format must be a whole number such as {newest}, not {value!r:.60}")
+        raise ValueError(f"format must be a whole number such as {usual}, not {value!r:.60}")
     if value > newest:
         raise ValueError(
             f"format {value!r:.20} is newer than this release reads ({newest}): upgrade MeadowGym"

@@ -10,10 +10,10 @@ from file_support import disk_full_after, random_game, sample_record
 from support import DATA
 
 from meadowgym import envs
-from meadowgym.envs.records import files
 from meadowgym.envs.records.files import append_records, parse_records, read_records, write_records
 from meadowgym.envs.records.format import last_position, located
 from meadowgym.envs.records.recorder import Recorder
+from meadowgym.envs.util import json_lines
 
 
 def three():
@@ -120,7 +120,7 @@ def test_a_fault_in_a_pretty_record_gives_its_own_line():
     ],
 )
 def test_damaged_empty_and_endless_gzip_data_is_refused(spoil, message, monkeypatch):
-    monkeypatch.setattr(files, "MAX_RECORD_LINES", 1000)
+    monkeypatch.setattr(json_lines, "MAX_LINES", 1000)
     with pytest.raises(ValueError, match=message):
         list(parse_records(spoil(FORMS["gzip"](three()))))
 

@@ -1,0 +1,1 @@
+"""Positions as plain values: all that the players can see, from which a game can be played on."""

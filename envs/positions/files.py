@@ -1,0 +1,27 @@
+"""Files of positions. One position may be pretty-printed, and several stand a line each or in an array."""
+
+import itertools
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from ..util.files import PathLike
+from ..util.json_lines import Kind, objects, write_objects
+from .format import Position
+
+MAX_POSITIONS = 100_000  # in one file
+POSITION = Kind("position", typed=True)
+
+
+def read_positions(path: PathLike) -> list[Position]:
+    """The positions of a file. Each is checked when it is used, and an error then names its file and line."""
+    with Path(path).open("rb") as raw:
+        found: list[Position] = list(itertools.islice(objects(raw, str(path), POSITION), MAX_POSITIONS + 1))
+    if len(found) > MAX_POSITIONS:
+        raise ValueError(f"{path}: a file may hold at most {MAX_POSITIONS:,} positions")
+    return found
+
+
+def write_positions(path: PathLike, positions: Iterable[Mapping[str, Any]]) -> None:
+    """Write a new file with a position a line, gzipped if its name ends in .gz."""
+    write_objects(path, POSITION, positions)

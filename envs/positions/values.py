@@ -1,0 +1,77 @@
+"""Read the values of a position as people type them. Letter case and spacing are free."""
+
+import difflib
+import re
+from collections.abc import Collection
+from typing import Any
+
+from ..util.checks import listing, one_of, sequence, whole_number
+from ..util.formats import json_object
+
+Keys = dict[str, Any]
+_WHOLE_NUMBER = re.compile(r"\s*-?[0-9]{1,9}\s*")
+
+
+def plain_word(value: Any) -> Any:
+    """A word as the code spells it: "Sour Solo" is sour_solo. Any other value stays as it is."""
+    return "_".join(value.lower().replace("-", " ").split()) if isinstance(value, str) else value
+
+
+def all_keys(name: str, value: object) -> Keys:
+    """An object, with its keys as the code spells them."""
+    keys: Keys = {}
+    for key, item in json_object(name, value).items():
+        if plain_word(key) in keys:
+            raise ValueError(f"{name} has the key {plain_word(key)!r:.60} twice")
+        keys[plain_word(key)] = item
+    return keys
+
+
+def known_keys(name: str, value: object, known: Collection[str]) -> Keys:
+    """`all_keys`, less those that are null. An unknown key is refused, as it is most likely mistyped."""
+    keys = all_keys(name, value)
+    for key in keys:
+        if key not in known:
+            close = difflib.get_close_matches(key[:60], known, 1)
+            advice = f"did you mean {close[0]!r}?" if close else f"its keys are {listing(known)}"
+            raise ValueError(f"{name} cannot have the key {key!r:.60}: {advice}")
+    return {key: item for key, item in keys.items() if item is not None}
+
+
+def needed(keys: Keys, key: str) -> Any:
+    if keys.get(key) is None:
+        raise ValueError(f'the key "{key}" is missing')
+    return keys[key]
+
+
+def number(name: str, value: object, low: int, high: int) -> int:
+    """A whole number, which may be in quotes or end in .0."""
+    quoted = isinstance(value, str) and _WHOLE_NUMBER.fullmatch(value)
+    if quoted or (isinstance(value, float) and value.is_integer()):
+        value = int(value)  # type: ignore[call-overload]
+    return whole_number(name, value, low, high)
+
+
+def choice(name: str, value: object, valid: Collection[str]) -> str:
+    return one_of(name, plain_word(value), valid)
+
+
+def flag(name: str, value: object) -> bool:
+    word = plain_word(value) if isinstance(value, str | int) else None
+    if word not in (True, False, "true", "false"):
+        raise ValueError(f"{name} must be true or false, not {value!r:.60}")
+    return word in (True, "true")
+
+
+def items(name: str, value: object, what: str, most: int) -> list[Any]:
+    listed = sequence(name, value, what)
+    if len(listed) > most:
+        raise ValueError(f"{name} may list at most {most} {what}, not {len(listed):,}")
+    return listed
+
+
+def seats_of(keys: Keys, players: int) -> list[Any]:
+    seats = sequence("seats", needed(keys, "seats"), "objects, one for each seat")
+    if len(seats) != players:
+        raise ValueError(f"seats must list {players} for this game, not {len(seats):,}")
+    return seats

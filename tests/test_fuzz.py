@@ -5,14 +5,17 @@ For a longer, unseeded search: FUZZ_EXAMPLES=5000 pytest tests/test_fuzz.py
 
 import contextlib
 import csv
+import functools
 import gzip
 import io
 import json
+import operator
 import os
+import random
 import zipfile
 
 import pytest
-from file_support import sample_record
+from file_support import sample_record, without
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from support import DATA
@@ -20,7 +23,7 @@ from support import DATA
 from meadowgym import envs
 from meadowgym.agents.weights.files import load_weights
 from meadowgym.envs.dreadful_meadows.decks.loading import load_deck
-from meadowgym.envs.records.files import parse_records
+from meadowgym.envs.records.files import parse_games
 from meadowgym.envs.records.format import last_position
 from meadowgym.envs.testing.invariants import check_invariants
 
@@ -83,12 +86,16 @@ def full_record(name):
     return record if name == "dandelions" else record | {"cards": load_deck("standard"), "max_rounds": 9}
 
 
-def paths(value):
-    """The way to each key, and to the first item of each list."""
-    keys = value if isinstance(value, dict) else range(len(value))[:1] if isinstance(value, list) else ()
+def paths(value, items=1):
+    """The way to each key, and to the first items of each list."""
+    keys = value if isinstance(value, dict) else range(len(value))[:items] if isinstance(value, list) else ()
     for key in keys:
         yield (key,)
-        yield from ((key, *rest) for rest in paths(value[key]))
+        yield from ((key, *rest) for rest in paths(value[key], items))
+
+
+def value_at(value, path):
+    return functools.reduce(operator.getitem, path, value)
 
 
 def with_value(value, path, new):
@@ -101,7 +108,7 @@ def with_value(value, path, new):
 
 def open_records(data):
     with one_line_at_worst("f"):
-        for record in parse_records(data, "f"):
+        for record in parse_games(data, "f"):
             check_invariants(last_position(record))
 
 
@@ -127,6 +134,70 @@ def test_any_value_in_any_key_of_a_record(name, choice, value):
 def test_damaged_bytes_in_a_record_file(name, indent, packed, edits):
     data = (json.dumps(sample_record(name, moves=6), indent=indent) + "\n").encode() * 2
     open_records(edited(gzip.compress(data, mtime=0) if packed else data, edits))
+
+
+@functools.cache
+def varied_positions(name):
+    """One position of each shape that random games reach: each phase, with each set of keys."""
+    found = {}
+    for seed in range(12):
+        for states in envs.replay(sample_record(name, seed)):
+            position = without(states.position(), "totals")
+            turn = position.get("turn", {})
+            found[turn.get("phase"), *turn, "trigger" in position] = position
+    return list(found.values())
+
+
+def play_position(position):
+    """Whatever is accepted must be sound, and stay so until the end."""
+    states = None
+    with one_line_at_worst(""):
+        states = envs.States.from_positions([position] * 4)
+    if states is None:
+        return
+    assert envs.States.from_positions([states.position()]).position() == states.position()
+    check_invariants(states)
+    states.playout()
+    check_invariants(states)
+
+
+@pytest.mark.parametrize("name", envs.GAMES)
+def test_each_awkward_value_in_each_key_of_a_position(name):
+    position = varied_positions(name)[1 if name != "dandelions" else 0]
+    for path in paths(position):
+        for value in AWKWARD:
+            play_position(with_value(position, path, value))
+
+
+@pytest.mark.parametrize("name", envs.GAMES)
+def test_a_position_with_the_parts_of_others(name):
+    """Most of these look plausible, so they reach the checks that random values never do."""
+    rng, positions = random.Random(None if EXAMPLES else 0), varied_positions(name)
+    parts = [(path, value_at(each, path)) for each in positions for path in paths(each, items=9)]
+    by_key = {path[-1]: [value for other, value in parts if other[-1] == path[-1]] for path, _ in parts}
+    for _ in range(20 * int(EXAMPLES or 40)):
+        position = rng.choice(positions)
+        for _ in range(rng.randint(1, 3)):
+            path = rng.choice([path for path in paths(position, items=9) if path[0] != "options"])
+            old = value_at(position, path)
+            near = [old - 1, old + 1] if type(old) is int else [None]
+            position = with_value(position, path, rng.choice(rng.choice([by_key.get(path[-1], near), near])))
+        play_position(position)
+
+
+@fuzz
+@given(st.sampled_from(envs.GAMES), st.integers(0, 999), st.integers(0, 999), JSON)
+def test_any_value_in_any_key_of_a_position(name, which, choice, value):
+    positions = varied_positions(name)
+    position = positions[which % len(positions)]
+    ways = list(paths(position))
+    play_position(with_value(position, ways[choice % len(ways)], value))
+
+
+@fuzz
+@given(st.sampled_from(["positions-1.jsonc", "records-2.jsonl"]), EDITS)
+def test_damaged_bytes_in_a_file_of_positions(name, edits):
+    open_records(edited((DATA / "formats" / name).read_bytes(), edits))
 
 
 @fuzz

@@ -11,6 +11,7 @@ from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel
 
+from ..envs.positions.files import position_text
 from ..envs.util.formats import compact_json
 from .access import Access
 from .catalogue import Catalogue
@@ -145,6 +146,11 @@ def _playing(catalogue: Catalogue, store: GameStore) -> APIRouter:
     def save(game_id: str, change: Change) -> Json:
         with holding(game_id, change) as match:
             return {"text": compact_json(match.record(change.peek)) + "\n"}  # as text, to keep a long seed
+
+    @routes.post("/position")
+    def save_position(game_id: str, change: Change, at: Annotated[int, Query(ge=0)]) -> Json:
+        with holding(game_id, change) as match:
+            return {"text": position_text(match.position_after(at))}
 
     return routes
 

@@ -21,9 +21,9 @@ def all_keys(name: str, value: object) -> Keys:
     """An object, with its keys as the code spells them."""
     keys: Keys = {}
     for key, item in json_object(name, value).items():
-        if plain_word(key) in keys:
-            raise ValueError(f"{name} has the key {plain_word(key)!r:.60} twice")
-        keys[plain_word(key)] = item
+        if (word := plain_word(key)) in keys:
+            raise ValueError(f"{name} has the key {word!r:.60} twice")
+        keys[word] = item
     return keys
 
 

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from ..engine.deals import Deal
 from ..positions.values import plain_word
 from ..util.files import PathLike, append, check_writable_file
 from ..util.json_lines import GZIP_LEVEL, GZIP_MAGIC, Kind, as_line, lines, objects, wants_gzip, write_objects
@@ -18,12 +19,6 @@ _RECORD = Kind("record")
 _RECORDS_A_WRITE = 256
 
 
-def _records(raw: Any, name: str) -> Iterator[Record]:
-    for record in objects(raw, name, _RECORD):
-        check_record(record)
-        yield record
-
-
 def read_records(path: PathLike) -> Iterator[Record]:
     """The records of a file, one at a time: JSON lines, or pretty-printed JSON, gzipped or not.
 
@@ -31,13 +26,15 @@ def read_records(path: PathLike) -> Iterator[Record]:
     A record that was cut off is reported last, after all the whole ones.
     """
     with Path(path).open("rb") as raw:
-        yield from _records(raw, str(path))
+        for record in objects(raw, str(path), _RECORD):
+            check_record(record)
+            yield record
 
 
-def _as_records(raw: Any, name: str) -> Iterator[Record]:
+def _as_records(raw: Any, name: str, deal: Deal | None = None) -> Iterator[Record]:
     for found in objects(raw, name, _RECORD._replace(typed=True)):
         if "seats" in map(plain_word, found) and "moves" not in found:
-            yield record_at(found)
+            yield record_at(found, deal)
         else:
             check_record(found)
             yield found
@@ -49,14 +46,9 @@ def read_games(path: PathLike) -> Iterator[Record]:
         yield from _as_records(raw, str(path))
 
 
-def parse_games(data: bytes, name: str = "the upload") -> Iterator[Record]:
-    """`read_games` for a file's bytes. Errors call it `name`."""
-    return _as_records(io.BufferedReader(io.BytesIO(data)), name)
-
-
-def parse_records(data: bytes, name: str = "the upload") -> Iterator[Record]:
-    """`read_records` for a file's bytes. Errors call it `name`."""
-    return _records(io.BufferedReader(io.BytesIO(data)), name)
+def parse_games(data: bytes, name: str = "the upload", deal: Deal | None = None) -> Iterator[Record]:
+    """`read_games` for a file's bytes. Errors call it `name`, and `deal` draws what a position hides."""
+    return _as_records(io.BufferedReader(io.BytesIO(data)), name, deal)
 
 
 def write_records(path: PathLike, records: Iterable[Mapping[str, Any]]) -> None:

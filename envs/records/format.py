@@ -118,11 +118,14 @@ def make_record(
     return with_keys(game, record, extra) | _result(states, forfeit)
 
 
-def record_at(position: Mapping[str, Any]) -> Record:
-    """A record that begins at a position, and has no moves yet. Errors name the position's file, if any."""
+def record_at(position: Mapping[str, Any], deal: Deal | None = None) -> Record:
+    """A record that begins at a position, and has no moves yet. Errors name the position's file, if any.
+
+    `deal` draws what is unseen. Without one, the same position always gets the same draws.
+    """
     start = parse_positions([position])
     shown = start.position()
-    record = Stored(make_record(start.game, deal_by_sight(shown), [], position=shown))
+    record = Stored(make_record(start.game, deal or deal_by_sight(shown), [], position=shown))
     record.place = position.place if isinstance(position, Stored) else ""
     return record
 

@@ -18,9 +18,9 @@ GZIP_MAGIC = b"\x1f\x8b"
 GZIP_LEVEL = 6
 _LAST_WORD = re.compile(r"[\w.+-]*")  # or what is left of it
 _STRING = re.compile(r'"(?:[^"\\]++|\\.)*+"?')
-_COMMENT = re.compile(rf"({_STRING.pattern})|(?://|#).*|\xa0")
-_LAST_COMMA = re.compile(rf"({_STRING.pattern})|,(?=\s*+[\]}}])")
-_CURLY_QUOTE = re.compile(rf"({_STRING.pattern})|[\u201c\u201d]")
+_COMMENT = re.compile(r"(?://|#).*|\xa0")  # or a space that JSON does not know
+_LAST_COMMA = re.compile(r",(?=\s*+[\]}])")
+_CURLY_QUOTE = re.compile(r"[\u201c\u201d]")
 
 
 class Kind(NamedTuple):
@@ -103,7 +103,11 @@ def _value(text: str, name: str, first: int, noun: str) -> Any:
 
 def _replaced(pattern: re.Pattern[str], text: str, sign: str = " ") -> str:
     """Overwrite what a pattern finds outside strings. Errors then still name the right column."""
-    return pattern.sub(lambda found: found[1] or sign * len(found[0]), text)
+    if not pattern.search(text):  # far quicker than stepping over every string
+        return text
+    return re.sub(
+        f"({_STRING.pattern})|{pattern.pattern}", lambda found: found[1] or sign * len(found[0]), text
+    )
 
 
 def objects(raw: Any, name: str, kind: Kind) -> Iterator[Stored]:

@@ -200,3 +200,16 @@ def test_an_arena_takes_labels_and_writes_its_matrix_table_and_raw_scores():
     assert "<b>" not in Path("table.md").read_text().replace(r"\<", "")
     assert ".tex" in run(f"{line} table.doc", fails=True).output
     assert "own label" in run("arena dandelions a=random a=greedy", fails=True).output
+
+
+def test_eval_arena_and_hint_take_a_file_of_positions():
+    position = envs.read_positions(DATA / "formats" / "positions-1.jsonc")[0]
+    envs.write_positions("p.json", [position | {"options": {"target": 20}}])
+    found = json.loads(run("eval sour_solo --agent greedy --positions p.json --games 5 --json").stdout)
+    assert (found["positions"], found["games"], found["options"]["target"]) == (1, 5, 20)
+    assert "from 1 position" in run("arena sour_solo random greedy --positions p.json --games 5").stdout
+    advice = json.loads(run("hint p.json --agent greedy --json").stdout)
+    assert advice["values"].keys() == envs.States.from_positions([position]).legal_moves().keys()
+    refusal = run("eval sour_solo --agent greedy --positions p.json --target 30", fails=True).stderr
+    assert "p.json, line 1: the position has the option target=20" in refusal
+    assert "is an input" in run("eval sour_solo --agent greedy --positions p.json --csv p.json", True).stderr

@@ -5,13 +5,17 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Self
 
 from ... import envs
-from ...envs.records.format import Record, extend_record
+from ...envs.records.format import Record, begins_at_position, extend_record
 from ..catalogue import PERSON, Catalogue
 from ..refusals import ConsentNeeded
 from .match import Match, check_length
 
 SPLIT = "test"  # deals that no shipped agent has trained on
 _RANDOM_SEEDS = 10**12
+
+
+def secret_deal() -> envs.Deal:
+    return envs.Deal(SPLIT, secrets.randbelow(_RANDOM_SEEDS))
 
 
 class DealtMatch(Match):
@@ -30,7 +34,7 @@ class DealtMatch(Match):
 
     @classmethod
     def new(cls, game: envs.Game, seed: int | None, players: list[str], catalogue: Catalogue) -> Self:
-        deal = envs.Deal(SPLIT, secrets.randbelow(_RANDOM_SEEDS) if seed is None else seed)
+        deal = secret_deal() if seed is None else envs.Deal(SPLIT, seed)
         match = cls(envs.make_record(game, deal, [], agents=players), catalogue)
         match.try_agents(match.position)
         return match
@@ -50,7 +54,8 @@ class DealtMatch(Match):
     @property
     def seed(self) -> int | None:
         deal = self.position.deals[0]
-        return deal.seed if self.over and deal == envs.Deal(SPLIT, deal.seed) else None
+        deals_again = deal == envs.Deal(SPLIT, deal.seed) and not begins_at_position(self.opened)
+        return deal.seed if self.over and deals_again else None
 
     def enter(self, entry: str) -> None:
         action, after = self.position.parse_move(entry), self.position.copy()

@@ -18,6 +18,7 @@ from .match import MAX_MOVES, Assistance, Match
 from .real import RealMatch
 
 FORMAT = 1
+FORMAT_FROM_POSITION = 2  # only for a real table that began at one. A dealt game's record has its own format
 _MOST_REVISIONS = 2**53  # that a page can count
 
 
@@ -45,6 +46,8 @@ def encode_match(match: Match) -> bytes:
     }
     if isinstance(match, DealtMatch):
         lines = [head, match.opened]
+    elif isinstance(match, RealMatch) and match.begun_at:
+        lines = [head | {"format": FORMAT_FROM_POSITION, "position": match.begun_at, "agents": match.credits}]
     else:
         lines = [head | {"options": match.game.options, "agents": match.credits}]
     return "".join(f"{compact_json(line)}\n" for line in lines).encode()
@@ -52,7 +55,7 @@ def encode_match(match: Match) -> bytes:
 
 def _head(line: bytes) -> dict[str, Any]:
     head = json_object("the first line", parse_json(line))
-    format_number(head.get("format"), FORMAT)
+    format_number(head.get("format"), FORMAT_FROM_POSITION, usual=FORMAT)
     return head
 
 
@@ -83,9 +86,11 @@ def _start(head: dict[str, Any], rest: bytes, catalogue: Catalogue) -> Match:
         record = parse_json(rest)
         check_record(record)
         return DealtMatch(record, catalogue)
+    credits = list(map(str, sequence("agents", head.get("agents"), "names")))
+    if head["format"] == FORMAT_FROM_POSITION:
+        return RealMatch(json_object("position", head.get("position")), credits, catalogue)
     name, options = str(head.get("game")), json_object("options", head.get("options"))
     refuse_files(name, options)
-    credits = list(map(str, sequence("agents", head.get("agents"), "names")))
     return RealMatch(envs.game(name, **options), credits, catalogue)
 
 

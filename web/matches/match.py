@@ -13,6 +13,7 @@ from ...envs.drawing.parts import NARRATION, Sentence, turn_of
 from ...envs.drawing.scene import clipped, printable
 from ...envs.engine.events import Event, reported
 from ...envs.live.dealer import Chance
+from ...envs.positions.format import Position
 from ...envs.records.format import Record
 from ..catalogue import PERSON, Catalogue
 from ..guides import GUIDE
@@ -132,6 +133,12 @@ class Match(ABC):
     @property
     def mover(self) -> str | None:
         return None if self.chance or self.over else self.players[self.position.seats[0]]
+
+    def position_after(self, moves: int) -> Position:
+        """It holds only what the players can see, so it needs no consent."""
+        if not self.positions:
+            raise Refusal(409, "There is no position until the set-up is complete.")
+        return self.positions[min(moves, len(self.moves))].position()
 
     def seat_of(self, number: int) -> int:
         return int(self.positions[number].seats[0])

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Self
 
 from ... import envs
 from ...envs.live.dealer import Chance
+from ...envs.positions.format import Position
 from ...envs.records.format import Record
 from ..catalogue import PERSON, Catalogue
 from ..guides import Errand
@@ -21,9 +22,13 @@ class Entry(NamedTuple):
 class RealMatch(Match):
     real = True
 
-    def __init__(self, game: envs.Game, credits: Sequence[str], catalogue: Catalogue) -> None:
-        super().__init__(game, credits, catalogue)
-        self._live = envs.LiveGame(game)
+    def __init__(self, start: envs.Game | Position, credits: Sequence[str], catalogue: Catalogue) -> None:
+        """It begins with the set-up of a game, or at a position."""
+        self.begun_at = None if isinstance(start, envs.Game) else start
+        self._live = (
+            envs.LiveGame(start) if isinstance(start, envs.Game) else envs.LiveGame.from_position(start)
+        )
+        super().__init__(self._live.game, credits, catalogue)
         self._played: tuple[list[envs.States], list[str]] | None = None
         self.entries: list[Entry] = []
         self.taken_back: Entry | None = None  # by the latest change, if that was an undo
@@ -38,7 +43,8 @@ class RealMatch(Match):
     def from_record(cls, record: Mapping[str, Any], catalogue: Catalogue) -> Self:
         check_length(record["moves"])
         live = envs.LiveGame.from_record(record)
-        match = cls(live.game, record.get("agents") or [PERSON] * live.game.players, catalogue)
+        start = live._begun_at() or live.game
+        match = cls(start, record.get("agents") or [PERSON] * live.game.players, catalogue)
         for entry in live.history:
             match.enter(entry)
         match.assistance = Assistance(**match.assistance.added_to(record.get("assistance")))

@@ -1,4 +1,4 @@
-"""Files of records that a page sends: a list of their games, and one of them to open."""
+"""Files of records or positions that a page sends: a list of their games, and one of them to open."""
 
 import contextlib
 import itertools
@@ -6,19 +6,19 @@ from collections.abc import Iterator
 from typing import Any
 
 from ...envs.drawing.scene import clipped, printable
-from ...envs.records.files import parse_records
-from ...envs.records.format import Record
+from ...envs.records.files import parse_games
+from ...envs.records.format import Record, begins_at_position
 from ...games import TITLES
 from ..catalogue import Catalogue
 from ..refusals import Refusal
-from .dealt import DealtMatch
+from .dealt import DealtMatch, secret_deal
 from .match import Match
 from .real import RealMatch
 
 MAX_RECORD_NUMBER = 100_000  # how far into a file the table reads
 _LISTED = 20
 _NAME_LENGTH = 40
-_UNREADABLE = "This file cannot be opened: it is damaged, or it is not a record that this release can read."
+_UNREADABLE = "This file cannot be opened: it is no record or position that this release can read."
 
 
 @contextlib.contextmanager
@@ -33,11 +33,11 @@ def _records(data: bytes, first: int) -> Iterator[Record]:
     """Those from number `first` on, of which there is at least one."""
     number = 0
     with _in_plain_words(_UNREADABLE):
-        for number, record in enumerate(parse_records(data, "the file"), 1):
+        for number, record in enumerate(parse_games(data, "the file", secret_deal()), 1):
             if number >= first:
                 yield record
     if number < first:
-        raise Refusal(400, f"The file holds fewer than {first:,} records: it has {number:,}.")
+        raise Refusal(400, f"The file holds fewer than {first:,} games: it has {number:,}.")
 
 
 def _listed(number: int, record: Record) -> dict[str, Any]:
@@ -47,6 +47,7 @@ def _listed(number: int, record: Record) -> dict[str, Any]:
         "title": TITLES[record["game"]],
         "agents": [clipped(printable(name), _NAME_LENGTH) for name in record.get("agents") or ()],
         "moves": len(record["moves"]),
+        "fromPosition": begins_at_position(record),
         "scores": scores if isinstance(scores, list) and all(type(n) is int for n in scores) else None,
     }
 

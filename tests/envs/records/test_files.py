@@ -10,7 +10,7 @@ from file_support import disk_full_after, random_game, sample_record
 from support import DATA
 
 from meadowgym import envs
-from meadowgym.envs.records.files import append_records, parse_records, read_records, write_records
+from meadowgym.envs.records.files import append_records, parse_games, read_records, write_records
 from meadowgym.envs.records.format import last_position, located
 from meadowgym.envs.records.recorder import Recorder
 from meadowgym.envs.util import json_lines
@@ -46,7 +46,7 @@ FORMS = {
 def test_every_form_gives_the_same_records_from_a_file_and_from_bytes(form, tmp_path):
     data = FORMS[form](three())
     (tmp_path / "games").write_bytes(data)
-    assert list(read_records(tmp_path / "games")) == list(parse_records(data)) == three()
+    assert list(read_records(tmp_path / "games")) == list(parse_games(data)) == three()
 
 
 @pytest.mark.parametrize("name", ["games.jsonl", "games.jsonl.gz"])
@@ -72,7 +72,7 @@ DAMAGE = {
     "cut off, then blank": (lambda line: line[:99] + "\n", r"line 2, column \d+: the record is cut off"),
     "not JSON": (lambda line: "games of 3 May", "line 2, column 1: not valid JSON"),
     "not an object": (lambda line: "7", "line 2: a record must be a JSON object"),
-    "newer": (lambda line: line.replace('"format": 1', '"format": 2'), "line 2: format 2 is newer"),
+    "newer": (lambda line: line.replace('"format": 1', '"format": 3'), "line 2: format 3 is newer"),
     "key twice": (lambda line: line[:-1] + ', "moves": []}', "line 2: the key 'moves' appears twice"),
     "nested": (lambda line: "[" * 33 + "]" * 33, "line 2: .* nested more than 32 deep"),
     "nested past the stack": (lambda line: "[" * 10**5 + "]" * 10**5, "line 2: .* nested more than 32"),
@@ -90,14 +90,14 @@ DAMAGE = {
 def test_damage_gives_the_file_the_line_and_the_cause_after_the_good_records(damage):
     spoil, message = DAMAGE[damage]
     first, second, third = lines(three()).splitlines()
-    records = parse_records("\n".join([first, spoil(second), third]).encode(), "g.jsonl")
+    records = parse_games("\n".join([first, spoil(second), third]).encode(), "g.jsonl")
     assert last_position(next(records)).done[0]
     with pytest.raises(ValueError, match=f"^g.jsonl, {message}"):
         list(map(last_position, records))
 
 
 def test_an_illegal_move_keeps_its_class_and_callers_can_name_the_place_too():
-    (record,) = parse_records(lines([sample_record() | {"moves": ["9"]}]).encode(), "g.jsonl")
+    (record,) = parse_games(lines([sample_record() | {"moves": ["9"]}]).encode(), "g.jsonl")
     with pytest.raises(envs.IllegalMoveError, match=r"^g\.jsonl, line 1: move 1"), located(record):
         last_position(record)
     with pytest.raises(ValueError, match=r"^g\.jsonl, line 1: too dull$"), located(record):
@@ -107,7 +107,7 @@ def test_an_illegal_move_keeps_its_class_and_callers_can_name_the_place_too():
 def test_a_fault_in_a_pretty_record_gives_its_own_line():
     text = lines([sample_record()], indent=2).replace('"dandelions",', "dandelions,")
     with pytest.raises(ValueError, match="line 3, column 11: not valid JSON"):
-        list(parse_records(text.encode()))
+        list(parse_games(text.encode()))
 
 
 @pytest.mark.parametrize(
@@ -122,7 +122,7 @@ def test_a_fault_in_a_pretty_record_gives_its_own_line():
 def test_damaged_empty_and_endless_gzip_data_is_refused(spoil, message, monkeypatch):
     monkeypatch.setattr(json_lines, "MAX_LINES", 1000)
     with pytest.raises(ValueError, match=message):
-        list(parse_records(spoil(FORMS["gzip"](three()))))
+        list(parse_games(spoil(FORMS["gzip"](three()))))
 
 
 def test_a_record_comes_before_the_rest_of_the_file_is_read(tmp_path):
@@ -189,7 +189,7 @@ def test_records_that_follow_a_cut_at_any_place_are_read_before_it_is_reported()
     for cut in (*range(1, 20), *range(len(whole) - 60, len(whole))):
         read = []
         with pytest.raises(ValueError, match=r"line 2, column \d+: the record is cut off"):
-            read.extend(parse_records(f"{first}\n{whole[:cut]}\n{second}".encode()))
+            read.extend(parse_games(f"{first}\n{whole[:cut]}\n{second}".encode()))
         assert read == three()[:2]
 
 

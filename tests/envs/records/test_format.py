@@ -117,7 +117,7 @@ def _first(value):
 
 
 FAULTS = [
-    ("dandelions", "format", 2, "format 2 is newer than this release reads .1.: upgrade"),
+    ("dandelions", "format", 3, "format 3 is newer than this release reads .2.: upgrade"),
     ("dandelions", "format", True, "format must be a whole number"),
     ("dandelions", "format", None, '"format" is missing'),
     ("dandelions", "game", "chess", "game must be one of dandelions, "),

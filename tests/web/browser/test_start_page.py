@@ -3,8 +3,10 @@
 import json
 
 from browser_support import LAPTOP, PHONE, press, saved, settle, start, upload, visit, without_key
-from support import conformance_games
+from support import DATA, conformance_games
 from table_support import DECK
+
+from meadowgym import envs
 
 
 def test_games_are_listed_and_deleted_and_the_address_always_names_what_is_shown(browser, url):
@@ -77,3 +79,15 @@ def test_a_damaged_file_of_decks_is_told_of_and_its_whole_deck_can_be_edited(bro
         press(page, "#keep-deck")
         assert page.locator("#kept-decks strong").all_inner_texts() == ["one"]
         assert page.is_hidden("#deck-damage") and page.is_hidden("#error")
+
+
+def test_a_typed_position_opens_and_the_one_on_the_screen_is_saved(browser, url):
+    typed = DATA / "formats" / "positions-1.jsonc"
+    with visit(browser, url, PHONE) as page:
+        upload(page, "#record-file", typed.read_bytes())
+        press(page, "#record-list button >> text=a position")
+        with page.expect_download() as download:
+            page.click("#save-position")
+        assert download.value.suggested_filename == "sour_solo-position.json"
+        expected = envs.States.from_positions(envs.read_positions(typed)[:1]).position()
+        assert envs.read_positions(download.value.path()) == [expected]

@@ -60,7 +60,7 @@ def test_a_move_that_cannot_be_kept_is_not_made(client, monkeypatch):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"format": 2}, "upgrade MeadowGym"),
+        ({"format": 3}, "upgrade MeadowGym"),
         ({"history": ["7"]}, "7"),
         ({"history": [None]}, "a die shows"),
         ({"revision": "x"}, "revision"),

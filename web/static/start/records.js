@@ -1,4 +1,4 @@
-// Opening a file of records. One of several games is chosen from a list.
+// Opening a file of records or positions. One of several games is chosen from a list.
 
 import { post } from "../api.js";
 import { $, make } from "../dom.js";
@@ -12,7 +12,9 @@ export function openRecords(file, begin) {
   }
 
   function row(game) {
-    const facts = [game.agents.join(", "), game.scores && `scores ${game.scores.join(", ")}`, `${game.moves} moves`];
+    const fromPosition = game.moves ? `${game.moves} moves from a position` : "a position";
+    const length = game.fromPosition ? fromPosition : `${game.moves} moves`;
+    const facts = [game.agents.join(", "), game.scores && `scores ${game.scores.join(", ")}`, length];
     const words = [make("strong", {}, `${game.number}. ${game.title}`), make("small", {}, facts.filter(Boolean).join(" · "))];
     return make("button", { onclick: () => ask(() => open(game.number)) }, make("span", {}, ...words));
   }

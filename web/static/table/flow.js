@@ -89,7 +89,7 @@ function tell() {
   let [question, detail, buttons] = [view.headline, view.result?.ending ?? "", []];
   if (view.at < view.total) {
     const last = view.log.filter((event) => event.at === view.at).map((event) => event.text);
-    question = view.at ? `After move ${view.at} of ${view.total}` : "The opening";
+    question = view.at ? `After move ${view.at} of ${view.total}` : "The start";
     detail = last.join(" ");
     const label = view.result ? "Go to the end" : "Back to the game";
     buttons = [
@@ -121,6 +121,7 @@ export function show(next) {
   $("undo").disabled = !view.canUndo || view.at < view.total;
   $("hint").disabled = !view.prompt;
   $("save").disabled = !view.panels.length;
+  $("save-position").disabled = !view.panels.length || Boolean(view.real?.draw); // a move is half made
   scheduleAgent();
   drawBoard(view);
   drawResult(view.result);
@@ -182,6 +183,11 @@ async function save() {
   if (reply) download(`${game}.jsonl`, reply.text);
 }
 
+async function savePosition() {
+  const { game, at } = view;
+  download(`${game}-position.json`, (await change(`position?at=${at}`)).text);
+}
+
 async function undo() {
   const reply = view.canUndo && (await changeWithConsent("undo"));
   if (reply) show(reply);
@@ -195,6 +201,7 @@ async function hint() {
 
 $("undo").onclick = order(undo);
 $("save").onclick = order(save);
+$("save-position").onclick = order(savePosition);
 $("hint").onclick = order(() => view.prompt && hint());
 $("start-review").onclick = review;
 $("back").onclick = () => step(-1);

@@ -5,6 +5,8 @@ if __name__ != "meadowgym.benchmarks":
 
 from .comparison.compare import compare
 from .comparison.results import Comparison
+from .solving.results import Solutions
+from .solving.search import solve
 from .statistics.intervals import Estimate
 from .tournament.results import Evaluation, Results
 from .tournament.runner import local_ray
@@ -19,9 +21,11 @@ __all__ = [
     "Forfeit",
     "ForfeitWarning",
     "Results",
+    "Solutions",
     "Standing",
     "arena",
     "compare",
     "evaluate",
     "local_ray",
+    "solve",
 ]

@@ -23,6 +23,8 @@ _OPTIONAL_OUTPUTS = (
     "abilities.csv",
     "cards.csv",
     "decks.csv",
+    "searched_deals.csv",
+    "searched_deals.jsonl",
     f"{FIGURES}/abilities.png",
     f"{FIGURES}/recipes.png",
 )

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from ...agents.value.planner import DEFAULT_WIDTH
+
 FAST, SLOW = 500, 25  # deals in a shard
 SEARCHERS = ("mcts", "champion", "clairvoyant")
 
@@ -16,6 +18,12 @@ LUCK_ROUNDS = 30
 CLAIRVOYANT_ROUNDS = 32
 TABLE_GAMES = 8000  # for each multiplayer table
 FRESH_SEEDS = 50
+PROOF_ROUNDS, RANDOM_PROOF_ROUNDS = (
+    400,
+    80,
+)  # deals to prove winnable: of the study's deck, and of random ones
+BEST_KNOWN_ROUNDS = 8
+_PROOF_BUDGET = 5_000_000  # the sum of the widths of the searches for proofs: under a CPU hour
 
 MAX_DECKS = 10_000
 
@@ -32,6 +40,12 @@ class Plan:
     )
     simulations: int | None = None  # if set, every search's budget, in place of its default
     decks: int = 100  # drawn from the family of random decks
+    width: int = DEFAULT_WIDTH  # of the search for the best known play
+    proof_widths: tuple[int, ...] = (64, 512, 4096, 32_768)  # tried in turn on the deals left open
+
+    @property
+    def proof_budget(self) -> float:
+        return _PROOF_BUDGET * self.size
 
     def rounds(self, at_full_size: int, fewest: int = _FEWEST_ROUNDS) -> int:
         return max(round(at_full_size * self.size), fewest)
@@ -40,4 +54,11 @@ class Plan:
         return min(budget, self.simulations or budget)
 
 
-QUICK = Plan(size=0.012, budgets={"mcts": (6, 100), "champion": (4,)}, simulations=16, decks=4)
+QUICK = Plan(
+    size=0.012,
+    budgets={"mcts": (6, 100), "champion": (4,)},
+    simulations=16,
+    decks=4,
+    width=64,
+    proof_widths=(64, 512),
+)

@@ -22,7 +22,7 @@ from ..tournament.runner import Runner, checked_size
 from .family import Family
 from .folder import FIGURES, FORMAT, REPORT, SUMMARY, Request, StudyFolder
 from .plan import LADDER_ROUNDS, MAX_DECKS, QUICK, Plan
-from .questions import abilities, decks, designer, luck, pairings, seats, skill, style, variants
+from .questions import abilities, decks, designer, luck, pairings, seats, skill, style, variants, winnable
 from .report import Section, page
 from .sampler import SPLIT, Sampler, deck_name
 from .summary import summarise
@@ -36,7 +36,7 @@ class Study:
 
     folder: Path
     findings: dict[str, list[str]]  # by question
-    summary: list[str] = field(default_factory=list)  # ten plain lines
+    summary: list[str] = field(default_factory=list)  # the plain lines that open the report
 
     @property
     def report(self) -> Path:
@@ -70,6 +70,7 @@ def answers(sampler: Sampler) -> tuple[list[str], list[Section]]:
             decks.answer(family, ladder["value"]),
             abilities.answer(sampler),
             designer.answer(ladder),
+            winnable.answer(sampler, ladder),
         ]
     return summarise(sampler, ladder, family, sections), sections
 

@@ -12,6 +12,8 @@ from ...envs.engine.core import Array
 from ...envs.util.checks import MAX_SEED
 from ..comparison.compare import compared, variations
 from ..comparison.results import Comparison
+from ..solving.results import Solutions
+from ..solving.search import solved
 from ..statistics.intervals import ALPHA, Estimate, around, share_of
 from ..tournament.matches import AGENT, Match, Played
 from ..tournament.participants import Participant, enter
@@ -142,6 +144,12 @@ class Sampler:
         }
         found = compared(option, matches, self._runner, f"Each {option}")
         self._counted([Sample(part.match, part.played) for part in found._parts.values()])
+        return found
+
+    def solve(self, title: str, match: Match, width: int, stops_at_a_win: bool) -> Solutions:
+        """Search the deals of a match of `value`, with their future in sight."""
+        found = solved(match, width, stops_at_a_win, self._runner, title)
+        self.games, self.seconds = self.games + found.games, self.seconds + found.seconds
         return found
 
     def _counted(self, samples: list[Sample]) -> list[Sample]:

@@ -1,4 +1,4 @@
-"""Ten plain lines that answer the study's question."""
+"""A few plain lines that answer the study's question."""
 
 from collections.abc import Mapping, Sequence
 

@@ -23,7 +23,14 @@ from meadowgym.cli import meadowgym
 from meadowgym.envs.records.format import last_position
 
 NAMES = ["jack", "nina", "igor", "luna", "leaf"]
-TINY = Plan(size=1e-4, budgets={"mcts": (1, 3), "champion": (1,)}, simulations=2, decks=2)
+TINY = Plan(
+    size=1e-4,
+    budgets={"mcts": (1, 3), "champion": (1,)},
+    simulations=2,
+    decks=2,
+    width=4,
+    proof_widths=(2, 16),
+)
 
 
 @pytest.fixture(scope="module")
@@ -132,7 +139,7 @@ def test_a_pairing_whose_few_scores_tie_still_has_an_interval():
 
 def test_the_report_holds_every_finding_and_needs_nothing_else(folder):
     page, summary = (folder / "report.html").read_text(), json.loads((folder / "study.json").read_text())
-    assert len(summary["findings"]) == 9
+    assert len(summary["findings"]) == 10
     for finding in (finding for found in summary["findings"].values() for finding in found):
         assert escape(finding) in page
         assert "deck" in finding or finding.startswith("Dandelions")
@@ -181,6 +188,33 @@ def test_the_extreme_deals_replay_as_listed(folder):
             assert (record["deal"]["lane"], outcome["confectioners"], outcome["sour"]) == listed
 
 
+def test_a_deal_counts_as_proven_just_when_a_game_of_it_shows_that(folder):
+    searched = table(folder, "searched_deals")
+    for row, record in zip(searched, envs.read_records(folder / "searched_deals.jsonl"), strict=True):
+        outcome = last_position(record).outcome()
+        assert (record["deal"]["lane"], outcome["sour"]) == (int(row["lane"]), row["sour"])
+        assert int(row["value_score"]) <= outcome["scores"][0] == int(row["best_score"])
+    assert any(int(row["value_score"]) < 60 <= int(row["best_score"]) for row in searched)
+    shares = table(folder, "winnable")
+    assert [row["deck"] for row in shares] == ["custom"] * 6 + ["random"] * 6
+    for row in shares:
+        own = [
+            each for each in searched if each["deck"] == row["deck"] and row["sour"] in ("all", each["sour"])
+        ]
+        for goal, points in (("winnable", 40), ("gold", 60)):
+            left = sum(int(each["best_score"]) < points for each in own)
+            assert int(row[f"{goal}_open"]) == left
+            assert float(row[goal]) == pytest.approx(1 - left / int(row["deals"]))
+
+
+def test_the_best_known_scores_stand_beside_the_fair_players_on_the_same_deals(folder):
+    value, champion = table(folder, "best_known")
+    (ladder,) = table(folder, "skill", agent="value")
+    assert (value["score"], value["games"], champion["games"]) == (ladder["score"], "50", "50")
+    assert float(value["best_known"]) - float(value["score"]) == pytest.approx(float(value["gain"]), abs=1e-3)
+    assert float(value["gain"]) > 0
+
+
 def test_format_1_keeps_its_files_and_columns(folder):
     sample = json.loads((DATA / "formats" / "study-1.json").read_text())
     assert json.loads((folder / "study.json").read_text()).keys() >= sample.keys()
@@ -188,9 +222,9 @@ def test_format_1_keeps_its_files_and_columns(folder):
     assert columns >= set((DATA / "formats" / "study-1-columns.txt").read_text().splitlines())
 
 
-def test_ten_lines_open_the_report(folder):
+def test_plain_lines_open_the_report(folder):
     summary, page = json.loads((folder / "study.json").read_text()), (folder / "report.html").read_text()
-    assert len(summary["summary"]) == 10
+    assert len(summary["summary"]) == 11
     assert all(page.index(escape(line)) < page.index("<img") for line in summary["summary"])
 
 

@@ -1,0 +1,1 @@
+"""The best known play for the deals of a game for one."""

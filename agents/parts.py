@@ -9,6 +9,7 @@ from ..envs.engine.game import Game
 from ..envs.engine.parts import Part
 from ..games import supply
 from .compiled import Choices
+from .puzzles import Solver
 from .value.features import Design
 from .value.rollouts import Player
 
@@ -60,10 +61,29 @@ class PolicyRows(Protocol):
         """(games, players): the observer's points, then each rival's."""
 
 
+class PuzzleJudge(Protocol):
+    """For making sets of puzzles: which positions may be one, and their answers."""
+
+    UNIT: str  # of the values
+    KINDS: tuple[str, ...]  # the ways in which an answer is found
+    THEMES: tuple[str, ...]
+    PLAYERS: tuple[str, ...]  # the specs of the agents whose games give the positions
+
+    def check(self, game: Game) -> None:
+        """Refuse options for which it has no answers."""
+
+    def candidates(self, states: Array, kind: str) -> Array:
+        """A boolean for each running game: whether to try it as a puzzle of this kind."""
+
+    def solver(self, game: Game) -> Solver:
+        """Load whatever the answers need."""
+
+
 HEURISTICS = Part[Heuristics]("heuristics", default=f"{__package__}.search.heuristics")
 VALUE_FEATURES = Part[ValueFeatures]("value_features")
 CHAMPION_SEARCH = Part[ChampionSearch]("champion_search")
 POLICY_ROWS = Part[PolicyRows]("policy_rows")
+PUZZLE_JUDGE = Part[PuzzleJudge]("puzzle_judge")
 
 
 def declare(
@@ -74,6 +94,7 @@ def declare(
     champion_search: str | None = None,
     policy_rows: str | None = None,
     training_range: str | None = None,
+    puzzle_judge: str | None = None,
 ) -> None:
     supply(
         game,
@@ -82,4 +103,5 @@ def declare(
         champion_search=champion_search,
         policy_rows=policy_rows,
         training_range=training_range,
+        puzzle_judge=puzzle_judge,
     )

@@ -121,8 +121,11 @@ def test_every_page_can_be_reached_from_the_readme():
 
 
 LIMITS = {
-    "One record, unpacked (a file may hold any number)": "envs.util.json_lines:MAX_SIZE",
-    "Lines of one pretty-printed record": "envs.util.json_lines:MAX_LINES",
+    "One record, position or puzzle, unpacked (a file may hold any number of records)": "envs.util.json_lines:MAX_SIZE",
+    "Lines of one that is pretty-printed": "envs.util.json_lines:MAX_LINES",
+    "Positions in a file": "envs.positions.files:MAX_POSITIONS",
+    "Puzzles in a set": "benchmarks.puzzles.sets:MAX_PUZZLES",
+    "The width of `solve`": "agents.value.planner:MAX_WIDTH",
     "Nesting in any JSON": "envs.util.formats:MAX_NESTING",
     "A deck's file": "envs.util.sheets:MAX_FILE_BYTES",
     "A workbook, unpacked, without pictures": "envs.util.sheets:MAX_UNPACKED_BYTES",

@@ -8,4 +8,5 @@ declare(
     value_features=f"{__name__}.features",
     champion_search=f"{__name__}.search",
     policy_rows=f"{__name__}.policy_rows",
+    puzzle_judge=f"{__name__}.puzzles",
 )

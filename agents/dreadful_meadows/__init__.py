@@ -11,3 +11,4 @@ for _game in ("dreadful_meadows", "sour_solo"):
         policy_rows=f"{__name__}.policy_rows",
         training_range=f"{__name__}.training_range",
     )
+declare("sour_solo", puzzle_judge=f"{__name__}.puzzles.judge")

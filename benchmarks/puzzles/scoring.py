@@ -1,0 +1,135 @@
+"""Ask an agent for its move in each puzzle of a set."""
+
+import shlex
+import warnings
+from typing import Any
+
+from ... import envs
+from ...agents import Agent
+from ...agents.compiled import CompiledAgent
+from ...agents.custom import CustomAgent
+from ...agents.loading import AgentSpec
+from ...envs.engine.threads import thread_count
+from ...envs.registry import flag_text, flags_for
+from ...envs.util.checks import integer_array, seed_number
+from ...envs.util.files import PathLike
+from ..statistics.tables import printable
+from ..tournament.matches import _failure
+from ..tournament.participants import Participant, enter_all, enter_with_seeds
+from ..tournament.progress import counting
+from .files import load, shipped_names
+from .making import judge_of
+from .results import Attempt, PuzzleResults
+from .sets import PuzzleSet
+
+_PUZZLES_A_CALL = 16  # for each thread, so that a slow agent shows progress
+_LONGEST_REASON = 200
+
+
+class IllegalAnswerWarning(UserWarning):
+    """An agent answered a puzzle with an illegal move."""
+
+
+def _how_to_make(game: envs.Game) -> str:
+    judge_of(game)  # it may be impossible
+    file, flags = "mine.jsonl.gz", shlex.join(flags_for(game))
+    command = " ".join(filter(None, ["meadowgym puzzles", game.name, flags, "--make", file]))
+    return f"make a set for these options with `{command}`, and then give --set {file}"
+
+
+def _chosen_set(
+    game: str | envs.Game, source: PuzzleSet | PathLike | None, options: dict[str, Any]
+) -> PuzzleSet:
+    """The set, if it is for this game. An option that is not given is the set's."""
+    wanted = envs.game(game, **options)
+    if source is None:
+        if not (names := shipped_names(wanted.name)):
+            raise ValueError(f"{wanted.name} has no shipped puzzles: {_how_to_make(wanted)}")
+        source = names[-1]
+    chosen = source if isinstance(source, PuzzleSet) else load(source)
+    if chosen.game.name != wanted.name:
+        raise ValueError(f"{chosen.name} holds puzzles of {chosen.game.name}, not of {wanted.name}")
+    given = (
+        wanted.options
+        if isinstance(game, envs.Game)
+        else [name for name in options if options[name] is not None]
+    )
+    for name in given:
+        if (own := chosen.game.options[name]) != wanted.options[name]:
+            if not isinstance(game, envs.Game):
+                wanted = envs.game(chosen.game, **{name: wanted.options[name] for name in given})
+            has = f"no {name} chosen" if own is None else f"{name}={flag_text(own)}"
+            raise ValueError(
+                f"the answers of {chosen.name} hold for {has}, "
+                f"not for {name}={flag_text(wanted.options[name])}: {_how_to_make(wanted)}"
+            )
+    return chosen
+
+
+def _attempts(name: str, agent: Agent, states: envs.States, places: list[int]) -> list[Attempt]:
+    view = envs.View(states, places, clairvoyant=agent.clairvoyant)
+    try:
+        answer, refused = agent.answers(view) if isinstance(agent, CustomAgent) else (agent.act(view), {})
+        actions = integer_array("actions", answer, len(places)).tolist()
+    except (Exception, SystemExit) as error:
+        raise _failure(name, error) from error
+    attempts = []
+    for row, (place, action) in enumerate(zip(places, actions, strict=True)):
+        state = states._state(place)
+        if action in states.game.legal_actions(state):
+            attempts.append(Attempt(place, states.move_text(action, place)))
+        else:
+            reason = str(refused.get(row) or states.game.illegal_action(state, action))
+            cut = reason if len(reason) <= _LONGEST_REASON else reason[:_LONGEST_REASON] + "..."
+            attempts.append(Attempt(place, None, printable(cut)))
+    return attempts
+
+
+def _ask(
+    participant: Participant, states: envs.States, places: list[int], threads: int, progress: bool
+) -> list[Attempt]:
+    """The runs of a folder of training seeds take the puzzles in turn."""
+    runs, by_place = participant.runs or (participant,), dict[int, Attempt]()
+    with counting(None, len(places), 0, progress) as advance:
+        for number, run in enumerate(runs):
+            agent, own, size = run.agent(states.game), places[number :: len(runs)], _PUZZLES_A_CALL
+            if run.spec is not None and run.loaded is not None and isinstance(agent, CompiledAgent):
+                agent.threads, size = threads, size * threads
+            for start in range(0, len(own), size):
+                attempts = _attempts(participant.name, agent, states, own[start : start + size])
+                by_place |= {attempt.place: attempt for attempt in attempts}
+                advance(len(attempts))
+    return [by_place[place] for place in places]
+
+
+def score(
+    game: str | envs.Game,
+    agent: AgentSpec,
+    *,
+    set: PuzzleSet | PathLike | None = None,
+    first: int | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: bool = False,
+    **options: Any,
+) -> PuzzleResults:
+    """Score an agent, which is whatever `evaluate` takes, on the game's newest shipped set or on `set`.
+
+    `set` is a shipped set's name, a file or a `PuzzleSet`. `first` takes only so many puzzles, with the
+    themes evenly mixed. `seed` fixes the agent's own chance. Other keywords are game options, which must
+    be the set's. An illegal answer is unsolved, and loses as much as the worst move. If the agent fails in
+    any other way, this raises `ValueError`.
+    """
+    seed, threads, chosen = seed_number(seed), thread_count(threads), _chosen_set(game, set, options)
+    places = chosen.first(len(chosen) if first is None else first)
+    (participant,) = enter_all([agent], chosen.game, seed, enter_with_seeds)
+    if len(participant.runs) > len(places):
+        raise ValueError(
+            f"{participant.name} has {len(participant.runs)} training seeds, and each needs a puzzle: "
+            f"{len(places)} are too few"
+        )
+    attempts = _ask(participant, chosen.states(seed), places, threads, progress)
+    results = PuzzleResults(chosen, participant, seed, attempts)
+    if line := results._illegal_line():
+        warnings.warn(line, IllegalAnswerWarning, stacklevel=2)
+    return results

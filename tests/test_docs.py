@@ -121,7 +121,7 @@ def test_every_page_can_be_reached_from_the_readme():
 
 
 LIMITS = {
-    "One record, position or puzzle, unpacked (a file may hold any number of records)": "envs.util.json_lines:MAX_SIZE",
+    "One record, position or puzzle, unpacked": "envs.util.json_lines:MAX_SIZE",
     "Lines of one that is pretty-printed": "envs.util.json_lines:MAX_LINES",
     "Positions in a file": "envs.positions.files:MAX_POSITIONS",
     "Puzzles in a set": "benchmarks.puzzles.sets:MAX_PUZZLES",

@@ -17,7 +17,7 @@ from ..records.format import (
     Record,
     begins_at_position,
     chance_keys,
-    deal_by_sight,
+    deal_at,
     first_position,
     last_position,
     located,
@@ -98,7 +98,7 @@ class LiveGame:
     def from_position(cls, position: Mapping[str, Any], **options: Any) -> Self:
         """Begin at a position. Keywords are the game's options, for those that the position leaves out."""
         start = parse_positions([position], **options)
-        return cls._at(first_position(start.game, deal_by_sight(start.position()), start))
+        return cls._at(first_position(start.game, deal_at(start), start))
 
     @classmethod
     def _at(cls, position: States) -> Self:

@@ -16,7 +16,7 @@ from ..engine.parts import Part
 from ..engine.states import States
 from ..util.checks import MAX_GAMES, whole_number
 from ..util.formats import Stored, at, format_number
-from .values import Keys, all_keys, choice, known_keys, needed, plain_word
+from .values import Keys, all_keys, choice, known_keys, needed, plain_number, plain_values, plain_word
 
 FORMAT = 1
 Position: TypeAlias = dict[str, Any]
@@ -81,13 +81,12 @@ def _checked_keys(position: object, game: str | None) -> Keys:
     keys = all_keys("a position", position)
     if "moves" in keys:
         raise ValueError("this is the record of a game, not a position")
-    format_number(keys.get("format", FORMAT), FORMAT)  # first, as a later format may have other keys
+    if keys.get("format") is not None:  # first, as a later format may have other keys
+        format_number(plain_number(keys["format"]), FORMAT)
     name = _game_name(keys, game)
     keys = known_keys("a position", keys, (*_COMMON_KEYS, *POSITIONS.of(name).KEYS))
     stated = all_keys("options", keys.get("options", {}))
-    options = {
-        option: value.strip().lower() if type(value) is str else value for option, value in stated.items()
-    }
+    options = {option: plain_values(value) for option, value in stated.items()}
     registry.refuse_files(name, options)
     return keys | {"game": name, "options": options}
 
@@ -106,8 +105,7 @@ def _stop(game: Game, states: Array, how: object) -> None:
 def _check_totals(game: Game, state: State, given: object) -> None:
     totals = _totals(game, state)
     for name, value in known_keys("totals", given, totals).items():
-        plain = all_keys(name, value) if isinstance(value, dict) else np.array(value, object).tolist()
-        if plain != totals[name]:
+        if plain_values(value) != totals[name]:
             raise ValueError(
                 f"totals has {name} {value!r:.90}, but the rest of the position gives {totals[name]}: "
                 'correct it, or leave "totals" out'

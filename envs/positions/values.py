@@ -5,6 +5,8 @@ import re
 from collections.abc import Collection
 from typing import Any
 
+import numpy as np
+
 from ..util.checks import listing, one_of, sequence, whole_number
 from ..util.formats import json_object
 
@@ -44,12 +46,25 @@ def needed(keys: Keys, key: str) -> Any:
     return keys[key]
 
 
-def number(name: str, value: object, low: int, high: int) -> int:
-    """A whole number, which may be in quotes or end in .0."""
+def plain_number(value: Any) -> Any:
+    """A whole number that is in quotes or ends in .0, as an int. Any other value stays as it is."""
     quoted = isinstance(value, str) and _WHOLE_NUMBER.fullmatch(value)
-    if quoted or (isinstance(value, float) and value.is_integer()):
-        value = int(value)  # type: ignore[call-overload]
-    return whole_number(name, value, low, high)
+    return int(value) if quoted or (isinstance(value, float) and value.is_integer()) else value
+
+
+def number(name: str, value: object, low: int, high: int) -> int:
+    return whole_number(name, plain_number(value), low, high)
+
+
+def plain_values(value: Any) -> Any:
+    """An option or a total, with the words and numbers in its top level as the code spells them."""
+    if isinstance(value, dict):
+        return {key: plain_number(item) for key, item in all_keys("it", value).items()}
+    if isinstance(value, np.ndarray):
+        return value.tolist()
+    if isinstance(value, list | tuple):
+        return list(map(plain_number, value))
+    return plain_number(value.strip().lower() if isinstance(value, str) else value)
 
 
 def choice(name: str, value: object, valid: Collection[str]) -> str:

@@ -19,6 +19,10 @@ _RECORD = Kind("record")
 _RECORDS_A_WRITE = 256
 
 
+class PositionError(ValueError):
+    """A file was read, and holds an impossible position. Whoever typed it can mend it by the message."""
+
+
 def read_records(path: PathLike) -> Iterator[Record]:
     """The records of a file, one at a time: JSON lines, or pretty-printed JSON, gzipped or not.
 
@@ -33,11 +37,14 @@ def read_records(path: PathLike) -> Iterator[Record]:
 
 def _as_records(raw: Any, name: str, deal: Deal | None = None) -> Iterator[Record]:
     for found in objects(raw, name, _RECORD._replace(typed=True)):
-        if "seats" in map(plain_word, found) and "moves" not in found:
-            yield record_at(found, deal)
-        else:
+        if "seats" not in map(plain_word, found) or "moves" in found:
             check_record(found)
             yield found
+            continue
+        try:
+            yield record_at(found, deal)
+        except ValueError as error:
+            raise PositionError(str(error)) from None
 
 
 def read_games(path: PathLike) -> Iterator[Record]:

@@ -1,6 +1,7 @@
 """Game records: make one from a deal and its actions, and replay one."""
 
 import hashlib
+import json
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager
@@ -124,8 +125,7 @@ def record_at(position: Mapping[str, Any], deal: Deal | None = None) -> Record:
     `deal` draws what is unseen. Without one, the same position always gets the same draws.
     """
     start = parse_positions([position])
-    shown = start.position()
-    record = Stored(make_record(start.game, deal or deal_by_sight(shown), [], position=shown))
+    record = Stored(make_record(start.game, deal or deal_at(start), [], position=start.position()))
     record.place = position.place if isinstance(position, Stored) else ""
     return record
 
@@ -193,15 +193,20 @@ def record_game(record: Mapping[str, Any]) -> Game:
     return _game_and_start(record)[0]
 
 
-def deal_by_sight(in_sight: object) -> Deal:
+def _deal_by_sight(in_sight: object) -> Deal:
     """A deal keys the agents' chance. It must differ between games, and tell nothing of a hidden order."""
     digest = hashlib.sha256(compact_json(in_sight).encode()).digest()
     return Deal("train", int.from_bytes(digest[:6]))
 
 
-def _deal(record: Mapping[str, Any], in_sight: object) -> Deal:
+def deal_at(start: States) -> Deal:
+    """A deal for a parsed position that has none. The order of its keys plays no part."""
+    return _deal_by_sight(json.dumps(start.position(), sort_keys=True))
+
+
+def _deal(record: Mapping[str, Any], chance: RecordedChance, start: States | None) -> Deal:
     if record.get("deal") is None:
-        return deal_by_sight(in_sight)
+        return _deal_by_sight(chance.in_sight) if start is None else deal_at(start)
     fields = json_object("deal", record["deal"])
     if not {"split", "seed"} <= fields.keys() <= set(Deal._fields):
         raise ValueError(f"deal must have the keys {listing(Deal._fields)}, not {list(fields)!r:.60}")
@@ -226,12 +231,12 @@ def check_record(record: Mapping[str, Any]) -> _Setup:
     with located(record):
         if start is None:
             chance = game.recorded_chance(record)
-            in_sight = chance.in_sight
         else:
-            chance, in_sight = POSITIONS.of(game).recorded_chance(start._records, record), start.position()
+            chance = POSITIONS.of(game).recorded_chance(start._records, record)
         _check_agents(game, record.get("agents"))
         moves = sequence("moves", record.get("moves"), "moves")
-        return _Setup(game, start, chance, _deal(record, in_sight), moves, _optional_object(record, "result"))
+        deal = _deal(record, chance, start)
+        return _Setup(game, start, chance, deal, moves, _optional_object(record, "result"))
 
 
 def _forfeit(states: States, result: Mapping[str, Any]) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ...envs.drawing.scene import clipped, printable
-from ...envs.records.files import parse_games
+from ...envs.records.files import PositionError, parse_games
 from ...envs.records.format import Record, begins_at_position
 from ...games import TITLES
 from ..catalogue import Catalogue
@@ -18,13 +18,15 @@ from .real import RealMatch
 MAX_RECORD_NUMBER = 100_000  # how far into a file the table reads
 _LISTED = 20
 _NAME_LENGTH = 40
-_UNREADABLE = "This file cannot be opened: it is no record or position that this release can read."
+_UNREADABLE = "This file cannot be opened: it is damaged, or is not a game that this release can read."
 
 
 @contextlib.contextmanager
 def _in_plain_words(sentence: str) -> Iterator[None]:
     try:
         yield
+    except PositionError as error:
+        raise Refusal(400, f"This position cannot be played. In {error}.") from None
     except ValueError as error:
         raise Refusal(400, sentence, error) from None
 

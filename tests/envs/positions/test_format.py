@@ -159,6 +159,7 @@ TYPED = {
     .encode(),
     "cells": TEXT.replace('"2,-1"', '"(2, \N{MINUS SIGN}1)"').replace('"1,1"', '"1 1"').encode(),
     "numbers": TEXT.replace('"candy": 2', '"candy": "2"').replace("13", "13.0").encode(),
+    "format": TEXT.replace('"format": 1', '"format": "1", "options": {"Target": 40.0}').encode(),
     "quotes": TEXT.replace('"market"', "\u201cmarket\u201d").replace(": ", ":\xa0").encode(),
     "comments": TEXT.replace("{\n", '{  # a "note"\n').replace("\n}", ",\n}  // the end").encode(),
     "windows": TEXT.replace("\n", "\r\n").encode("utf-16"),

@@ -79,6 +79,8 @@ A_ROUND = 0.5  # points. Only the players end a game for several, so without a c
 _LONG_GAME, _PATIENCE = 60, 10  # rounds; after so many more, a card or a Patch drawn is worth a point
 _A_PATCH_BUILT = 0.4  # against a Harvester
 _MOST_RESULTS = 2**14  # ways to spend the last Candy. Past these, the cards that pay most a piece come first
+# Each open card past the usual number halves that, or a typed position with a huge hand would take minutes.
+_USUAL_CARDS, _FEWEST_RESULTS = 12, 64
 _features_at = overlay(dict.fromkeys(STATES, as_record(FEATURES)))
 
 
@@ -222,8 +224,9 @@ def _urgency(s: State, m: Meadow) -> float:
 @inline
 def _best_final_score(s: State, m: Meadow) -> int:
     """If all that is left of the game is to put Candy on cards."""
-    candy = stock_of(m)
-    return score(m) + max(best_points(s, m.open_cards, candy, _MOST_RESULTS) - leftover_points(candy), 0)
+    candy, extra_cards = stock_of(m), max(count(m.open_cards) - _USUAL_CARDS, 0)
+    results = max(_MOST_RESULTS >> extra_cards, _FEWEST_RESULTS)
+    return score(m) + max(best_points(s, m.open_cards, candy, results) - leftover_points(candy), 0)
 
 
 @afterstates.describe.implement(*STATES)

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...envs.compiler.interrupts import heed_interrupts
 from ...envs.compiler.jit import inline, rule
 from ...envs.engine import core
 from ...envs.engine.chance import derive
@@ -15,6 +16,7 @@ from .network import BY_RULE_OF_THUMB, forget
 
 SAME_VALUE = 1e-3  # points. Rollouts that end a turn this close have reached one position by another order
 _LAST_TURN_FUTURES = 4  # for a move of the last turn after which something is drawn
+_MOVES_A_LOOK = 16  # of the last turn, between two looks for Ctrl-C
 
 
 class Player(NamedTuple):
@@ -96,6 +98,7 @@ def first_look(player: Player, s: State, key: int) -> tuple[int, int]:
     forget(evaluator.activations[0])
     best = 0
     for place in range(candidates):
+        heed_interrupts(place, _MOVES_A_LOOK)
         evaluator.values[place] = _final_score(player, s, evaluator.actions[place], key)
         best = place if evaluator.values[place] > evaluator.values[best] else best
     return candidates, best

@@ -1,6 +1,7 @@
 """An agent's results on a set of puzzles: the share solved and the loss, by theme and by kind."""
 
 import json
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -88,11 +89,11 @@ class PuzzleResults:
     def _figures(self, rows: list[int]) -> Figures:
         answers, runs = [self.answers[row] for row in rows], self._runs[rows]
         solved, lost = (np.array([each[key] for each in answers], float) for key in ("solved", "lost"))
-        loss = _over_seeds(mean_of, lost, runs)
+        loss, most = _over_seeds(mean_of, lost, runs), 1.0 if self.unit == WIN_SHARE else math.inf
         return Figures(
             puzzles=len(rows),
             solved=_over_seeds(share_of, solved, runs),
-            lost=loss._replace(low=max(loss.low, 0.0)),
+            lost=loss._replace(low=max(loss.low, 0.0), high=min(loss.high, most)),
             illegal=sum(each["move"] is None for each in answers),
         )
 

@@ -13,8 +13,7 @@ from ...envs.engine.threads import thread_count
 from ...envs.registry import flag_text, flags_for
 from ...envs.util.checks import integer_array, seed_number
 from ...envs.util.files import PathLike
-from ..statistics.tables import printable
-from ..tournament.matches import _failure
+from ..tournament.matches import _failure, one_line
 from ..tournament.participants import Participant, enter_all, enter_with_seeds
 from ..tournament.progress import counting
 from .files import load, shipped_names
@@ -23,7 +22,6 @@ from .results import Attempt, PuzzleResults
 from .sets import PuzzleSet
 
 _PUZZLES_A_CALL = 16  # for each thread, so that a slow agent shows progress
-_LONGEST_REASON = 200
 
 
 class IllegalAnswerWarning(UserWarning):
@@ -80,8 +78,7 @@ def _attempts(name: str, agent: Agent, states: envs.States, places: list[int]) -
             attempts.append(Attempt(place, states.move_text(action, place)))
         else:
             reason = str(refused.get(row) or states.game.illegal_action(state, action))
-            cut = reason if len(reason) <= _LONGEST_REASON else reason[:_LONGEST_REASON] + "..."
-            attempts.append(Attempt(place, None, printable(cut)))
+            attempts.append(Attempt(place, None, one_line(reason)))
     return attempts
 
 

@@ -164,7 +164,7 @@ class Solutions:
             "Each score is a lower bound: a better game may exist.",
         ]
         if self._stops_at_a_win:
-            notes.append(f"A deal was left at its first win, with {self.target} points or more.")
+            notes.append(f"The search of a deal stops at its first win, with {self.target} points or more.")
         if left := np.flatnonzero(~self.won).tolist():
             more = f" and {len(left) - _MOST_LISTED:,} more" if len(left) > _MOST_LISTED else ""
             notes.append(

@@ -7,7 +7,7 @@ from ...agents.value.planner import DEFAULT_WIDTH
 FAST, SLOW = 500, 25  # deals in a shard
 SEARCHERS = ("mcts", "champion", "clairvoyant")
 
-# Rounds at size 1, where the whole study takes under an hour on two cores.
+# Rounds at size 1, where the whole study takes about two hours on two cores.
 LADDER_ROUNDS = {"random": 2000, "greedy": 2000, "ppo": 800, "mcts": 80, "value": 2000, "champion": 32}
 BUDGET_ROUNDS = {"mcts": 16, "champion": 16}  # for each budget
 DECK_ROUNDS = 800  # for each other built-in deck

@@ -152,7 +152,7 @@ def run_study(
 ) -> Study:
     """Write `report.html` and tidy CSV into the folder `out`. Games that it already holds are not replayed.
 
-    `size` scales the number of games: 1, the default, is under an hour on two cores. `quick` takes
+    `size` scales the number of games: 1, the default, takes about two hours on two cores, and `quick`
     a few minutes. The main experiments are repeated on `decks` random decks (100, or 4 if `quick`).
     `weights` are those of a `td` run, for `value` and `champion` to use with these `cards`.
 

@@ -43,6 +43,7 @@ class Match:
     shard_deals: int | None = None  # by default, this follows from the number of deals
     named: Sequence[Deal] | None = None  # a deal for each lane, in place of those of `split` and `seed`
     positions: Sequence[Position] | None = None  # for each lane, where its games begin
+    position_count: int = 0  # how many were given, which the lanes take in turn
 
     @property
     def participants(self) -> list[Participant]:
@@ -79,11 +80,6 @@ class Match:
         return parse_positions(self.positions, self.game)._dealt(
             np.array(list(map(deal_numbers, self.deals)))
         )
-
-    @cached_property
-    def position_count(self) -> int:
-        """How many were given. The lanes take them in turn, each as one and the same object."""
-        return len(set(map(id, self.positions or ())))
 
     @property
     def listing(self) -> dict[str, Any]:
@@ -227,7 +223,7 @@ def _outcomes(states: States, seating: Array) -> tuple[Array, Array]:
     return scores, np.asarray(winners / np.maximum(winners.sum(axis=1, keepdims=True), 1))
 
 
-def _one_line(reason: str) -> str:
+def one_line(reason: str) -> str:
     return printable(reason if len(reason) <= _LONGEST_REASON else reason[:_LONGEST_REASON] + "...")
 
 
@@ -254,7 +250,7 @@ def play(match: Match) -> Played:
         forfeiters=by_deal(states._records["forfeiter"] for states in finals),
         lengths=lengths,
         actions=actions[np.arange(longest) < lengths[..., None]],
-        reasons=np.array([_one_line(faults[game]) for game in sorted(faults)], str),
+        reasons=np.array([one_line(faults[game]) for game in sorted(faults)], str),
         seconds=np.array([[sum(side.clock.cpu_seconds for side in runs) for runs in sides]]),
         decisions=np.array([[sum(side.decisions for side in runs) for runs in sides]]),
     )

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any
 
 from ... import envs
@@ -63,7 +64,8 @@ class Starts:
         return range(a_round * -(-games // (games_a_deal * a_round)))
 
     def match(self, agent: Participant, opponent: Participant | None, lanes: range) -> Match:
-        positions = self._positions and self._positions * (len(lanes) // len(self._positions))
-        return Match(
-            self.game, agent, opponent, self._split, self.seed, lanes, named=self._deals, positions=positions
-        )
+        match = Match(self.game, agent, opponent, self._split, self.seed, lanes, named=self._deals)
+        if self._positions is None:
+            return match
+        count = len(self._positions)
+        return replace(match, positions=self._positions * (len(lanes) // count), position_count=count)

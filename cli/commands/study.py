@@ -43,7 +43,7 @@ def _tuned_weights(out: Path, minutes: float, values: dict[str, Any]) -> Path:
 @click.option("--out", required=True, type=PATH, metavar="DIR", help="Run again to resume.")
 @click.option("--quick", is_flag=True, help="A rough study in a few minutes.")
 @click.option(
-    "--size", type=float, metavar="X", help="Scale the games: 1, the default, is under an hour on two cores."
+    "--size", type=float, metavar="X", help="Scale the games: 1, the default, takes about 2 hours on 2 cores."
 )
 @click.option(
     "--cards", default="standard", metavar="DECK", help="A built-in deck, or a file of your own cards."

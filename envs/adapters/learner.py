@@ -97,17 +97,16 @@ class LearnerGames:
             self.check_ready()
             self.observations, self.masks = self.states.observe(self.accounts["seat"]), self.states.masks
         self._play(OPENING, rows, rows)
-        if self._fixed_seat is not None and len(missed := np.intersect1d(rows, self._over())):
-            self.ready = False
+
+    def _refuse_ended(self, rows: Array) -> None:
+        """A game that began at a position may end before a fixed seat has moved."""
+        over = self.accounts["terminated"] | self.accounts["truncated"] | self.states.done
+        if len(missed := rows[over[rows]]):
             which = f"the position of game {missed[0]}" if len(self._all_rows) > 1 else "the position"
             raise ValueError(
-                f"{which} is played to its end before "
-                f"seat {self._fixed_seat} moves: with seat=None, the learner takes the seat to move"
+                f"{which} is played to its end before seat {self._fixed_seat} moves: "
+                "with seat=None, the learner takes the seat to move"
             )
-
-    def _over(self) -> Array:
-        """The rows whose games have just ended, whether or not another has been dealt."""
-        return np.union1d(self.ended(), np.flatnonzero(self.states.done))
 
     def step(self, actions: Any) -> None:
         self.check_ready()
@@ -135,9 +134,10 @@ class LearnerGames:
 
     def _play(self, stage: int, rows: Array, actions: Array) -> None:
         self.ready = False
-        self._advance(stage, rows, actions)
+        may_miss = stage == OPENING and self._fixed_seat is not None
+        self._advance(stage, rows, actions, may_miss)
         while not self.compiled_opponent and len(rows := self.accounts["waiting"].nonzero()[0]):
-            self._advance(OPPONENT_MOVES, rows, self._opponent_actions(rows))
+            self._advance(OPPONENT_MOVES, rows, self._opponent_actions(rows), may_miss)
         self.ready = True
 
     def _opponent_actions(self, rows: Array) -> Array:
@@ -148,7 +148,7 @@ class LearnerGames:
         except (TypeError, ValueError) as error:
             raise type(error)(f"the opponent's {error}") from None
 
-    def _advance(self, stage: int, rows: Array, actions: Array) -> None:
+    def _advance(self, stage: int, rows: Array, actions: Array, may_miss: bool) -> None:
         states, game = self.states, self.game
         recorder = None if stage == OPENING else self.recorder
         if self.log is not None and stage != OPENING:
@@ -173,6 +173,8 @@ class LearnerGames:
             self.observations,
             self.masks,
         )
+        if may_miss:  # before such a game is recorded
+            self._refuse_ended(rows)
         if recorder:  # at once, since the next game's opening may follow within this step
             ended = np.setdiff1d(self.ended(), reported)
             recorder.write(self._finals[ended], ended)

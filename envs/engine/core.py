@@ -44,7 +44,7 @@ def common_fields(num_actions: int) -> list[Any]:
         ("forfeiter", np.int8),
         ("pays_score", np.bool_),  # reward="score"
         ("from_position", np.bool_),  # the game began at a given position, not at its deal's opening
-        ("first_move", np.int8),  # `moves` at that position, in a game whose rules count them
+        ("first_move", np.int8),  # `moves` at that position. It grows between any two that a draw separates
     ]
 
 
@@ -105,9 +105,12 @@ def _rekey(s: State, key: int) -> None:
 
 @inline
 def _deal_key(s: State) -> int:
-    """A position may come from the very deal that continues it, so it must not use that chance again."""
+    """A position may come from a game of this very deal, whose chance it must not use again.
+
+    That game may have begun at an earlier position, which has another `first_move`.
+    """
     key = derive(derive(derive(derive(0, s.split), s.seed), s.lane), s.episode)
-    return derive(key, _POSITION_STREAM) if s.from_position else key
+    return derive(derive(key, _POSITION_STREAM), s.first_move) if s.from_position else key
 
 
 @inline

@@ -86,7 +86,7 @@ def _checked_keys(position: object, game: str | None) -> Keys:
     name = _game_name(keys, game)
     keys = known_keys("a position", keys, (*_COMMON_KEYS, *POSITIONS.of(name).KEYS))
     stated = all_keys("options", keys.get("options", {}))
-    options = {option: plain_values(value) for option, value in stated.items()}
+    options = {option: plain_values(value) for option, value in stated.items() if value is not None}
     registry.refuse_files(name, options)
     return keys | {"game": name, "options": options}
 
@@ -127,8 +127,9 @@ def _check_options(game: Game, stated: Mapping[str, Any], unstated: Mapping[str,
     meant = registry.game(game.name, **{**unstated, **stated}).options
     for name, value in meant.items():
         if value != game.options[name] and (name in stated or name not in POSITIONS.of(game).SHOWN_OPTIONS):
+            has = "has the option" if name in stated else "leaves out an option, which then is"
             raise ValueError(
-                f"the position has the option {name}={value!r:.60}, "
+                f"the position {has} {name}={value!r:.60}, "
                 f"but the game that it is to be played in has {game.options[name]!r:.60}"
             )
 
@@ -154,6 +155,14 @@ def _common_game(
         return registry.game(name, **{**same, **checked[0]["options"], **options})
 
 
+def _listed(positions: Iterable[Mapping[str, Any]]) -> list[Mapping[str, Any]]:
+    if isinstance(positions, Mapping | str) or not isinstance(positions, Iterable):
+        raise ValueError(f"positions must be a list of positions, not {positions!r:.60}")
+    listed = list(positions)
+    whole_number("the number of positions", len(listed), 1, MAX_GAMES)
+    return listed
+
+
 def parse_positions(
     positions: Iterable[Mapping[str, Any]], game: str | Game | None = None, /, **options: Any
 ) -> States:
@@ -162,10 +171,7 @@ def parse_positions(
     With a `Game`, the options that a position leaves out are that game's. Otherwise they are the keywords,
     or else the defaults. An option that a position does state must agree with them.
     """
-    if isinstance(positions, Mapping | str) or not isinstance(positions, Iterable):
-        raise ValueError(f"positions must be a list of positions, not {positions!r:.60}")
-    listed = list(positions)
-    whole_number("the number of positions", len(listed), 1, MAX_GAMES)
+    listed = _listed(positions)
     first_index: dict[int, int] = {}  # by identity, so that `[position] * 1000` is read once
     sources = [first_index.setdefault(id(position), index) for index, position in enumerate(listed)]
     name, checked = game.name if isinstance(game, Game) else game, {}
@@ -192,8 +198,9 @@ def parse_positions(
 
 def starts_from(positions: Iterable[Mapping[str, Any]], game: str | Game, /, **options: Any) -> States:
     """`parse_positions`, for games that are about to be played."""
-    starts = parse_positions(positions, game, **options)
+    listed = _listed(positions)
+    starts = parse_positions(listed, game, **options)
     if (done := starts.done).any():
-        which = f"position {int(done.argmax())}" if len(starts) > 1 else "the position"
-        raise ValueError(f"{which} is of a game that is over, so there is nothing to play")
+        with _place(listed, int(done.argmax())):
+            raise ValueError("the position is of a game that is over, so there is nothing to play")
     return starts

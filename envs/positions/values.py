@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from ..util.checks import listing, one_of, sequence, whole_number
-from ..util.formats import json_object
 
 Keys = dict[str, Any]
 _WHOLE_NUMBER = re.compile(r"\s*-?[0-9]{1,9}\s*")
@@ -19,10 +18,17 @@ def plain_word(value: Any) -> Any:
     return "_".join(value.lower().replace("-", " ").split()) if isinstance(value, str) else value
 
 
+def entries(name: str, value: object) -> list[tuple[str, Any]]:
+    """An object's keys and values. In Python, a key may be a garden's number or a cell's tuple."""
+    if not isinstance(value, dict):
+        raise ValueError(f"{name} must be a JSON object, not {value!r:.60}")
+    return [(str(key), item) for key, item in value.items()]
+
+
 def all_keys(name: str, value: object) -> Keys:
     """An object, with its keys as the code spells them."""
     keys: Keys = {}
-    for key, item in json_object(name, value).items():
+    for key, item in entries(name, value):
         if (word := plain_word(key)) in keys:
             raise ValueError(f"{name} has the key {word!r:.60} twice")
         keys[word] = item

@@ -78,6 +78,8 @@ def read(game: Meadows, keys: Keys, states: Array) -> None:
     with at("turn"):
         turn.read(states, turn_keys, meadows[state["seat"]], ended)
     supply.check_market(state)
+    # The number of moves is unknown. A count that grows with each draw gives later positions other chance.
+    state["moves"] = state["first_move"] = int(state["bag_next"]) + int(state["pile_next"])
 
 
 def chance_keys(history: Array) -> Keys:

@@ -6,8 +6,8 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from ...engine.core import Array, State
-from ...positions.values import Keys, flag, known_keys, needed, number
-from ...util.formats import at, json_object
+from ...positions.values import Keys, entries, flag, known_keys, needed, number
+from ...util.formats import at
 from ..public import Cell, Patch, cell_text, patches_of
 from ..rules.meadow import STEP_X, STEP_Y
 from ..rules.moves import PHANTOM_CANDY
@@ -78,10 +78,10 @@ def read(value: object, seat: int, confectioner: int, size: Size) -> Patches:
     opening = {(0, 0): Patch(TREE, candy=1), (1, 0): Patch(GUMMY + seat, candy=1)}
     if value is None:
         return opening
-    if len(given := json_object("meadow", value)) > size.patches:
+    if len(given := entries("meadow", value)) > size.patches:
         raise ValueError(f"a Meadow of this game has at most {size.patches} Patches, not {len(given):,}")
     patches: Patches = {}
-    for name, item in given.items():
+    for name, item in given:
         if (place := cell("each key of meadow", name)) in patches:
             raise ValueError(f"two Patches are at {cell_text(place)}")
         with at(f"the Patch at {cell_text(place)}"):

@@ -97,6 +97,24 @@ def test_the_seed_and_the_row_fix_the_future(position):
     assert len(set(finals(1, 10))) > 1
 
 
+@pytest.mark.parametrize("position", [SOLO, DANDELIONS], ids=lambda position: position["game"])
+def test_a_later_position_with_the_same_seed_does_not_reuse_the_chance_of_the_first(position):
+    states = read(position)
+    keys = {states.position()["totals"].get("pile", 0): states._records["chance"][0]}
+    while not states.done[0]:
+        states.step(states.random_actions())
+        later = states.position()
+        keys[later["totals"].get("pile", states.moves[0])] = read(later)._records["chance"][0]
+    assert len(set(keys.values())) == len(keys) > 10
+
+
+def test_python_may_give_a_cell_as_a_tuple_and_a_garden_as_a_number():
+    meadow = {tuple(map(int, key.split(","))): patch for key, patch in SOLO["seats"][0]["meadow"].items()}
+    assert read(changed(SOLO, "seats/#0/meadow", meadow)).position() == read(SOLO).position()
+    planted = {1: [2, 5], 2: [6], 8: [6]}
+    assert read(changed(DANDELIONS, "seats/#0/planted", planted)).position() == read(DANDELIONS).position()
+
+
 OWN = "seats/#0"
 IMPOSSIBLE = [
     (SOLO, "market", ["tree"] * 4, "has 7 Tree Patches, but the game has only 4"),
@@ -148,7 +166,16 @@ def test_the_positions_of_a_list_share_their_options_but_not_their_confectioners
         envs.States.from_positions([SOLO, DANDELIONS])
     with pytest.raises(ValueError, match="positions must be a list"):
         envs.States.from_positions(SOLO)
-    assert read(SOLO, game=envs.game("sour_solo", target=50)).position()["options"]["target"] == 50
+    with pytest.raises(
+        ValueError, match="position 1: the position leaves out an option, which then is target=40"
+    ):
+        envs.States.from_positions([changed(SOLO, "options", {"target": 50}), SOLO])
+    assert (
+        read(SOLO | {"options": {"target": None}}, game=envs.game("sour_solo", target=50)).position()[
+            "options"
+        ]["target"]
+        == 50
+    )
 
 
 TEXT = files.position_text(SOLO)

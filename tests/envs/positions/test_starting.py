@@ -115,13 +115,17 @@ def test_a_refused_position_leaves_the_env_as_it_was():
     assert env.states().position() == before
 
 
-def test_a_fixed_seat_that_would_never_move_is_refused():
+@pytest.mark.parametrize("recorded", [False, True])
+def test_a_fixed_seat_that_would_never_move_is_refused(recorded, tmp_path):
     states = envs.States.from_positions([DANDELIONS])
     for _ in range(14):
         states.step(states.random_actions())
-    env = gymnasium.make("meadowgym/dandelions-v0", seat=0)
-    with pytest.raises(ValueError, match="played to its end before seat 0 moves"):
-        env.reset(seed=0, options={"position": states.position()})
+    settings = {"seat": 0, "record": tmp_path / "games" if recorded else None}
+    name = "meadowgym/dandelions-v0"
+    for env in (gymnasium.make(name, **settings), gymnasium.make_vec(name, 2, **settings)):
+        with pytest.raises(ValueError, match="played to its end before seat 0 moves"):
+            env.reset(seed=0, options={"position": states.position()})
+    assert not recorded or not (tmp_path / "games").read_bytes()
 
 
 @every_game

@@ -203,10 +203,8 @@ class Batch:
         if self._recorder:
             self._recorder.note(states, self._all_rows, actions)
         try:
-            modes, outputs = (
-                (self._autoreset and self._starts is None, self._in_place or None),
-                self._outputs(),
-            )
+            modes = self._autoreset and self._starts is None, self._in_place or None
+            outputs = self._outputs()
             arrays = states._records, actions, self.game.template, *modes, *outputs
             spans = self._balancer.run_rows(
                 kernels.step_rows, len(states), states.threads, self.game.grain, *arrays

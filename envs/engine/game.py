@@ -25,7 +25,7 @@ class IllegalMoveError(ValueError):
 class RecordedChance:
     """Makes a game follow the chance that a record kept. Each method takes an array of one state."""
 
-    in_sight: object = None  # plain values: the part of the record's chance that is public at the start
+    in_sight: object  # plain values: the part of the record's chance that is public at the start
 
     def begin(self, states: Array) -> None:
         """Replace the opening position of a game that was just dealt."""

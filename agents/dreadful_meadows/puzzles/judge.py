@@ -16,7 +16,8 @@ from .last_turn import final_scores, in_last_turn
 from .rollouts import rollout_scores
 
 UNIT = POINTS
-EXACT, SEARCHED = KINDS = ("exact", "searched")
+EXACT = "exact"
+KINDS = (EXACT, "searched")
 # A puzzle takes the first theme that one of its best moves has. Feeding comes last, since it can often be
 # done before or after the move that matters.
 _VERBS = {

@@ -2,14 +2,14 @@
 
 import contextlib
 import mimetypes
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Annotated, Any, TypeAlias
 
 from fastapi import APIRouter, Body, FastAPI, Query, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from ..envs.positions.files import position_text
 from ..envs.util.formats import compact_json
@@ -22,7 +22,7 @@ from .matches.match import Match
 from .matches.real import RealMatch
 from .matches.store import MAX_GAMES, MOVED_ON, GameStore
 from .refusals import ConsentNeeded, Refusal
-from .views import advice, start
+from .views import advice, forms, start
 from .views.table import view
 
 Json: TypeAlias = dict[str, Any]
@@ -36,13 +36,18 @@ class NewGame(BaseModel):
     options: Json = {}
     seed: int | None = None
     real: bool = False  # it lies on a real table, and a person enters its draws
+    joined: dict[str, str] | None = None  # the values of the form that describes it, if it is under way
 
 
 class Change(BaseModel):
     revision: int  # of the view that the page was showing
+    token: str = Field(
+        "", max_length=200, pattern=r"^[ -~]*$"
+    )  # the same whenever the page sends this change
     move: str = ""
     answer: str = ""
     peek: bool = False  # the person has agreed to learn some of the hidden order
+    values: dict[str, str] = {}  # of the form that corrects a real table
 
 
 class TypedDeck(BaseModel):
@@ -75,11 +80,18 @@ def _starting(catalogue: Catalogue, store: GameStore, access: Access) -> APIRout
         seats = catalogue.seating(game, new.seats)
         if new.real and new.seed is not None:
             raise ValueError("a game on a real table has no seed, since its draws are made by hand")
+        if new.joined is not None and not new.real:
+            raise ValueError("only a game on a real table can be joined")
         if new.real:
-            match: Match = RealMatch.new(game, seats, catalogue)
+            match: Match = RealMatch.new(game, seats, catalogue, new.joined)
         else:
             match = DealtMatch.new(game, new.seed, seats, catalogue)
         return view(store.add(match), match)
+
+    @routes.post("/form")
+    def joining_form(new: NewGame) -> Json:
+        game = catalogue.game(new.game, new.options)
+        return forms.joining(game, catalogue.seating(game, new.seats), new.joined or {})
 
     @routes.post("/records")
     def load(data: Upload = b"", number: RecordNumber = 1) -> Json:
@@ -93,14 +105,24 @@ def _starting(catalogue: Catalogue, store: GameStore, access: Access) -> APIRout
     return routes
 
 
+def _check_revision(match: Match, change: Change) -> None:
+    if change.revision != match.revision:
+        raise Refusal(409, MOVED_ON)
+
+
+def _real(match: Match) -> RealMatch:
+    if not isinstance(match, RealMatch):
+        raise Refusal(409, "Only a game on a real table can be corrected.")
+    return match
+
+
 def _playing(catalogue: Catalogue, store: GameStore) -> APIRouter:
     routes = APIRouter(prefix="/api/games/{game_id}")
 
     @contextlib.contextmanager
     def holding(game_id: str, change: Change) -> Iterator[Match]:
         with store.holding(game_id) as match:
-            if change.revision != match.revision:
-                raise Refusal(409, MOVED_ON)
+            _check_revision(match, change)
             yield match
 
     @routes.get("")
@@ -108,29 +130,43 @@ def _playing(catalogue: Catalogue, store: GameStore) -> APIRouter:
         with store.holding(game_id) as match:
             return view(game_id, match, at)
 
+    def changed(game_id: str, change: Change, act: Callable[[Match], None]) -> Json:
+        """A change that is sent again, because its reply was lost, gets that reply."""
+        with store.holding(game_id) as match:
+            if not change.token or change.token != match.token:
+                _check_revision(match, change)
+                act(match)
+                match.token = change.token
+            return view(game_id, match)
+
     @routes.post("/move")
     def move(game_id: str, change: Change) -> Json:
-        with holding(game_id, change) as match:
-            match.play(change.move)
-            return view(game_id, match)
+        return changed(game_id, change, lambda match: match.play(change.move))
+
+    @routes.post("/advised")
+    def advised(game_id: str, change: Change) -> Json:
+        return changed(game_id, change, lambda match: match.play_as_advised(change.move))
 
     @routes.post("/answer")
     def answer(game_id: str, change: Change) -> Json:
-        with holding(game_id, change) as match:
-            match.answer(change.answer)
-            return view(game_id, match)
+        return changed(game_id, change, lambda match: match.answer(change.answer))
 
     @routes.post("/advance")
     def advance(game_id: str, change: Change) -> Json:
-        with holding(game_id, change) as match:
-            match.advance()
-            return view(game_id, match)
+        return changed(game_id, change, Match.advance)
 
     @routes.post("/undo")
     def undo(game_id: str, change: Change) -> Json:
+        return changed(game_id, change, lambda match: match.undo(change.peek))
+
+    @routes.post("/correct")
+    def correct(game_id: str, change: Change) -> Json:
+        return changed(game_id, change, lambda match: _real(match).correct(change.values))
+
+    @routes.post("/form")
+    def correction_form(game_id: str, change: Change) -> Json:
         with holding(game_id, change) as match:
-            match.undo(change.peek)
-            return view(game_id, match)
+            return forms.correcting(_real(match), change.values)
 
     @routes.post("/hint")
     def hint(game_id: str, change: Change) -> Json:

@@ -11,10 +11,12 @@ from ..envs.registry import options_of
 from ..envs.util.checks import one_of
 from .decks import Decks
 from .folder import TableFolder
+from .refusals import Refusal
 
 PERSON = "person"
 SHIPPED = ("easy", "medium", "hard", "champion", "value", "mcts", "ppo", "greedy", "random")
 DEFAULT_ADVISER = "champion"
+_PATIENCE_SECONDS = 180  # for an agent that is busy with another request. It may be compiling
 
 
 class Catalogue:
@@ -40,7 +42,8 @@ class Catalogue:
         self._agents = {spec: agents.load(spec) for spec in (*specs, adviser) if spec not in SHIPPED}
         if adviser in self._agents and self._agents[adviser].clairvoyant:
             raise ValueError(f"{adviser} sees the future, so its hints would give the hidden order away")
-        self._thinking = threading.Lock()  # agents keep scratch space, so they think one at a time
+        # An agent keeps scratch space, so it thinks about one position at a time.
+        self._thinking = {name: threading.Lock() for name in (*self.agent_names, adviser)}
 
     def game(self, name: str, options: Mapping[str, Any]) -> envs.Game:
         decks = {
@@ -58,10 +61,16 @@ class Catalogue:
     @contextlib.contextmanager
     def consulting(self, name: str) -> Iterator[agents.Agent]:
         """An agent, to ourselves. Some find out only now that they have no weights for a game."""
-        with self._thinking:
-            try:
-                if name not in self._agents:
-                    self._agents[name] = agents.load(one_of("an agent", name, SHIPPED))
-                yield self._agents[name]
-            except (ValueError, OSError) as error:
-                raise ValueError(f"the agent {name} cannot play this game: {error}") from error
+        thinking = self._thinking[one_of("an agent", name, self._thinking)]
+        if not thinking.acquire(timeout=_PATIENCE_SECONDS):
+            raise Refusal(
+                503, f"The agent {name} is still busy with an earlier move. If it hangs, restart the table."
+            )
+        try:
+            if name not in self._agents:
+                self._agents[name] = agents.load(name)
+            yield self._agents[name]
+        except (ValueError, OSError) as error:
+            raise ValueError(f"the agent {name} cannot play this game: {error}") from error
+        finally:
+            thinking.release()

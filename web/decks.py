@@ -74,7 +74,8 @@ class Decks:
         """
         if not 0 < len(name := printable(name).strip()) <= _NAME_LENGTH:
             raise ValueError(f"a deck needs a name of 1 to {_NAME_LENGTH} characters")
-        rows = self.guide.load(rows)
+        if (rows := self.guide.load(rows)) == self.guide.EMPTY_SHEET:
+            raise ValueError("no card asks for any Candy: fill in the recipes first")
         with self._folder.locked():
             decks = dict(deck for deck in self.kept().items() if deck != replaces)
             if len(decks) >= MAX_DECKS:

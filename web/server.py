@@ -14,6 +14,7 @@ from .catalogue import Catalogue
 from .folder import write_private
 from .network import EVERYWHERE, addresses_for_other_devices
 
+_GRACE_SECONDS = 2  # for requests that are under way at a stop. An agent may never answer
 _REDIRECT_PAGE = """<!doctype html>
 <meta charset="utf-8">
 <meta http-equiv="refresh" content="0; url={url}">
@@ -55,7 +56,13 @@ class Server:
         app = create_app(catalogue, Access(host, key, self.invitations))
         # uvicorn's own logging set-up would close every other handler in the process.
         config = uvicorn.Config(
-            app, log_config=None, log_level="warning", lifespan="off", ws="none", proxy_headers=False
+            app,
+            log_config=None,
+            log_level="warning",
+            lifespan="off",
+            ws="none",
+            proxy_headers=False,
+            timeout_graceful_shutdown=_GRACE_SECONDS,
         )
         self._server = uvicorn.Server(config)
 

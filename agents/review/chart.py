@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...envs.drawing.scene import Area, Panel, Pen, clipped, mix
+from ...envs.drawing.scene import Area, Panel, Pen, mix, shortened
 from ...envs.engine.core import Array
 from .accounts import Totals
 from .units import figure
 
 _WIDTH, _FOOT, _LEFT, _RIGHT = 340, 24, 44, 10
-_HEADING, _PLOT, _LONE_PLOT = 34, 70, 120  # heights, for each seat
-_NAME_LENGTH = 12
+_HEADING, _PLOT, _LONE_PLOT = 52, 70, 120  # heights, for each seat
+_NAME_LENGTH = 40
 
 
 class Palette(NamedTuple):
@@ -66,10 +66,10 @@ def chart(totals: Totals, names: Sequence[str], theme: str = "day") -> Panel:
     area = Area(_LEFT, _HEADING, _WIDTH - _LEFT - _RIGHT, height)
     for seat, name in enumerate(names):
         pen = panel.pen.at(0, seat * (_HEADING + height))
-        pen.text((4, 20), clipped(name, _NAME_LENGTH), 14, palette.ink, bold=True)
+        pen.text((4, 20), shortened(name, _NAME_LENGTH), 14, palette.ink, bold=True)
         for (title, values), x in zip(reversed(drawn.items()), (_WIDTH - _RIGHT, 200), strict=False):
             total = f"{title} {figure(values[-1, seat], unit, signed=True)}"
-            pen.text((x, 20), total, 14, colours[title], "end", bold=True)
+            pen.text((x, 39), total, 14, colours[title], "end", bold=True)
         own = {colours[title]: values[:, seat] for title, values in drawn.items()}
         _plot(pen, area, own, ends, unit, palette)
     pen, faint = panel.pen.at(0, panel.height - _FOOT / 2), mix(palette.ink, palette.paper, 0.3)

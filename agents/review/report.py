@@ -28,7 +28,7 @@ def notes(totals: Totals, names: Sequence[str]) -> list[str]:
         lines.append("The game was forfeited, so the account stops just before that.")
     if totals.points_mistakes is not None:
         lines += [
-            f"Once the game was lost, {name} gave up {amount(points, POINTS)} more."
+            f"{name} gave up {amount(points, POINTS)} more once the game was lost."
             for name, points in zip(names, totals.points_mistakes[-1], strict=True)
             if shows(points, POINTS)
         ]

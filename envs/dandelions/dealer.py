@@ -16,7 +16,7 @@ _FAIR = dict.fromkeys(OUTCOMES, 1 / FACES)
 
 
 def _roll(ask: Ask, seat: int, dice: int, events: Sequence[Event] = ()) -> list[int]:
-    lead = f"Seat {seat} Puffs, and rolls again." if events else f"Seat {seat} rolls."
+    lead = f"This is Seat {seat}'s {'new roll, after a Puff' if events else 'first roll'}."
     texts = (f"{lead} What does die {number} of {dice} show?" for number in range(1, dice + 1))
     return [int(ask(Chance("die", seat, text, _FAIR), events)) for text in texts]
 

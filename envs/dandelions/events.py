@@ -2,7 +2,9 @@
 
 from collections import namedtuple
 
-Floated = namedtuple("Floated", "space")
+Floated = namedtuple(
+    "Floated", "space"
+)  # from the pawn on that space. It can happen twice with three players
 Planted = namedtuple("Planted", "pips space garden")
 Gusted = namedtuple("Gusted", "pips dice garden")  # where they were blown to
 Puffed = namedtuple("Puffed", "dice")

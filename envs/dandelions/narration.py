@@ -42,7 +42,7 @@ def tell(before: States, events: Sequence[Event], after: States | None, names: N
     for event in events:
         match event:
             case Floated():
-                floated = ", floated on,"
+                floated = ", floated on twice," if floated else ", floated on,"
             case Planted(pips, _, garden):
                 planted = f"planted the die in garden {GARDEN_POINTS[garden]}"
                 lines.append(f"{names[seat]} moved {pips}{floated} and {planted}.")

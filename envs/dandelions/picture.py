@@ -3,7 +3,7 @@
 from collections import Counter
 
 from ..drawing.parts import Names
-from ..drawing.scene import Area, Panel, Pen, Point, arc, clipped, curve, mix, polar
+from ..drawing.scene import Area, Panel, Pen, Point, arc, clipped, curve, mix, polar, shortened
 from ..engine.states import States
 from .public import Garden, PublicState, public_state
 from .state import DICE, FACES, GARDENS, START_SPACE
@@ -159,7 +159,7 @@ def _hand(table: PublicState, number: int, name: str) -> Panel:
     panel, seat = Panel(_SEAT_WIDTH, _SEAT_HEIGHT, "hand", number), table.seats[number]
     pen = panel.pen
     _pawn(pen.at(36, 34, 0.8), number)
-    pen.text((68, 24), clipped(name, 20), 20, INK, bold=True)
+    pen.text((68, 24), shortened(name, 22), 20, INK, bold=True)
     pen.text((68, 47), f"Sprout {seat.sprout}  +  Seed {seat.seed}", 14, FAINT)
     pen.text((_SEAT_WIDTH - 18, 34), seat.score, 38, INK, "end", bold=True)
     held = Counter(seat.hand)

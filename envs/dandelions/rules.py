@@ -81,8 +81,12 @@ def landings(s: State, seat: int) -> ByFace:
 
 @inline
 def _move(s: State, seat: int, face: int, space: int) -> None:
-    if space != (s.pawns[seat] + face + 1) % s.ends[GARDENS - 1]:
-        report(s, Floated(space))
+    stop = s.pawns[seat]
+    for _ in range(1, SEATS):
+        stop = (stop + face + 1) % s.ends[GARDENS - 1]
+        if stop == space:
+            break
+        report(s, Floated(stop))
     s.pawns[seat] = space
 
 

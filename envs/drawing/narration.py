@@ -46,10 +46,14 @@ def headline(position: States, names: Names) -> str:
 
 
 def points_table(position: States) -> dict[str, list[int]]:
-    """Each source's points for every seat. A penalty that nobody pays is left out."""
-    seats, titles = position.outcome()["points"], NARRATION.of(position.game).SOURCES
-    table = {source: [points[source] for points in seats] for source in titles}
-    return {titles[source]: row for source, row in table.items() if source != "penalty" or any(row)}
+    """Each seat's points by source, which add up to its score. A penalty that nobody pays is left out."""
+    outcome, titles = position.outcome(), NARRATION.of(position.game).SOURCES
+    rows = {source: [points[source] for points in outcome["points"]] for source in titles}
+    table = {titles[source]: row for source, row in rows.items() if source != "penalty" or any(row)}
+    if "forfeiter" in outcome:
+        seats = zip(outcome["scores"], *table.values(), strict=True)
+        table["Forfeit"] = [score - sum(points) for score, *points in seats]
+    return table
 
 
 def _score_lines(position: States, names: Names) -> Iterator[str]:

@@ -20,6 +20,7 @@ class Sentence(NamedTuple):
     text: str
     seat: int = NOBODY  # who did it, if a player did
     minor: bool = False  # the next move's sentence says it again
+    urgent: bool = False  # a player must not miss it
 
 
 class Narration(Protocol):

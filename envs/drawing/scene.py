@@ -165,6 +165,12 @@ def clipped(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 3] + "..."
 
 
+def shortened(name: str, length: int) -> str:
+    """Cut in the middle, since agents' names often differ only at the end, as in `mcts:simulations=800`."""
+    start = (length - 3) // 2
+    return name if len(name) <= length else f"{name[:start]}...{name[start + 3 - length :]}"
+
+
 def printable(text: str) -> str:
     """Names come from files, and must not be able to spoil a document or steer a terminal."""
     return "".join(filter(str.isprintable, text))

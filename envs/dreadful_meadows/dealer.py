@@ -12,7 +12,7 @@ from ..engine.states import States
 from ..live.dealer import Ask, Chance
 from ..records.format import begins_at_position
 from ..util.checks import listing
-from .events import BonusCard, BonusPatch, Refilled, SourCard, SourPatch, SourTook
+from .events import BonusCard, BonusPatch, Refilled, Slid, SourCard, SourPatch, SourTook
 from .state import (
     CARDS,
     CONFECTIONER_NAMES,
@@ -36,13 +36,14 @@ _NAMES = {
 }
 OUTCOMES = [*_NAMES["card"].values(), *KIND_NAMES, *CONFECTIONER_NAMES]
 _DEALT = "Which {vp} VP card is dealt to Seat {seat}?"
+_FILLED = "Which Patch is drawn from the Bag for the Market's {} space?"
 # For each event that is a draw: its kind, and its question.
 _QUESTIONS = {
-    BonusCard: ("card", "Seat {seat} takes the Tree Bonus. Which card is drawn?"),
-    BonusPatch: ("patch", "Seat {seat} takes the Treacle Bonus. Which Patch is drawn from the Bag?"),
-    SourCard: ("card", "It is {sour}'s turn. Which card is turned up?"),
-    SourPatch: ("patch", "{sour} takes a Patch from the Bag. Which is drawn?"),
-    Refilled: ("patch", "The Market slides to the right. Which Patch is drawn for its rightmost gap?"),
+    BonusCard: ("card", "This is Seat {seat}'s Tree Bonus. Which card is drawn from the pile?"),
+    BonusPatch: ("patch", "This is Seat {seat}'s Treacle Bonus. Which Patch is drawn from the Bag?"),
+    SourCard: ("card", "It is {sour}'s turn. Which card is turned up from the pile?"),
+    SourPatch: ("patch", "It is {sour}'s turn. Which Patch is drawn from the Bag?"),
+    Refilled: ("patch", "Which Patch is drawn from the Bag for the Market's rightmost gap?"),
 }
 
 
@@ -63,7 +64,7 @@ def _roles(template: State, ask: Ask) -> dict[str, Any]:
     free = [role for role in _NAMES["confectioner"] if role not in roles]
     for seat, role in enumerate(roles):
         if role == UNSET:
-            roles[seat] = _draw(ask, "confectioner", seat, f"Which Confectioner does Seat {seat} play?", free)
+            roles[seat] = _draw(ask, "confectioner", seat, f"Who is Seat {seat}'s Confectioner?", free)
     keys: dict[str, Any] = {"confectioners": [ROLE_NAMES[role] for role in roles]}
     if len(roles) == 1:
         sour = template["sour"]
@@ -84,16 +85,7 @@ def set_up(game: Game, ask: Ask) -> dict[str, Any]:
         for seat in range(game.players)
     ]
     bag = template["bag"][: template["bag_end"]].tolist()
-    market = [
-        _draw(
-            ask,
-            "patch",
-            None,
-            f"The Market fills from the right. Which is Patch {n} of {MARKET_SPACES}?",
-            bag,
-        )
-        for n in range(1, MARKET_SPACES + 1)
-    ]
+    market = [_draw(ask, "patch", None, _FILLED.format(space), bag) for space in reversed(SPACE_NAMES)]
     # The padding is shuffled, so that the record is a fair game for whoever plays on from it.
     pile, padding = [card for cards in piles.values() for card in cards], random.Random(str([hands, market]))
     padding.shuffle(pile)
@@ -108,8 +100,11 @@ def set_up(game: Game, ask: Ask) -> dict[str, Any]:
 def _question(state: State, events: Sequence[Event], draw: Event) -> tuple[str, int | None, str]:
     """The kind, seat and text of the question about a draw that follows `events`."""
     kind, text = _QUESTIONS[type(draw)]
-    if isinstance(draw, Refilled) and isinstance(took := events[-1], SourTook):
-        text = f"{{sour}} takes the Market's {SPACE_NAMES[took.space]} Patch. {text}"
+    if isinstance(draw, Refilled):
+        slid = isinstance(events[-1], Slid)
+        text = "The Market has slid to the right. " * slid + text
+        if isinstance(took := events[-1 - slid], SourTook):
+            text = f"{{sour}} has taken the Market's {SPACE_NAMES[took.space]} Patch. {text}"
     seat = int(state["seat"]) if isinstance(draw, BonusCard | BonusPatch) else None
     return kind, seat, text.format(seat=seat, sour=f"Sour {ROLE_NAMES[state['sour']].title()}")
 

@@ -9,8 +9,8 @@ from ..engine.events import Event
 from ..engine.states import States
 from . import events as e
 from .public import PublicState, cell_text, public_state
-from .state import GUMMY, MARKET_SPACES, PUMPKIN, TREACLE, TREE, TRIGGER_NAMES
-from .text import TITLES
+from .state import MARKET_SPACES, TRIGGER_NAMES
+from .text import LAPSES, TITLES
 from .text import describe as describe
 
 ENDINGS = {
@@ -26,12 +26,6 @@ SOURCES = {
     "penalty": "Unfinished cards",
 }
 _SOUR_SOURCES = {e.FROM_BAG: "the Bag", 0: "the Market's left", MARKET_SPACES - 1: "the Market's right"}
-_LAPSES = {
-    GUMMY: "no card takes any Candy",
-    TREACLE: "the Bag is empty",
-    PUMPKIN: "no other Patch can take a Sprite",
-    TREE: "the card pile is empty",
-}
 # An event's fields fill its sentence. `who` is the mover, `kind` a title, and `patch` a cell.
 _SENTENCES = {
     e.Picked: "{who} picked a {kind} Patch from the Market for ${price}.",
@@ -42,7 +36,11 @@ _SENTENCES = {
     e.Lifted: "{who} picked up a {kind} Candy from {patch} for a card.",
     e.Completed: "It is complete, for {vp} VP.",
     e.Ended: "{who} ended the turn.",
-    e.BonusChosen: "{who} chose the {kind} Bonus.",
+    e.Waived: "Jack's ability saved the surcharge of ${surcharge}.",
+    e.Shared: "By Leaf's ability, {sprites} Sprites now share that Patch.",
+    e.Charged: "{sour} charges {points} VP for it while it is open.",
+    e.Refunded: "{sour} no longer charges {points} VP for it.",
+    e.BonusChosen: "{who} chose the {kind} Bonus, by Luna's ability.",
     e.BonusEarned: "As Nina's first Patch of the purchase, it gives the {kind} Bonus.",
     e.BonusCancelled: "Its Bonus is lost to {sour}.",
     e.BonusDeclined: "{who} declined the {kind} Bonus.",
@@ -75,7 +73,7 @@ def _may_buy(position: States) -> bool:
     return any(move.startswith("buy") for move in position.legal_moves())
 
 
-def _template(event: Event) -> str | None:
+def _template(event: Event, events: Sequence[Event]) -> str | None:
     """Some events, such as `Grew`, are left to the picture."""
     match event:
         case e.Paid(kind, owed):
@@ -86,11 +84,13 @@ def _template(event: Event) -> str | None:
         case e.SpritePlaced(_, discarded, pieces):
             lost = ", discarding {discarded} Candy there," * bool(discarded)
             crop = "{pieces} Candy worth ${dollars}" if pieces else "nothing"
-            return f"{{who}} placed a Sprite on {{patch}}{lost} and grew {crop}."
+            igors = sum(isinstance(other, e.GrewForIgor) for other in events)
+            ability = f", {igors} of them by Igor's ability" if pieces > 1 else ", by Igor's ability"
+            return f"{{who}} placed a Sprite on {{patch}}{lost} and grew {crop}{ability * bool(igors)}."
         case e.Filled(_, _, left):
             return "{who} put a {kind} Candy on card {card}" + ": it needs {left} more" * bool(left) + "."
-        case e.BonusLapsed(kind):
-            return f"The {{kind}} Bonus lapsed, as {_LAPSES[kind]}."
+        case e.BonusLapsed(_, cause):
+            return f"The {{kind}} Bonus lapsed, as {LAPSES[cause]}."
         case e.SourTook(_, vp, space):
             taken = f"took a {{kind}} Patch from {_SOUR_SOURCES[space]}"
             return f"{{sour}} turned up a {vp} VP card and {taken} ({{height}} of {{sour_set}})."
@@ -99,8 +99,8 @@ def _template(event: Event) -> str | None:
                 f"{{sour}} took an extra turn, for the Harvester that was {'returned' if own else 'bought'}."
             )
         case e.Triggered(trigger, turns):
-            cause = ENDINGS[str(TRIGGER_NAMES[trigger])]
-            return f"The end is triggered, as {cause}: {counted(turns, 'last turn')}, for {{last}}."
+            last = "Last turn" if turns == 1 else "Last turns"
+            return f"The end is triggered, as {ENDINGS[str(TRIGGER_NAMES[trigger])]}. {last}: {{last}}."
         case e.Penalised(cards):
             return f"{{sour}} charged {{points}} VP for {counted(cards, 'unfinished card')}."
     return _SENTENCES.get(type(event))
@@ -129,9 +129,10 @@ def tell(before: States, events: Sequence[Event], after: States | None, names: N
             template.format_map(_blanks(event, table, seat, names)),
             NOBODY if isinstance(event, _NOT_THE_MOVERS) else seat,
             minor=isinstance(event, e.Lifted | e.BonusCandy),
+            urgent=isinstance(event, e.Triggered),
         )
         for event in events
-        if (template := _template(event))
+        if (template := _template(event, events))
     ]
 
 

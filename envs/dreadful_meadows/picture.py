@@ -3,7 +3,7 @@
 import math
 
 from ..drawing.parts import Names, counted
-from ..drawing.scene import Area, Panel, Pen, clipped, mix
+from ..drawing.scene import Area, Panel, Pen, clipped, mix, shortened
 from ..engine.core import State
 from ..engine.game import Game
 from ..engine.states import States
@@ -11,7 +11,7 @@ from . import art
 from .art import ALARM, COLOURS, CREAM, FAINT, GOLD, INK, LINE, NIGHT, PLATE, TILE
 from .public import Card, Cell, Patch, PublicState, Seat, cell_text, public_state, spans
 from .state import CARDS, EMPTY, SPRITES, TREE, WORTHS
-from .text import ABILITIES, BONUSES, SOUR_ABILITIES, TITLES, title
+from .text import ABILITIES, SOUR_ABILITIES, TITLES, bonuses, title
 
 THEME = "night"
 
@@ -112,9 +112,9 @@ def _sour(table: PublicState, sour: str) -> Panel:
     return panel
 
 
-def _bonuses() -> Panel:
+def _bonuses(table: PublicState) -> Panel:
     panel = _titled("reference", "Bonus for retrieving a Sprite")
-    for kind, bonus in BONUSES.items():
+    for kind, bonus in bonuses(table).items():
         pen = panel.pen.at(26, 21 + 22.5 * kind)
         art.emblem(pen.at(0, 0, 0.8), kind, COLOURS[kind])
         pen.text((18, 0), f"{TITLES[kind]} ${kind}", 13.5, COLOURS[kind], bold=True)
@@ -126,7 +126,7 @@ def _header(seat: Seat, number: int, name: str, award: str | None) -> Panel:
     panel = Panel(_WIDTH, _HEADER_HEIGHT, "header", number)
     pen = panel.pen
     art.portrait(pen.at(44, 46, 1.25), seat.confectioner)
-    pen.text((86, 22), f"{clipped(name, 14)} as {seat.confectioner.title()}", 18, CREAM, bold=True)
+    pen.text((86, 22), f"{shortened(name, 16)} as {seat.confectioner.title()}", 18, CREAM, bold=True)
     pen.text((86, 44), ABILITIES[seat.confectioner], 13, FAINT)
     pen.text((86, 70), f"${seat.money}", 19, GOLD, bold=True)
     pen.text((100 + 11.5 * len(f"{seat.money}"), 71), "in Candy", 13, FAINT)
@@ -222,7 +222,7 @@ def _cards(seat: Seat, number: int, columns: int) -> Panel:
 
 def _shared(table: PublicState, game: Game) -> list[Panel]:
     sour = [_sour(table, table.sour)] if table.sour else []
-    return [_market(table), _clocks(table, game.template[0]), *sour, _bonuses()]
+    return [_market(table), _clocks(table, game.template[0]), *sour, _bonuses(table)]
 
 
 def panels(position: States, names: Names, focus: int) -> list[Panel]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..engine.core import State
 from ..engine.states import States
-from .state import CARDS, EMPTY, GUMMY, KIND_NAMES, PHASE_NAMES, ROLE_NAMES, TRIGGER_NAMES, UNSET
+from .state import CARDS, EMPTY, GUMMY, KIND_NAMES, LEAF, PHASE_NAMES, ROLE_NAMES, TRIGGER_NAMES, UNSET
 
 Cell: TypeAlias = tuple[int, int]
 
@@ -61,6 +61,7 @@ class PublicState(NamedTuple):
     sour: str | None
     sour_stacks: dict[int, int]
     sour_set: int
+    card_charge: int | None  # what Sour Leaf charges for each open card, or None for its VP. Otherwise 0
 
 
 def parse_cell(text: str) -> Cell:
@@ -128,6 +129,7 @@ def _seat(state: State, seat: int) -> Seat:
 def public_state(position: States) -> PublicState:
     state, players, over = position._state(0), position.game.players, bool(position.done[0])
     meadow, focus = state["meadows"][state["seat"]], state["focus"]
+    charge = int(state["sour_leaf_penalty"])
     return PublicState(
         seats=[_seat(state, seat) for seat in range(players)],
         mover=None if over else int(state["seat"]),
@@ -150,4 +152,5 @@ def public_state(position: States) -> PublicState:
         sour=None if state["sour"] == UNSET else ROLE_NAMES[state["sour"]],
         sour_stacks=_by_kind(state["sour_stacks"]),
         sour_set=int(state["sour_set"]),
+        card_charge=0 if state["sour"] != LEAF else None if charge == UNSET else charge,
     )

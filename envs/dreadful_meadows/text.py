@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ..drawing.parts import Names, aligned, counted
 from ..engine.states import States
+from . import events
 from .public import Card, Cell, Patch, PublicState, Seat, public_state, spans
 from .state import EMPTY, GUMMY, KIND_NAMES, PHANTOM, PUMPKIN, TREACLE, TREE
 
@@ -24,12 +25,20 @@ SOUR_ABILITIES = {
     "leaf": "No Tree Candy on cards; open cards cost VP",
     "plain": "No ability",
 }
-BONUSES = {
+_BONUSES = {
     GUMMY: "any 1 Candy, straight onto a card",
     PHANTOM: "2 Candy on that Patch",
     TREACLE: "a free Patch from the Bag",
     PUMPKIN: "place a Sprite on another Patch",
     TREE: "draw a Concoction card",
+}
+
+LAPSES = {
+    events.NO_TAKER: "no open card takes any Candy",
+    events.NO_PATCH: "the Bag is empty",
+    events.NO_SPRITE: "no Sprite is in supply",
+    events.NO_ROOM: "no other Patch can take a Sprite",
+    events.NO_CARD: "the card pile is empty",
 }
 
 _CODES = dict(enumerate(("Gu", "Ph", "Tc", "Pu", "Tr"), GUMMY))
@@ -38,6 +47,16 @@ _KEY = "Gu Gummy $1, Ph Phantom $2, Tc Treacle $3, Pu Pumpkin $4, Tr Tree $5; * 
 
 def title(table: PublicState) -> str:
     return "Sour Solo" if table.sour else "Dreadful Meadows"
+
+
+def bonuses(table: PublicState) -> dict[int, str]:
+    """What each kind's Bonus gives, under the Sour opponent's rule."""
+    words = dict(_BONUSES)
+    if table.sour == "leaf":
+        words[GUMMY] = "any 1 Candy but Tree, straight onto a card"
+    if table.card_charge != 0:
+        words[TREE] = f"draw a card, which costs {table.card_charge or 'its'} VP while open"
+    return words
 
 
 def _counts(counts: dict[int, int]) -> str:

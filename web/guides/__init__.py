@@ -5,11 +5,16 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
 from ...envs import Game, States, View
+from ...envs.drawing.parts import Names
 from ...envs.drawing.scene import Panel, Pen
 from ...envs.drawing.vector import to_svg
 from ...envs.engine.events import Event, reported
 from ...envs.engine.parts import Part
 from ...envs.live.dealer import Chance
+from ...envs.positions.format import Position
+from .forms import Form
+
+YOU = "You"  # the name of the only person at a table
 
 
 @dataclass
@@ -43,6 +48,7 @@ class Group:
     label: str
     detail: str  # how it works, or why it cannot be done now
     icon: str = ""
+    legend: str = ""  # what its badges mean
 
 
 @dataclass
@@ -52,6 +58,7 @@ class Prompt:
     choices: list[Choice]
     groups: list[Group] = field(default_factory=list)
     turn: int = 0  # the page keeps its tab until this changes
+    legend: str = ""  # what the badges mean, while no tab is open
 
 
 class Cover(NamedTuple):
@@ -79,10 +86,12 @@ class Errand(NamedTuple):
 
     whose: str  # a heading
     text: str
+    back: str = ""  # what takes it back, once all that followed has been taken back
 
 
 class Guide(Protocol):
     COVERS: dict[str, Cover]  # by the name of the game
+    LEGEND: dict[str, str]  # words that a step may use, with the sentence that explains them
 
     def prompt(self, position: States) -> Prompt:
         """What the seat to move is asked, with every legal move."""
@@ -95,12 +104,22 @@ class Guide(Protocol):
 
     def answer(self, game: Game, chance: Chance, outcome: str) -> Answer: ...
 
-    def errands(
-        self, before: States, move: str, events: Sequence[Event], agent: str | None
-    ) -> list[list[Errand]]:
-        """What to move for the game itself, and for the `agent` whose move it is, if any.
+    def put_back(self, chance: Chance) -> str:
+        """What takes back the draw that a question asks for, if anything."""
+
+    def setting_up(self, game: Game, names: Names, answered: Sequence[tuple[Chance, str]]) -> list[Errand]:
+        """What to do after the last of these answers of the set-up, or before the first."""
+
+    def errands(self, before: States, move: str, events: Sequence[Event], names: Names) -> list[list[Errand]]:
+        """All that a hand must do for a move, apart from drawing.
 
         The first list comes before the move's first draw, and each further one after a draw.
+        """
+
+    def edit(self, form: Form, game: Game, names: Names, was: Position) -> Position:
+        """Fill the form from a position, or from an empty one, and return the keys that its values give.
+
+        `options` holds those of the game's options that the form offers.
         """
 
 
@@ -117,6 +136,15 @@ class DeckGuide(Protocol):
 
 
 GUIDE = Part[Guide]("table_guide")
+
+
+def called(name: str) -> str:
+    """A player's name within a sentence."""
+    return "you" if name == YOU else name
+
+
+def owned(name: str) -> str:
+    return "your" if name == YOU else f"{name}'s"
 
 
 def icon(draw: Callable[[Pen], None], across: float) -> str:

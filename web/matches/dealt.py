@@ -31,6 +31,7 @@ class DealtMatch(Match):
         pairs = zip(self._positions, record["moves"], strict=False)
         self._moves = [position.move_text(position.parse_move(move)) for position, move in pairs]
         self.opened = dict(record)  # less any moves that have been taken back
+        self.followed: set[int] = set()  # a person's moves that needed no tap of their own
 
     @classmethod
     def new(cls, game: envs.Game, seed: int | None, players: list[str], catalogue: Catalogue) -> Self:
@@ -49,6 +50,7 @@ class DealtMatch(Match):
 
     @property
     def history(self) -> Sequence[str]:
+        """The moves that were made at this table."""
         return self._moves[len(self.opened["moves"]) :]
 
     @property
@@ -57,18 +59,21 @@ class DealtMatch(Match):
         deals_again = deal == envs.Deal(SPLIT, deal.seed) and not begins_at_position(self.opened)
         return deal.seed if self.over and deals_again else None
 
-    def enter(self, entry: str) -> None:
+    def enter(self, entry: str, tapped: bool) -> None:
         action, after = self.position.parse_move(entry), self.position.copy()
         after.step([action])
+        if not tapped and self.mover == PERSON:
+            self.followed.add(len(self._moves))
         self._moves.append(self.position.move_text(action))
         self._positions.append(after)
 
-    def _persons_moves(self) -> list[int]:
-        return [number for number in range(len(self._moves)) if self.players[self.seat_of(number)] == PERSON]
+    def _taps(self) -> list[int]:
+        numbers = set(range(len(self._moves))) - self.followed
+        return sorted(number for number in numbers if self.players[self.seat_of(number)] == PERSON)
 
     @property
     def can_undo(self) -> bool:
-        return bool(self._persons_moves())
+        return bool(self._taps())
 
     def _demand_consent(self, agreed: bool, question: str) -> None:
         if not (agreed or self.assistance.peeked):
@@ -76,12 +81,13 @@ class DealtMatch(Match):
         self.assistance.peeked = True
 
     def _take_back(self, peek: bool) -> None:
-        kept, revealed = self._persons_moves()[-1], self.guide.revealed
+        kept, revealed = self._taps()[-1], self.guide.revealed
         if self.over or revealed(self._positions[kept]) != revealed(self.position):
             self._demand_consent(
                 peek, "You have seen chance since that move, and it will fall the same way again."
             )
         del self._moves[kept:], self._positions[kept + 1 :]
+        self.followed &= set(range(kept))
         self.opened["moves"] = self.opened["moves"][:kept]
         self.opened.pop("result", None)
 

@@ -4,9 +4,12 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from pydantic import TypeAdapter
+
 from ... import envs
 from ...envs.drawing.narration import headline
 from ...envs.drawing.scene import printable
+from ...envs.positions.format import Position
 from ...envs.records.format import check_record
 from ...envs.registry import refuse_files
 from ...envs.util.checks import one_of, sequence, whole_number
@@ -15,10 +18,12 @@ from ...games import TITLES
 from ..catalogue import Catalogue
 from .dealt import DealtMatch
 from .match import MAX_MOVES, Assistance, Match
-from .real import RealMatch
+from .real import MAX_CORRECTIONS, RealMatch, Undone
+from .stretch import Stretch
 
 FORMAT = 1
-FORMAT_FROM_POSITION = 2  # only for a real table that began at one. A dealt game's record has its own format
+REAL_FORMAT = 2  # only for a real table. A dealt game's record has its own format
+_UNDONE = TypeAdapter(list[Undone])
 _MOST_REVISIONS = 2**53  # that a page can count
 
 
@@ -27,41 +32,52 @@ def _summary(match: Match) -> dict[str, Any]:
     return {
         "title": TITLES[match.game.name],
         "names": match.names,
-        "moves": len(match.moves),
+        "moves": match.moves_in_all,
         "over": match.over,
         "status": "A draw is to be entered." if match.chance else headline(match.position, match.names),
     }
 
 
+def _stretch_keys(stretch: Stretch) -> dict[str, Any]:
+    start = {"position": stretch.begun_at} if stretch.begun_at else {"options": stretch.live.game.options}
+    return start | {
+        "correction": stretch.correction,
+        "carried": stretch.carried,
+        "history": stretch.live.history,
+        "followed": [place for place, entry in enumerate(stretch.entries) if not entry.tapped],
+        "stood_in": sorted(stretch.stood_in),
+    }
+
+
 def encode_match(match: Match) -> bytes:
     head = {
-        "format": FORMAT,
+        "format": REAL_FORMAT if match.real else FORMAT,
         "game": match.game.name,
         "real": match.real,
         "summary": _summary(match),
         "revision": match.revision,
+        "token": match.token,
         "assistance": asdict(match.assistance),
-        "stood_in": sorted(match.stood_in),
-        "history": match.history,
     }
-    if isinstance(match, DealtMatch):
-        lines = [head, match.opened]
-    elif isinstance(match, RealMatch) and match.begun_at:
-        lines = [head | {"format": FORMAT_FROM_POSITION, "position": match.begun_at, "agents": match.credits}]
+    if isinstance(match, RealMatch):
+        stretches = list(map(_stretch_keys, match.stretches))
+        lines = [head | {"agents": match.credits, "stretches": stretches, "undone": match.undone}]
     else:
-        lines = [head | {"options": match.game.options, "agents": match.credits}]
+        assert isinstance(match, DealtMatch)
+        numbers = {"stood_in": sorted(match.stood_in), "followed": sorted(match.followed)}
+        lines = [head | numbers | {"history": match.history}, match.opened]
     return "".join(f"{compact_json(line)}\n" for line in lines).encode()
 
 
 def _head(line: bytes) -> dict[str, Any]:
     head = json_object("the first line", parse_json(line))
-    format_number(head.get("format"), FORMAT_FROM_POSITION, usual=FORMAT)
+    format_number(head.get("format"), REAL_FORMAT, usual=FORMAT)
     return head
 
 
 def _text(value: object) -> str:
     if not isinstance(value, str):
-        raise ValueError(f"a summary must have text, not {value!r:.60}")
+        raise ValueError(f"text is expected, not {value!r:.60}")
     return printable(value)
 
 
@@ -81,27 +97,68 @@ def read_summary(path: Path) -> dict[str, Any]:
     }
 
 
-def _start(head: dict[str, Any], rest: bytes, catalogue: Catalogue) -> Match:
-    if not head.get("real"):
-        record = parse_json(rest)
-        check_record(record)
-        return DealtMatch(record, catalogue)
-    credits = list(map(str, sequence("agents", head.get("agents"), "names")))
-    if head["format"] == FORMAT_FROM_POSITION:
-        return RealMatch(json_object("position", head.get("position")), credits, catalogue)
-    name, options = str(head.get("game")), json_object("options", head.get("options"))
+def _history(keys: dict[str, Any]) -> list[str]:
+    return list(map(str, sequence("history", keys.get("history"), "moves and answers")))
+
+
+def _numbers(keys: dict[str, Any], name: str, count: int) -> set[int]:
+    numbers = sequence(name, keys.get(name, []), "numbers")
+    return {whole_number(f"a number in {name}", number, 0, count - 1) for number in numbers}
+
+
+def _dealt(head: dict[str, Any], rest: bytes, catalogue: Catalogue) -> Match:
+    record = parse_json(rest)
+    check_record(record)
+    match = DealtMatch(record, catalogue)
+    for entry in _history(head):
+        match.enter(entry, tapped=True)
+    match.stood_in = _numbers(head, "stood_in", len(match.positions))
+    match.followed = _numbers(head, "followed", len(match.positions))
+    return match
+
+
+def _start(name: str, keys: dict[str, Any]) -> envs.Game | Position:
+    if "position" in keys:
+        return json_object("position", keys["position"])
+    options = json_object("options", keys.get("options"))
     refuse_files(name, options)
-    return RealMatch(envs.game(name, **options), credits, catalogue)
+    return envs.game(name, **options)
+
+
+def _stretch(name: str, value: object) -> Stretch:
+    keys = json_object("a stretch", value)
+    history = _history(keys)
+    carried = whole_number("carried", keys.get("carried"), 0, len(history))
+    stretch = Stretch(_start(name, keys), _text(keys.get("correction")), carried)
+    followed = _numbers(keys, "followed", len(history))
+    for place, entry in enumerate(history):
+        stretch.enter(entry, tapped=place not in followed)
+    stretch.stood_in |= _numbers(keys, "stood_in", len(stretch.positions))
+    return stretch
+
+
+def _real(head: dict[str, Any], catalogue: Catalogue) -> Match:
+    name, credits = str(head.get("game")), list(map(str, sequence("agents", head.get("agents"), "names")))
+    if head["format"] == FORMAT:  # it has one stretch, whose keys stand in the head, and tells of no taps
+        match = RealMatch([Stretch(_start(name, head))], credits, catalogue)
+        match.enter_all(_history(head))
+        match.stood_in |= _numbers(head, "stood_in", len(match.positions))
+        return match
+    stored = sequence("stretches", head.get("stretches"), "objects")
+    whole_number("the number of stretches", len(stored), 1, MAX_CORRECTIONS + 1)
+    stretches = [_stretch(name, keys) for keys in stored]
+    if any((each.live.game.name, each.live.game.players) != (name, len(credits)) for each in stretches):
+        raise ValueError(f"every stretch must be of {name} for {len(credits)}")
+    match = RealMatch(stretches, credits, catalogue)
+    match.undone = _UNDONE.validate_python(head.get("undone"))
+    return match
 
 
 def decode_match(data: bytes, catalogue: Catalogue) -> Match:
     first, _, rest = data.partition(b"\n")
     head = _head(first)
-    match = _start(head, rest, catalogue)
-    for entry in sequence("history", head.get("history"), "moves and answers"):
-        match.enter(str(entry))
+    match = _real(head, catalogue) if head.get("real") else _dealt(head, rest, catalogue)
     match.revision = whole_number("revision", head.get("revision"), 0, _MOST_REVISIONS)
+    match.token = _text(head.get("token", ""))
     match.assistance = Assistance(**Assistance().added_to(head.get("assistance")))
-    numbers, last = sequence("stood_in", head.get("stood_in"), "numbers"), len(match.positions) - 1
-    match.stood_in = {whole_number("a move in stood_in", number, 0, last) for number in numbers}
     return match

@@ -3,34 +3,54 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, Protocol
 
 from ... import envs
 from ...agents.review.accounts import Judgement
 from ...agents.review.advice import chosen_move
 from ...agents.review.judging import Review
-from ...envs.drawing.parts import NARRATION, Sentence, turn_of
-from ...envs.drawing.scene import clipped, printable
-from ...envs.engine.events import Event, reported
+from ...envs.drawing import narration
+from ...envs.drawing.parts import NARRATION, Names, Sentence, turn_of
+from ...envs.drawing.scene import printable, shortened
+from ...envs.engine.events import reported
 from ...envs.live.dealer import Chance
 from ...envs.positions.format import Position
 from ...envs.records.format import Record
 from ..catalogue import PERSON, Catalogue
-from ..guides import GUIDE
+from ..guides import GUIDE, YOU
 from ..refusals import Refusal
 
 MAX_MOVES = 5000  # in one game, as each position is kept
+LOGGED_MOVES = 80
 _NAME_LENGTH = 40
-_MOVES_A_REQUEST = 40  # of one agent's turn
+_MOVES_A_REQUEST = 100  # of one turn
 _TAKEN_OVER = f", then {PERSON}"
 
 
 class Step(NamedTuple):
     """What a move did."""
 
-    events: list[Event]
     sentences: list[Sentence]
     spots: list[str]
+
+
+class _Played(Protocol):
+    @property
+    def positions(self) -> Sequence[envs.States]: ...
+
+    @property
+    def moves(self) -> Sequence[str]: ...
+
+
+def step_of(played: _Played, number: int, names: Names) -> Step:
+    before, after = played.positions[number : number + 2]
+    _, events = reported(before, before.parse_move(played.moves[number]))
+    sentences = NARRATION.of(before.game).tell(before, events, after, names)
+    if after.done[0]:
+        sentences.append(
+            Sentence(f"{narration.ending(after)} {narration.verdict(after, names)}", urgent=True)
+        )
+    return Step(sentences, GUIDE.of(before.game).touched(before, events))
 
 
 @dataclass
@@ -50,12 +70,12 @@ class Assistance:
         return counts
 
 
-def _names(credits: Sequence[str]) -> list[str]:
+def names_of(credits: Sequence[str]) -> list[str]:
     names = []
     for seat, player in enumerate(credits):
         shared = credits.count(player) > 1
         name = (
-            ("Player" if shared else "You") if player == PERSON else clipped(printable(player), _NAME_LENGTH)
+            ("Player" if shared else YOU) if player == PERSON else shortened(printable(player), _NAME_LENGTH)
         )
         names.append(f"{name} {seat + 1}" if shared else name)
     return names
@@ -75,11 +95,12 @@ class Match(ABC):
         if len(credits) != game.players:
             raise ValueError(f"seats must name {game.players} players, not {len(credits)}")
         self.game, self.guide, self._catalogue = game, GUIDE.of(game), catalogue
-        self.credits, self.names = list(credits), _names(credits)
+        self.credits, self.names = list(credits), names_of(credits)
         self.players = [name if name in catalogue.agent_names else PERSON for name in credits]
         self.stood_in: set[int] = set()  # the moves that a person made for an agent
         self.assistance = Assistance()
         self.revision = 0  # counts changes, so that a stale page cannot make a move
+        self.token = ""  # that the page gave the last change, so that one which it sends again counts once
         self.review: Review | None = None
         self.judgements: dict[int, Judgement] = {}
         self._steps: dict[int, Step] = {}
@@ -93,14 +114,9 @@ class Match(ABC):
     @abstractmethod
     def moves(self) -> Sequence[str]: ...
 
-    @property
     @abstractmethod
-    def history(self) -> Sequence[str]:
-        """All that was entered at this table, which `enter` takes again."""
-
-    @abstractmethod
-    def enter(self, entry: str) -> None:
-        """Play a move, or answer a question, whoever's it is."""
+    def enter(self, entry: str, tapped: bool) -> None:
+        """Play a move, or answer a question. Undo goes back to the last entry that a person's tap began."""
 
     @property
     @abstractmethod
@@ -116,6 +132,23 @@ class Match(ABC):
     def chance(self) -> Chance | None:
         """The draw that a person must make and enter before anyone moves."""
         return None
+
+    @property
+    def agent_waits(self) -> bool:
+        """Whether an agent that is to move needs a person's word."""
+        return False
+
+    @property
+    def earlier_log(self) -> Sequence[Sentence]:
+        """What happened before the first position."""
+        return ()
+
+    @property
+    def moves_in_all(self) -> int:
+        return len(self.moves)
+
+    def _carry_on(self) -> None:  # noqa: B027
+        """Play what needs no tap."""
 
     @property
     def seed(self) -> int | None:
@@ -148,10 +181,7 @@ class Match(ABC):
 
     def step(self, number: int) -> Step:
         if number not in self._steps:
-            before, after = self.positions[number : number + 2]
-            _, events = reported(before, before.parse_move(self.moves[number]))
-            sentences = NARRATION.of(self.game).tell(before, events, after, self.names)
-            self._steps[number] = Step(events, sentences, self.guide.touched(before, events))
+            self._steps[number] = step_of(self, number, self.names)
         return self._steps[number]
 
     def _agents(self) -> list[str]:
@@ -171,11 +201,25 @@ class Match(ABC):
         with self._catalogue.consulting(name) as agent:
             return chosen_move(agent, position)
 
-    def _play(self, move: str) -> None:
-        if len(self.moves) >= MAX_MOVES:
+    def _play(self, move: str, tapped: bool) -> None:
+        if self.moves_in_all >= MAX_MOVES:
             raise Refusal(409, f"The table takes games of up to {MAX_MOVES:,} moves. You can still save it.")
-        self.enter(move)
+        number, by_hand = len(self.moves), self.mover == PERSON
+        self.enter(move, tapped)
         self.revision += 1
+        if by_hand and not self.is_a_persons(number):
+            self.stood_in.add(number)
+
+    def _play_turn(self, agent: str, move: str, tapped: bool) -> None:
+        """Play a move, and let an agent play the rest of that turn, as far as the next question."""
+        turn = turn_of(self.position)
+        self._play(move, tapped)
+        for _ in range(_MOVES_A_REQUEST):
+            if self.mover is None or turn_of(self.position) != turn:
+                break
+            self.assistance.hints += self.mover == PERSON and len(self.position.legal_moves()) > 1
+            self._play(self._agents_move(agent, self.position), tapped=False)
+        self._carry_on()
 
     def demand_person(self) -> None:
         if self.chance:
@@ -185,29 +229,29 @@ class Match(ABC):
 
     def play(self, move: str) -> None:
         self.demand_person()
-        number = len(self.moves)
-        self._play(move)
-        if not self.is_a_persons(number):
-            self.stood_in.add(number)
+        self._play(move, tapped=True)
+        self._carry_on()
+
+    def play_as_advised(self, move: str) -> None:
+        """Play the move of a hint, and the adviser's further moves of that turn. Each counts as a hint."""
+        self.demand_person()
+        self._play_turn(self._catalogue.adviser, move, tapped=True)
 
     def answer(self, outcome: str) -> None:
         if not self.chance:
             raise Refusal(409, "No draw is asked for.")
-        self.enter(outcome)
+        self.enter(outcome, tapped=True)
         self.revision += 1
+        self._carry_on()
 
     def advance(self) -> None:
         """Let the agent that is to move play out its turn, as far as the next question."""
         if (agent := self.mover) is None or agent == PERSON:
             raise Refusal(409, "It is no agent's turn.")
-        turn = turn_of(self.position)
-        for _ in range(_MOVES_A_REQUEST):
-            self._play(self._agents_move(agent, self.position))
-            if self.mover is None or turn_of(self.position) != turn:
-                return
+        self._play_turn(agent, self._agents_move(agent, self.position), tapped=self.agent_waits)
 
     def undo(self, peek: bool) -> None:
-        """Take back a person's last entry, and the agents' moves since."""
+        """Take back a person's last tap, and all that followed from it."""
         if not self.can_undo:
             raise Refusal(409, "There is no move to take back.")
         self._take_back(peek)
@@ -215,7 +259,7 @@ class Match(ABC):
         self._steps = {number: step for number, step in self._steps.items() if number < kept}
         self.judgements = {number: found for number, found in self.judgements.items() if number < kept}
         begun = kept + bool(self.chance and self.positions)  # a move that waits for its draws still stands
-        self.stood_in = {number for number in self.stood_in if number < begun}
+        self.stood_in &= set(range(begun))
         if not self.positions:
             self.review = None
         self.assistance.undos += 1

@@ -1,110 +1,205 @@
-"""A game on a real table: a person enters each draw, and moves the pieces of those who have no hands."""
+"""A game on a real table: a person enters each draw, and moves all the pieces as the page says.
 
-from collections.abc import Iterator, Mapping, Sequence
+Each tap has its list of steps, which covers all that follows by itself: forced moves, the Sour opponent's
+turn, and one turn of an agent. Undo takes back one tap, with steps of its own.
+"""
+
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any, NamedTuple, Self
 
 from ... import envs
+from ...envs.drawing.parts import Sentence, joined
 from ...envs.live.dealer import Chance
-from ...envs.positions.format import Position
 from ...envs.records.format import Record
 from ..catalogue import PERSON, Catalogue
 from ..guides import Errand
-from .match import Assistance, Match, check_length
+from ..refusals import Refusal
+from .describing import Description
+from .match import LOGGED_MOVES, MAX_MOVES, Assistance, Match, check_length, names_of, step_of
+from .stretch import Entry, Stretch
+
+MAX_CORRECTIONS = 200  # in one game
+_UNDOS_SHOWN = 20
 
 
-class Entry(NamedTuple):
-    text: str
-    chance: Chance | None  # the question that it answers, unless it is a move
-    number: int  # of the move that it is, or that asked; -1 during set-up
+class Undone(NamedTuple):
+    """What an Undo took back, and the steps that do so on the table."""
+
+    note: str
+    steps: list[str]
 
 
 class RealMatch(Match):
+    """Its positions, moves, record and review are those of the last of its `stretches`."""
+
     real = True
 
-    def __init__(self, start: envs.Game | Position, credits: Sequence[str], catalogue: Catalogue) -> None:
-        """It begins with the set-up of a game, or at a position."""
-        self.begun_at = None if isinstance(start, envs.Game) else start
-        self._live = (
-            envs.LiveGame(start) if isinstance(start, envs.Game) else envs.LiveGame.from_position(start)
-        )
-        super().__init__(self._live.game, credits, catalogue)
-        self._played: tuple[list[envs.States], list[str]] | None = None
-        self.entries: list[Entry] = []
-        self.taken_back: Entry | None = None  # by the latest change, if that was an undo
+    def __init__(self, stretches: list[Stretch], credits: Sequence[str], catalogue: Catalogue) -> None:
+        super().__init__(stretches[-1].live.game, credits, catalogue)
+        self.stretches = stretches
+        self.undone: list[Undone] = []  # by the Undos in a row that were the latest changes
+        self._change_stretch()
 
     @classmethod
-    def new(cls, game: envs.Game, players: list[str], catalogue: Catalogue) -> Self:
-        match = cls(game, players, catalogue)
+    def new(
+        cls,
+        game: envs.Game,
+        players: list[str],
+        catalogue: Catalogue,
+        joined: Mapping[str, str] | None = None,
+    ) -> Self:
+        """It begins with the set-up, or is `joined` where these values of the guide's form say."""
+        stretch = Stretch(game)  # it refuses a game that cannot lie on a table
+        if joined is not None:
+            stretch = Stretch(Description(game, names_of(players), {}, joined).position())
+        match = cls([stretch], players, catalogue)
         match.try_agents(envs.States.lanes(game, 1, 0))
+        if match.positions and match.over:
+            raise ValueError("that game is over, so there is nothing to join")
         return match
 
     @classmethod
     def from_record(cls, record: Mapping[str, Any], catalogue: Catalogue) -> Self:
         check_length(record["moves"])
         live = envs.LiveGame.from_record(record)
-        start = live._begun_at() or live.game
-        match = cls(start, record.get("agents") or [PERSON] * live.game.players, catalogue)
-        for entry in live.history:
-            match.enter(entry)
+        credits = record.get("agents") or [PERSON] * live.game.players
+        match = cls([Stretch(live._begun_at() or live.game)], credits, catalogue)
+        match.enter_all(live.history)
         match.assistance = Assistance(**match.assistance.added_to(record.get("assistance")))
         return match
 
-    def _so_far(self) -> tuple[list[envs.States], list[str]]:
-        """The live game makes these anew each time, so they are kept until it changes."""
-        self._played = self._played or (self._live.positions, self._live.moves)
-        return self._played
+    @property
+    def stretch(self) -> Stretch:
+        return self.stretches[-1]
+
+    def _change_stretch(self) -> None:
+        self.game, self.stood_in = self.stretch.live.game, self.stretch.stood_in
+        self.review, self.judgements, self._steps = None, {}, {}
+        self._earlier_log: list[Sentence] | None = None
 
     @property
     def positions(self) -> Sequence[envs.States]:
-        return self._so_far()[0]
+        return self.stretch.positions
 
     @property
     def moves(self) -> Sequence[str]:
-        return self._so_far()[1]
+        return self.stretch.moves
 
     @property
-    def history(self) -> Sequence[str]:
-        return self._live.history
+    def moves_in_all(self) -> int:
+        return sum(len(stretch.moves) for stretch in self.stretches)
 
     @property
     def chance(self) -> Chance | None:
-        return self._live.chance
+        return self.stretch.live.chance
 
-    def enter(self, entry: str) -> None:
-        chance, number = self.chance, self.entries[-1].number if self.entries else -1
-        (self._live.reveal if chance else self._live.play)(entry)
-        self.entries.append(Entry(self.history[-1], chance, number + (chance is None)))
-        self.taken_back = self._played = None
+    def enter(self, entry: str, tapped: bool) -> None:
+        self.stretch.enter(entry, tapped)
+        self.undone = []
 
-    def _is_a_persons(self, entry: Entry) -> bool:
-        return entry.chance is not None or self.players[self.seat_of(entry.number)] == PERSON
+    def enter_all(self, history: Sequence[str]) -> None:
+        """For a history that does not tell of taps: each draw and each move of a person counts as one."""
+        for entry in history:
+            position = self.stretch.live.position
+            self.enter(
+                entry, bool(self.chance or position is None or self.players[position.seats[0]] == PERSON)
+            )
 
-    def _last_of_a_persons(self) -> int | None:
-        places = reversed(range(len(self.entries)))
-        return next((place for place in places if self._is_a_persons(self.entries[place])), None)
+    def _carry_on(self) -> None:
+        while self.mover == PERSON and self.moves_in_all < MAX_MOVES:
+            move, *others = self.position.legal_moves()
+            if others:
+                return
+            self._play(move, tapped=False)
+
+    @property
+    def agent_waits(self) -> bool:
+        """One agent's turn must be carried out before the next is told."""
+        latest = (self.stretch.entries[place] for place in self.stretch.latest)
+        movers = {self.players[self.seat_of(entry.number)] for entry in latest if not entry.chance}
+        return bool(self.undone or movers - {PERSON})
+
+    def errands(self) -> list[Errand]:
+        """What there is to move on the table since the last tap."""
+        if not (self.stretch.entries or self.positions):
+            return self.guide.setting_up(self.game, self.names, [])
+        return [errand for place in self.stretch.latest for errand in self.stretch.errands(place, self.names)]
 
     @property
     def can_undo(self) -> bool:
-        return self._last_of_a_persons() is not None
+        return self.stretch.last_tap is not None or len(self.stretches) > 1
+
+    def _label(self, entry: Entry) -> str:
+        if entry.chance:
+            return self.guide.answer(self.game, entry.chance, entry.text).label
+        seat = self.seat_of(entry.number)
+        if self.players[seat] != PERSON:
+            return f"the turn of {self.names[seat]}"
+        choices = self.guide.prompt(self.positions[entry.number]).choices
+        return next(choice.label for choice in choices if choice.move == entry.text)
 
     def _take_back(self, peek: bool) -> None:
         """It needs no consent, since the table knows no more of the draws than the people do."""
-        for _ in self.entries[self._last_of_a_persons() :]:
-            self._live.undo()
-            self.taken_back, self._played = self.entries.pop(), None
+        steps, tap = self.stretch.put_back(self.names), self.stretch.last_tap
+        if tap is None:
+            what = f"the correction of {self.stretches.pop().correction}"
+            self._change_stretch()
+        else:
+            what = self._label(self.stretch.entries[tap])
+            what += ", and what followed" * (len(self.stretch.latest) > 1)
+            self.stretch.cut(tap)
+        self.undone = [*self.undone, Undone(f"Taken back: {what}.", steps)][-_UNDOS_SHOWN:]
 
-    def errands(self) -> Iterator[Errand]:
-        """What there is to move on the table since a person last entered something."""
-        since = self._last_of_a_persons() or 0
-        for place, entry in enumerate(self.entries):
-            if entry.chance is None and entry.number >= self.entries[since].number:
-                complete, seat = entry.number < len(self.moves), self.seat_of(entry.number)
-                events = self.step(entry.number).events if complete else self._live.events
-                agent = None if self.players[seat] == PERSON else self.names[seat]
-                stages = self.guide.errands(self.positions[entry.number], entry.text, events, agent)
-                for stage in stages[max(since - place, 0) :]:
-                    yield from stage
+    def described(self, values: Mapping[str, str]) -> Description:
+        """While a draw is asked for, a move is half made, so only the options are offered."""
+        if self.over:
+            raise Refusal(409, "The game is over. To correct it, take its end back first.")
+        was = self.position.position() if self.positions else {}
+        return Description(self.game, self.names, was, values, pieces=not self.chance)
+
+    def corrected_stretch(self, described: Description) -> Stretch:
+        start = described.position() if self.positions else described.game()
+        unfinished = self.stretch.unfinished
+        stretch = Stretch(start, joined(described.form.changed), len(unfinished))
+        for entry in unfinished:
+            stretch.enter(entry.text, tapped=False)
+        if len(self.moves) in self.stood_in:
+            stretch.stood_in.add(0)
+        if stretch.live.done:
+            raise ValueError("the game would be over")
+        return stretch
+
+    def correct(self, values: Mapping[str, str]) -> None:
+        if len(self.stretches) > MAX_CORRECTIONS:
+            raise Refusal(
+                409, f"A game takes up to {MAX_CORRECTIONS} corrections. You can join it as a new one."
+            )
+        described = self.described(values)
+        if not described.form.changed:
+            raise ValueError("nothing was changed")
+        self.stretches.append(self.corrected_stretch(described))
+        self._change_stretch()
+        self.undone = []
+        self.revision += 1
+        self._carry_on()
+
+    @property
+    def earlier_log(self) -> Sequence[Sentence]:
+        if self._earlier_log is None:
+            self._earlier_log, room = [], LOGGED_MOVES
+            for stretch, following in reversed(list(zip(self.stretches, self.stretches[1:], strict=False))):
+                numbers = range(max(len(stretch.moves) - room, 0), len(stretch.moves))
+                told = [
+                    line
+                    for n in numbers
+                    for line in step_of(stretch, n, self.names).sentences
+                    if not line.minor
+                ]
+                self._earlier_log[:0] = [*told, Sentence(f"Corrected: {following.correction}.")]
+                if (room := room - len(numbers)) == 0:
+                    break
+        return self._earlier_log
 
     def record(self, peek: bool) -> Record:
-        return self._live.record(agents=self._agents(), assistance=asdict(self.assistance))
+        return self.stretch.live.record(agents=self._agents(), assistance=asdict(self.assistance))

@@ -1,7 +1,7 @@
 """Every game at the table, a file each. A change is on the disk before the page hears of it.
 
-Another server may share the folder. No lock between servers is held while an agent thinks. Instead a change
-is written only if the file is still the one that it was made from, and is refused otherwise.
+No lock is held while an agent thinks, so one that hangs blocks no other request, and another server may share
+the folder. Instead a change is written only if the file is still the one that it was made from.
 """
 
 import contextlib
@@ -13,7 +13,6 @@ from collections.abc import Iterator
 from dataclasses import astuple
 from pathlib import Path
 from typing import Any
-from weakref import WeakValueDictionary
 
 from ..catalogue import Catalogue
 from ..folder import write_private
@@ -22,7 +21,7 @@ from .files import decode_match, encode_match, read_summary
 from .match import Match
 
 MAX_GAMES = 10_000
-MOVED_ON = "The game had moved on in another tab. This is how it stands now."
+MOVED_ON = "The game had already moved on, perhaps in another tab. This is how it stands now."
 _IN_MEMORY = 32  # the others are played through again when they are next used
 _SUFFIX = ".jsonl"
 _ID = re.compile(r"[0-9A-Za-z_-]{1,64}")
@@ -41,8 +40,7 @@ class GameStore:
     def __init__(self, catalogue: Catalogue) -> None:
         self._folder, self._catalogue = catalogue.folder, catalogue
         self._recent: OrderedDict[str, tuple[bytes, Match]] = OrderedDict()  # each with its file's content
-        self._game_locks: WeakValueDictionary[str, threading.Lock] = WeakValueDictionary()
-        self._lock = threading.Lock()  # guards those two
+        self._lock = threading.Lock()  # guards that
 
     def _path(self, game_id: str) -> Path:
         if not _ID.fullmatch(game_id):
@@ -101,20 +99,17 @@ class GameStore:
     @contextlib.contextmanager
     def holding(self, game_id: str) -> Iterator[Match]:
         """A match that no other thread has. If a change fails part of the way, the file's version stands."""
-        with self._lock:
-            game_lock = self._game_locks.setdefault(game_id, threading.Lock())
-        with game_lock:
-            data = self._read(game_id)
-            match = self._take(game_id, data)
-            saved = _version(match)
-            try:
-                yield match
-                if _version(match) != saved:
-                    data = self._write(game_id, match, previous=data)
-                    saved = _version(match)
-            finally:
-                if _version(match) == saved:
-                    self._remember(game_id, data, match)
+        data = self._read(game_id)
+        match = self._take(game_id, data)
+        saved = _version(match)
+        try:
+            yield match
+            if _version(match) != saved:
+                data = self._write(game_id, match, previous=data)
+                saved = _version(match)
+        finally:
+            if _version(match) == saved:
+                self._remember(game_id, data, match)
 
     def delete(self, game_id: str) -> None:
         with self._folder.locked():

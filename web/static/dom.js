@@ -49,3 +49,25 @@ export async function agrees(title, text, verb) {
   await new Promise((resolve) => ($("consent").onclose = resolve));
   return $("consent").returnValue === "yes";
 }
+
+/** Let a button and Escape close a dialog, with a question first if `isEdited` says that work would be lost. */
+export function guardClosing(dialog, button, isEdited) {
+  const close = async (event) => {
+    event.preventDefault();
+    if (!isEdited() || (await agrees("Discard your changes?", "What you entered here is not kept.", "Discard"))) dialog.close();
+  };
+  button.onclick = close;
+  dialog.onkeydown = (event) => event.key === "Escape" && close(event);
+}
+
+/** Keep `data-more` on a box that scrolls, for a sign of what lies out of sight: "above", "below" or both. */
+export function showMore(box) {
+  const update = () => {
+    const below = box.scrollHeight - box.scrollTop - box.clientHeight;
+    box.dataset.more = [box.scrollTop > 2 && "above", below > 2 && "below"].filter(Boolean).join(" ");
+  };
+  box.addEventListener("scroll", update);
+  box.addEventListener("toggle", update, { capture: true });
+  new ResizeObserver(update).observe(box);
+  new MutationObserver(update).observe(box, { childList: true });
+}

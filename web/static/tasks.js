@@ -1,6 +1,6 @@
 // The page does one thing at a time, and shows why a thing failed.
 
-import { FAILED, UNANSWERED } from "./api.js";
+import { ABANDONED, FAILED, UNANSWERED } from "./api.js";
 import { $, capital } from "./dom.js";
 
 let queue = Promise.resolve();
@@ -10,6 +10,7 @@ export const isBusy = () => pending > 0;
 export const dismiss = () => ($("error").hidden = true);
 
 function report(error, task) {
+  if (error.status === ABANDONED) return;
   if (error.status === undefined) console.error(error);
   $("error-text").textContent = capital(error.message);
   $("error-detail").textContent = error.detail ?? "";
@@ -17,7 +18,7 @@ function report(error, task) {
   $("retry").hidden = !(error.status === UNANSWERED || error.status >= FAILED);
   $("retry").onclick = () => ask(task);
   // An open dialog lies over all else, and lets nothing outside it be clicked.
-  (document.querySelector("dialog[open]") ?? document.body).append($("error"));
+  ([...document.querySelectorAll("dialog[open]")].at(-1) ?? document.body).append($("error"));
   $("error").hidden = false;
 }
 

@@ -1,6 +1,7 @@
 """Hints, and the review of skill and luck, both by the adviser's values."""
 
 import time
+from dataclasses import asdict
 from typing import Any
 
 from ...agents.review import report
@@ -63,7 +64,11 @@ def _loss(match: Match, mistake: report.Mistake) -> dict[str, Any]:
     number, judged, loss, size = mistake
     choices = {choice.move: choice for choice in match.guide.prompt(match.positions[number]).choices}
     sides = {
-        side: {"label": choices[move].label, "spots": list(choices[move].spots)}
+        side: {
+            "label": choices[move].label,
+            "spots": list(choices[move].spots),
+            "arrows": list(map(asdict, choices[move].arrows)),
+        }
         for side, move in (("played", judged.move), ("better", judged.best))
     }
     where = {"at": number, "turn": judged.turn, "name": match.names[judged.seat]}

@@ -2,10 +2,14 @@
 
 import itertools
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from ...envs.live.dealer import Chance
-from ..matches.real import Entry, RealMatch
+from ..decks import DECK_GUIDE
+from ..guides import called, owned
+from ..matches.real import RealMatch
+from ..matches.stretch import Entry
 
 
 def _answers(match: RealMatch, chance: Chance) -> list[dict[str, Any]]:
@@ -17,31 +21,26 @@ def _answers(match: RealMatch, chance: Chance) -> list[dict[str, Any]]:
 
 def _entered(match: RealMatch) -> dict[str, Any] | None:
     """The latest answers of one kind, so that a slip is seen at once."""
-    last = match.entries[-1].chance if match.entries else None
+    last = match.stretch.entries[-1].chance if match.stretch.entries else None
     if last is None:
         return None
 
     def is_alike(entry: Entry) -> bool:
         return entry.chance is not None and entry.chance[:2] == last[:2]
 
-    run = list(itertools.takewhile(is_alike, reversed(match.entries)))
+    run = list(itertools.takewhile(is_alike, reversed(match.stretch.entries)))
     return {
-        "caption": "Entered" if last.seat is None else f"Entered for {_named(match, last.seat)}",
+        "caption": "Entered" if last.seat is None else f"Entered for {called(match.names[last.seat])}",
         "answers": [match.guide.answer(match.game, last, entry.text)._asdict() for entry in reversed(run)],
     }
 
 
-def _named(match: RealMatch, seat: int) -> str:
-    return "you" if match.names[seat] == "You" else match.names[seat]
-
-
 def _with_name(match: RealMatch, seat: int | None, text: str) -> str:
-    """A question names a seat by its number, and the page by its player."""
+    """A question names a seat by its number, and the page by its player. No seat begins a sentence."""
     if seat is None:
         return text
-    name = _named(match, seat)
-    own = f"{name}'s" if name != "you" else "Your" if text.startswith("Seat") else "your"
-    return re.sub(rf"Seat {seat}('s)?", lambda found: own if found[1] else name, text)
+    name = match.names[seat]
+    return re.sub(rf"Seat {seat}('s)?", lambda found: owned(name) if found[1] else called(name), text)
 
 
 def _draw(match: RealMatch, chance: Chance) -> dict[str, Any]:
@@ -55,19 +54,35 @@ def _draw(match: RealMatch, chance: Chance) -> dict[str, Any]:
     }
 
 
-def _taken_back(match: RealMatch, entry: Entry) -> str:
-    if entry.chance:
-        return f"Taken back: {match.guide.answer(match.game, entry.chance, entry.text).label}."
-    labels = {choice.move: choice.label for choice in match.guide.prompt(match.position).choices}
-    return f"Taken back, with all that followed: {labels[entry.text]}."
+def _list(whose: str, steps: Iterable[str]) -> dict[str, Any]:
+    return {"whose": whose, "steps": list(steps)}
+
+
+def _errands(match: RealMatch) -> list[dict[str, Any]]:
+    """After an Undo, those that led here have been done."""
+    if match.undone:
+        steps = match.undone[-1].steps
+        return [_list("To take it back on your table", steps)] if steps else []
+    runs = itertools.groupby(match.errands(), key=lambda errand: errand.whose)
+    return [_list(whose, (errand.text for errand in run)) for whose, run in runs]
+
+
+def _note(match: RealMatch) -> str:
+    if match.undone:
+        return match.undone[-1].note
+    is_fresh = match.stretch.correction and match.stretch.last_tap is None
+    return f"Corrected: {match.stretch.correction}." if is_fresh else ""
 
 
 def real_table(match: RealMatch) -> dict[str, Any]:
-    """After an undo there are no errands, as those that led here have been done."""
-    undone = match.taken_back
-    runs = itertools.groupby(() if undone else match.errands(), key=lambda errand: errand.whose)
+    errands = _errands(match)
+    earlier = [_list(*undone) for undone in match.undone[:-1] if undone.steps]
+    words = " ".join(step for errand in (*earlier, *errands) for step in errand["steps"])
     return {
         "draw": match.chance and _draw(match, match.chance),
-        "errands": [{"whose": whose, "steps": [errand.text for errand in run]} for whose, run in runs],
-        "note": _taken_back(match, undone) if undone else "",
+        "errands": errands,
+        "earlierUndos": earlier,
+        "legend": " ".join(sentence for used, sentence in match.guide.LEGEND.items() if used in words),
+        "note": _note(match),
+        "canCorrect": not match.over and (not match.chance or DECK_GUIDE.is_in(match.game.name)),
     }

@@ -5,16 +5,15 @@ from dataclasses import asdict
 from typing import Any
 
 from ...envs.drawing import narration
-from ...envs.drawing.parts import PICTURE
+from ...envs.drawing.parts import PICTURE, Sentence
 from ...envs.drawing.scene import Panel
 from ...envs.drawing.vector import to_svg
 from ...games import TITLES
 from ..catalogue import PERSON
-from ..matches.match import Match
+from ..matches.match import LOGGED_MOVES, Match
 from ..matches.real import RealMatch
 from .draws import real_table
 
-_LOGGED_MOVES = 80
 _SETTING_UP: dict[str, Any] = {
     "focus": 0,
     "mover": None,
@@ -40,22 +39,30 @@ def _focus(match: Match, at: int) -> int:
 
 def _log(match: Match, at: int, focus: int) -> list[dict[str, Any]]:
     """The latest sentences. Those since the seat in focus last acted are news."""
-    told = [
+    told: list[tuple[int | None, Sentence]] = [
         (number + 1, sentence)
-        for number in range(at)[-_LOGGED_MOVES:]
+        for number in range(at)[-LOGGED_MOVES:]
         for sentence in match.step(number).sentences
         if number + 1 == at or not sentence.minor
     ]
+    if at < LOGGED_MOVES:
+        told[:0] = [(None, sentence) for sentence in match.earlier_log]  # there is no going back to these
     own = max((place for place, (_, sentence) in enumerate(told) if sentence.seat == focus), default=-1)
     return [
-        {"at": number, "text": sentence.text, "own": sentence.seat == focus, "news": place > own}
+        {
+            "at": number,
+            "text": sentence.text,
+            "own": sentence.seat == focus,
+            "news": place > own,
+            "urgent": sentence.urgent,
+        }
         for place, (number, sentence) in enumerate(told)
     ]
 
 
 def _marks(match: Match, at: int, focus: int) -> list[str]:
     """The spots of the news, or of the last move when looking back."""
-    numbers = range(at)[-(_LOGGED_MOVES if at == len(match.moves) else 1) :][::-1]
+    numbers = range(at)[-(LOGGED_MOVES if at == len(match.moves) else 1) :][::-1]
     news = itertools.takewhile(lambda number: match.seat_of(number) != focus, numbers)
     return [
         spot for number in (news if at == len(match.moves) else numbers) for spot in match.step(number).spots
@@ -112,7 +119,9 @@ def view(key: str, match: Match, at: int | None = None) -> dict[str, Any]:
         **(_board(match, at) if match.positions else _SETTING_UP),
         "prompt": _prompt(match) if mover == PERSON else None,
         "agentToMove": mover not in (None, PERSON),
+        "agentWaits": mover not in (None, PERSON) and match.agent_waits,
         "canUndo": match.can_undo,
         "result": _result(match) if match.over else None,
+        "onRealTable": match.real,
         "real": real_table(match) if isinstance(match, RealMatch) and at == total else None,
     }

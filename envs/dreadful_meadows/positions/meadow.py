@@ -26,7 +26,7 @@ def write(meadow: State) -> Keys:
     return {cell_text(place): _write_patch(patch) for place, patch in patches_of(meadow).items()}
 
 
-def _neighbours(place: Cell) -> list[Cell]:
+def neighbours(place: Cell) -> list[Cell]:
     return [(place[0] + x, place[1] + y) for x, y in zip(STEP_X, STEP_Y, strict=True)]
 
 
@@ -64,7 +64,7 @@ def _in_order_placed(patches: Patches, first: Sequence[Cell]) -> Patches:
     placed = {place: patches[place] for place in first}
     waiting = [place for place in patches if place not in placed]
     while waiting:
-        touching = (place for place in waiting if not placed.keys().isdisjoint(_neighbours(place)))
+        touching = (place for place in waiting if not placed.keys().isdisjoint(neighbours(place)))
         if (place := next(touching, None)) is None:
             raise ValueError(
                 f"the Meadow is in pieces: {cell_text(waiting[0])} is not joined to the Tree at 0,0"
@@ -92,7 +92,7 @@ def read(value: object, seat: int, confectioner: int, size: Size) -> Patches:
             f"its Meadow must have the Patches that it began with: a Tree at 0,0 and a {kind} at 1,0"
         )
     for place, patch in patches.items():
-        if patch.harvester and (gaps := [side for side in _neighbours(place) if side not in patches]):
+        if patch.harvester and (gaps := [side for side in neighbours(place) if side not in patches]):
             raise ValueError(
                 f"the Harvester at {cell_text(place)} is not enclosed: {cell_text(gaps[0])} is empty"
             )

@@ -3,7 +3,7 @@
 A handler that needs a further choice sets `s.phase`. If none does, the turn carries on by itself.
 """
 
-from ...compiler.bits import count, members, minus, nothing, some
+from ...compiler.bits import count, has, members, minus, nothing, some
 from ...compiler.jit import inline, rule
 from ...compiler.memory import copy
 from ...engine import core
@@ -25,6 +25,7 @@ from ..state import (
     GUMMY,
     HARVESTER,
     IGOR,
+    JACK,
     LUNA,
     MARKET_SPACES,
     NINA,
@@ -52,6 +53,7 @@ from .legal import bonus_room, decode, offer_moves
 from .meadow import Meadow, add_candy, add_harvester, add_patch, add_sprites, growth, score, worth
 from .table import (
     bag_left,
+    card_penalty,
     draw_patch,
     end_trigger,
     feedable,
@@ -59,6 +61,7 @@ from .table import (
     pile_left,
     price,
     refill_market,
+    surcharge,
     take_card,
     wanted_kinds,
 )
@@ -94,6 +97,8 @@ def _card(s: State, m: Meadow, card: int) -> None:
     report(s, events.Filled(card + 1, s.in_hand, s.card_left[card]))
     if s.card_left[card] == 0:
         report(s, events.Completed(card + 1, s.card_vp[card]))
+        if card_penalty(s, card) > 0:
+            report(s, events.Refunded(card_penalty(s, card)))
     s.in_hand = EMPTY
 
 
@@ -103,6 +108,8 @@ def _buy(s: State, m: Meadow, space: int) -> None:
     s.purchased = s.first_patch = True
     s.owed += price(s, m, space)
     report(s, events.Picked(s.market[space], price(s, m, space)))
+    if m.confectioner == JACK and surcharge(space) > 0:
+        report(s, events.Waived(surcharge(space)))
     last = 0
     while s.waiting[last] != EMPTY:
         last += 1
@@ -134,6 +141,13 @@ def _pay(s: State, m: Meadow, patch: int) -> None:
         add_harvester(m, s.focus)
 
 
+@inline
+def _why_it_lapses(m: Meadow, kind: int) -> int:
+    if kind == PUMPKIN:
+        return events.NO_SPRITE if m.supply == 0 else events.NO_ROOM
+    return events.NO_TAKER if kind == GUMMY else events.NO_PATCH if kind == TREACLE else events.NO_CARD
+
+
 @rule
 def _bonus(s: State, m: Meadow, kind: int) -> None:
     """The Bonus of a kind, from the Patch in focus. One that cannot be done lapses."""
@@ -152,8 +166,10 @@ def _bonus(s: State, m: Meadow, kind: int) -> None:
     elif kind == TREE and pile_left(s) > 0:
         card = take_card(s, m)
         report(s, events.BonusCard(card + 1, s.card_vp[card]))
+        if card_penalty(s, card) > 0:
+            report(s, events.Charged(card_penalty(s, card)))
     else:
-        report(s, events.BonusLapsed(kind))
+        report(s, events.BonusLapsed(kind, _why_it_lapses(m, kind)))
 
 
 @inline
@@ -178,9 +194,13 @@ def _sprite(s: State, m: Meadow, patch: int) -> None:
     add_sprites(m, patch, 1)
     grown = growth(m, patch)
     report(s, events.SpritePlaced(patch, discarded, count(grown), worth(m, grown)))
+    if m.sprites[patch] > 1:
+        report(s, events.Shared(patch, m.sprites[patch]))
     for other in members(grown):
         add_candy(m, other, 1)
         report(s, events.Grew(other))
+        if other == patch or has(m.harvesters, other):
+            report(s, events.GrewForIgor(other))
     if s.sour == IGOR and some(grown):
         s.fresh = grown
         s.phase = WITHHOLDING

@@ -4,7 +4,7 @@ from ...compiler.bits import Bits, minus, nothing, plus
 from ...compiler.jit import inline, rule
 from ...engine.core import State
 from ...engine.events import report
-from ..events import Refilled
+from ..events import Refilled, Slid
 from ..state import (
     CARDS,
     EMPTY,
@@ -54,11 +54,14 @@ def draw_card(s: State) -> int:
 @rule
 def refill_market(s: State) -> None:
     """Slide the Patches to the right, then fill the empty spaces from right to left."""
-    gap = MARKET_SPACES - 1
+    gap, slid = MARKET_SPACES - 1, 0
     for space in range(MARKET_SPACES - 1, -1, -1):
         kind = s.market[space]
         s.market[gap] = kind
+        slid += kind != EMPTY and gap != space
         gap -= kind != EMPTY
+    if slid > 0:
+        report(s, Slid(slid))
     for space in range(gap, -1, -1):
         s.market[space] = draw_patch(s)
         if s.market[space] != EMPTY:
@@ -66,9 +69,13 @@ def refill_market(s: State) -> None:
 
 
 @inline
+def surcharge(space: int) -> int:
+    return MARKET_SPACES - 1 - space
+
+
+@inline
 def price(s: State, m: Meadow, space: int) -> int:
-    surcharge = 0 if m.confectioner == JACK else MARKET_SPACES - 1 - space
-    return int(s.market[space] + surcharge)
+    return int(s.market[space] + (0 if m.confectioner == JACK else surcharge(space)))
 
 
 @inline

@@ -4,11 +4,25 @@ from ....envs import States
 from ....envs.dreadful_meadows.public import public_state
 from .. import Cover
 from . import icons
+from .answers import answer, put_back
 from .choices import touched
+from .corrections import edit
 from .prompts import prompt
-from .real_table import answer, errands
+from .set_up import setting_up
+from .steps import LEGEND, errands
 
-__all__ = ["COVERS", "answer", "errands", "prompt", "revealed", "touched"]
+__all__ = [
+    "COVERS",
+    "LEGEND",
+    "answer",
+    "edit",
+    "errands",
+    "prompt",
+    "put_back",
+    "revealed",
+    "setting_up",
+    "touched",
+]
 
 _LABELS = {
     "cards": "Concoction deck",

@@ -1,7 +1,6 @@
 """Small pictures of the pieces, for buttons."""
 
 import functools
-from collections.abc import Sequence
 from functools import partial
 
 from ....envs.drawing.scene import Panel
@@ -27,11 +26,17 @@ ACTIONS = {
 
 
 @functools.cache
+def patch(pieces: Patch) -> str:
+    return icon(partial(art.tile, patch=pieces), art.TILE)
+
+
+@functools.cache
 def portrait(confectioner: str, sour: bool) -> str:
     return icon(partial(art.portrait, confectioner=confectioner, sour=sour), 54)
 
 
-def recipe(counts: Sequence[int]) -> str:
+@functools.lru_cache(maxsize=256)
+def recipe(counts: tuple[int, ...]) -> str:
     """A card's face: each Candy that it asks for, over the number of pieces."""
     panel = Panel(_RECIPE_WIDTH, _RECIPE_HEIGHT)
     panel.pen.box((0, 0, panel.width, panel.height), art.CREAM, 8)

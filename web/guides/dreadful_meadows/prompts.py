@@ -18,18 +18,31 @@ _TABS = {
 
 def _how(verb: str, table: PublicState, seat: Seat) -> str:
     more = "Sour Jack allows only one." if table.sour == "jack" else "You can add more before you pay."
-    losses = "any that you discard" + ", and the cheapest for Sour Igor" * (table.sour == "igor")
     bonus = "a Bonus of your choice" if seat.confectioner == "luna" else "its Patch's Bonus"
     retrieval = f"Pick a Sprite to take it back for {bonus}. You may retrieve several."
     if table.sour == "luna" and not table.retrieved:
         retrieval = "Pick a Sprite to take it back. Against Sour Luna, the first gives no Bonus."
     return {
         "buy": f"Pick a Patch in the Market. {more}",
-        "sprite": f"Pick a Patch. Each shows the Candy that you gain, in dollars, less {losses}.",
-        "harvester": "Pick a Patch. Each shows the Harvester's price and the points that it adds.",
+        "sprite": "Pick a Patch for the Sprite.",
+        "harvester": "Pick a Patch for the Harvester.",
         "retrieve": retrieval,
-        "feed": "Pick a Candy, then a card. This is free: it is not your action.",
+        "feed": "Pick a Candy, then a card. This is free: it is not your action." + _ban(table),
     }[verb]
+
+
+def _ban(table: PublicState) -> str:
+    return " Sour Leaf allows no Tree Candy on a card." * (table.sour == "leaf")
+
+
+def _legend(verb: str, table: PublicState) -> str:
+    """What the badges mean. A hint puts its own figures in their place."""
+    losses = "any that you discard" + ", and the cheapest for Sour Igor" * (table.sour == "igor")
+    return {
+        "sprite": f"Each shows the Candy that you gain, in dollars, less {losses}.",
+        "harvester": "Each shows the Harvester's price and the points that it adds.",
+        "place": '"site" marks a cell that surrounds a Patch, ready for a Harvester.',
+    }.get(verb, "")
 
 
 def _why_not(verb: str, table: PublicState, seat: Seat) -> str:
@@ -48,7 +61,7 @@ def _why_not(verb: str, table: PublicState, seat: Seat) -> str:
             return "You have no Sprite to retrieve."
     if not seat.cards:
         return "You have no open card."
-    return "No card takes any of your Candy." if seat.money else "You have no Candy."
+    return "No card takes any of your Candy." + _ban(table) if seat.money else "You have no Candy."
 
 
 def _question(table: PublicState, seat: Seat, verbs: set[str]) -> tuple[str, str]:
@@ -70,12 +83,11 @@ def _question(table: PublicState, seat: Seat, verbs: set[str]) -> tuple[str, str
         site = f" for the Harvester on {cell_text(table.focus)}" if table.focus else ""
         return f"Pay ${table.owed}{site}", paying
     if table.phase == "place":
-        advice = 'Pick a lit cell. "site" marks one that surrounds a Patch, ready for a Harvester.'
-        return f"Place the {TITLES[table.waiting[0]]} Patch", advice
+        return f"Place the {TITLES[table.waiting[0]]} Patch", "Pick a lit cell."
     if table.phase == "card":
         return f"Put the {TITLES[table.in_hand]} Candy on a card", "Pick a lit Concoction card."
     return {
-        "candy": ("Gummy Bonus: choose a Candy", "It goes straight onto a card."),
+        "candy": ("Gummy Bonus: choose a Candy", "It goes straight onto a card." + _ban(table)),
         "bonus": ("Choose the Bonus", "Luna may take any of the five."),
         "sprite": ("Pumpkin Bonus: place a Sprite", _how("sprite", table, seat)),
         "withhold": ("Give up one of the new Candy", "Sour Igor makes each Sprite grow 1 fewer. Pick it."),
@@ -87,11 +99,11 @@ def prompt(position: States) -> Prompt:
     choices = [describer.describe(*trial) for trial in tried(position)]
     table, seat, verbs = describer.table, describer.seat, {choice.group for choice in choices}
     tabs = [verb for verb in _TABS if table.phase == "turn" and (verb in verbs or not table.acted)]
+    details = {verb: (_how if verb in verbs else _why_not)(verb, table, seat) for verb in tabs}
     groups = [
-        Group(
-            verb, _TABS[verb], (_how if verb in verbs else _why_not)(verb, table, seat), icons.ACTIONS[verb]
-        )
-        for verb in tabs
+        Group(verb, _TABS[verb], detail, icons.ACTIONS[verb], _legend(verb, table))
+        for verb, detail in details.items()
         if len(tabs) > 1
     ]
-    return Prompt(*_question(table, seat, verbs), choices, groups, turn=position.outcome()["turns"])
+    turn, legend = position.outcome()["turns"], _legend(table.phase, table)
+    return Prompt(*_question(table, seat, verbs), choices, groups, turn, legend)

@@ -1,7 +1,7 @@
 // The person's own decks: uploaded or typed in, and kept by the server.
 
 import { post, remove } from "../api.js";
-import { $, agrees, download, icon, make, takeFile } from "../dom.js";
+import { $, agrees, download, guardClosing, icon, make, takeFile } from "../dom.js";
 import { ask, dismiss } from "../tasks.js";
 
 const DRAFT = "meadowgym deck"; // what has been typed of a new deck, which must outlast a reload
@@ -39,7 +39,8 @@ function edit(offer, name, changed) {
       await changed(kept.name);
     });
   };
-  $("close-deck").onclick = () => $("deck-editor").close();
+  const asOpened = JSON.stringify(typed());
+  guardClosing($("deck-editor"), $("close-deck"), () => name && JSON.stringify(typed()) !== asOpened); // a new one has its draft
   dismiss();
   $("deck-editor").showModal();
 }

@@ -47,6 +47,7 @@ function showPlace() {
   const seed = $("new-game").elements.seed;
   seed.disabled = seed.parentNode.hidden = isReal();
   $("begin").textContent = isReal() ? "Set up the table" : "Start the game";
+  $("join").hidden = !isReal();
   chooseDeck();
 }
 

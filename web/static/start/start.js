@@ -3,6 +3,7 @@
 import { addressed } from "../address.js";
 import { get, post } from "../api.js";
 import { $, drawing, takeFile } from "../dom.js";
+import { openEditor } from "../editor.js";
 import { ask } from "../tasks.js";
 import { drawDecks } from "./decks.js";
 import { buildForm, offerDecks, readForm } from "./form.js";
@@ -24,6 +25,16 @@ function drawInvitation(invitation) {
   $("phone-address").textContent = invitation.address;
 }
 
+function join(begin) {
+  const game = readForm();
+  return openEditor({
+    title: "Join a game under way",
+    verb: "Join",
+    load: (joined) => post("form", { ...game, joined }),
+    submit: async (joined) => begin(await post("games", { ...game, joined })),
+  });
+}
+
 /** `begin` gets the view of a game that is started or opened. */
 export async function showStart(begin) {
   const offer = await get("setup");
@@ -37,6 +48,7 @@ export async function showStart(begin) {
     event.preventDefault();
     ask(async () => addressed() || begin(await post("games", readForm())));
   };
+  $("join").onclick = () => ask(() => join(begin));
   $("record-file").onchange = () => openRecords(takeFile($("record-file")), begin);
   $("start").hidden = Boolean(addressed());
 }

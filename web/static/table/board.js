@@ -13,7 +13,10 @@ let drawn = []; // the SVG that each sheet shows
 function rivalPlate() {
   const plate = make("section", { className: "plate rival", title: "Click to enlarge, or to go back", tabIndex: 0 });
   plate.onclick = () => plate.classList.toggle("enlarged");
-  plate.onkeydown = (event) => event.key === "Enter" && plate.click();
+  plate.onkeydown = (event) => {
+    if (event.key === "Enter") plate.click();
+    if (event.key === "Escape") plate.classList.remove("enlarged");
+  };
   plate.onblur = () => plate.classList.remove("enlarged");
   return plate;
 }
@@ -82,20 +85,20 @@ export function mark(name, kind, text = "") {
   cover(name, make("div", { className: `mark ${kind}` }, badge));
 }
 
-/** Draw an arrow from some pieces to another of the same sheet. */
-export function point({ sources, target }) {
+/** Draw an arrow from some pieces to another of the same sheet. `kind` and `text` mark that one. */
+export function point({ sources, target }, kind = "preview moved", text = "") {
   const { sheet, width: size } = spots.get(target);
   const middle = (names, side, extent) =>
     names.reduce((sum, name) => sum + spots.get(name)[side] + spots.get(name)[extent] / 2, 0) / names.length;
   const aspect = sheet.clientHeight / sheet.clientWidth;
   const [left, top] = [middle(sources, "left", "width"), middle(sources, "top", "height")];
   const [across, down] = [middle([target], "left", "width") - left, (middle([target], "top", "height") - top) * aspect];
-  const arrow = make("div", { className: "spot mark preview arrow" });
+  const arrow = make("div", { className: `spot mark arrow ${kind}` });
   const length = Math.hypot(across, down) - size * 0.6; // it stops at the target's edge
   Object.assign(arrow.style, { left: `${left}%`, top: `${top}%`, width: `${length}%`, rotate: `${Math.atan2(down, across)}rad` });
   sheet.append(arrow);
-  for (const name of sources) mark(name, "preview moved");
-  mark(target, "preview moved");
+  for (const name of sources) mark(name, text ? "shared" : kind);
+  mark(target, kind, text);
 }
 
 export function clear(selector) {

@@ -1,18 +1,32 @@
 // A game on a real table: the pieces to move there, and the draw to enter.
 
-import { $, icon, make } from "../dom.js";
+import { $, icon, make, showMore } from "../dom.js";
+
+const DONE = "meadowgym steps done"; // the game and revision whose steps were put away
 
 let drawn = ""; // the answers on show. Buttons that stay the same must stay put, or quick taps would miss
+let listed = []; // the steps on show
 
-export function showErrands(real) {
-  const list = ({ whose, steps }) =>
-    make("div", {}, make("h2", {}, whose), make("ol", {}, ...steps.map((step) => make("li", {}, step))));
-  const errands = real?.errands ?? [];
-  $("table").classList.toggle("real", Boolean(real));
-  $("errands").hidden = !errands.length;
-  $("errand-list").replaceChildren(...errands.map(list));
-  $("errands-done").hidden = Boolean(real?.draw);
-  $("note").textContent = real?.note ?? "";
+function list({ whose, steps }) {
+  return make("div", {}, make("h2", {}, whose), make("ol", {}, ...steps.map((step) => make("li", {}, step))));
+}
+
+export function showErrands(view) {
+  const { errands = [], earlierUndos = [], legend, note = "", draw } = view.real ?? {};
+  const [steps, moment] = [errands.flatMap((errand) => errand.steps), `${view.id} ${view.revision}`];
+  const earlier = earlierUndos.length && make("details", {}, make("summary", {}, "Steps of the Undos before this one"), ...earlierUndos.map(list));
+  $("table").classList.toggle("real", Boolean(view.real));
+  $("errands").hidden = !(steps.length || earlier) || sessionStorage.getItem(DONE) === moment;
+  $("errand-list").replaceChildren(...[earlier, ...errands.map(list), legend && make("small", {}, legend)].filter(Boolean));
+  // A list that has only grown by an agent's turn keeps its place.
+  if (steps.length <= listed.length || listed.some((step, place) => step !== steps[place])) $("errand-list").scrollTop = 0;
+  listed = steps;
+  $("errands-done").hidden = Boolean(draw) || view.agentToMove;
+  $("errands-done").onclick = () => {
+    sessionStorage.setItem(DONE, moment);
+    $("errands").hidden = true;
+  };
+  $("note").textContent = note;
 }
 
 function answerButton(answer, onAnswer) {
@@ -40,7 +54,7 @@ export function showDraw(draw, onAnswer) {
   drawn = wanted;
   if (!draw) return;
   $("question").textContent = draw.question;
-  $("detail").textContent = $("errands").hidden ? draw.detail : "";
+  $("detail").textContent = draw.detail;
   $("buttons").replaceChildren();
   $("draw").dataset.kind = draw.kind;
   $("answers").toggleAttribute("data-repeats", draw.kind === "die");
@@ -49,4 +63,4 @@ export function showDraw(draw, onAnswer) {
   $("entered").replaceChildren(make("small", {}, caption), ...answers.map(piece));
 }
 
-$("errands-done").onclick = () => ($("errands").hidden = true);
+showMore($("errand-list"));

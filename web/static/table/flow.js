@@ -3,20 +3,31 @@
 import { addressed, leaveGame } from "../address.js";
 import { GONE, STALE, UNANSWERED, get, post } from "../api.js";
 import { $, agrees, download, make } from "../dom.js";
+import { openEditor } from "../editor.js";
 import { ask, dismiss, enqueue, isBusy } from "../tasks.js";
-import { drawBoard, mark } from "./board.js";
+import { drawBoard } from "./board.js";
 import { showDraw, showErrands } from "./draws.js";
+import { restoreFocus } from "./focus.js";
 import { drawLog, drawResult } from "./history.js";
-import { closeMenu, showHint, showPrompt } from "./prompt.js";
-import { drawReview } from "./review.js";
+import { closeMenu, showHint, shownHint, showPrompt } from "./prompt.js";
+import { drawReview, markLoss } from "./review.js";
 
 const RECONNECT_MS = 3000;
+const PAGE = Math.random().toString(36).slice(2); // tells this page's changes from those of other tabs
+const [PACE, HINTS] = ["meadowgym pace", "meadowgym hints"]; // what a tab keeps through a reload
 
 let view = null;
 let agentTimer;
+let reviewed = null; // the game and revision whose review is open, for which agents wait
 
 const fetchView = (query = "") => get(`games/${encodeURIComponent(addressed())}${query}`);
-const change = (verb, body = {}) => post(`games/${view.id}/${verb}`, { revision: view.revision, ...body });
+const moment = () => `${view.id} ${view.revision}`;
+
+/** The token lets the server know a change that is sent again, after its reply was lost. */
+function change(verb, body = {}) {
+  const token = [PAGE, view.revision, verb, body.move, body.answer].join(" ");
+  return post(`games/${view.id}/${verb}`, { revision: view.revision, token, ...body });
+}
 
 /** A task of the game that is shown now. It lapses if the person leaves, and catches up with other tabs. */
 function inGame(task) {
@@ -60,12 +71,20 @@ function answer(name) {
   order(async () => offered() === seen && show(await change("answer", { answer: name })))();
 }
 
-function scheduleAgent(wait = Number($("pace").value)) {
+/** Why the agent that is to move does not, and the words on the button that lets it. */
+function pause() {
+  if (view.agentWaits) return [`Move the pieces. Then it is the turn of ${view.mover}`, "Done, go on"];
+  if (reviewed === moment()) return [`${view.mover} waits while you read the review`, "Play on"];
+  return $("pace").value === "paused" && [`${view.mover} is paused`, "Play one turn"];
+}
+
+/** With no `wait`, an agent moves at the chosen pace, unless it is paused. */
+function scheduleAgent(wait) {
   clearTimeout(agentTimer);
   const seen = view;
-  if (!view?.agentToMove || $("pace").value === "paused") return;
+  if (!view?.agentToMove || (wait === undefined && pause())) return;
   const advance = async () => {
-    if (view !== seen) return;
+    if (view !== seen || (wait === undefined && pause())) return;
     try {
       show(await change("advance"));
       if (!$("retry").hidden) dismiss();
@@ -74,13 +93,21 @@ function scheduleAgent(wait = Number($("pace").value)) {
       throw error;
     }
   };
-  agentTimer = setTimeout(() => enqueue(inGame(advance)), wait);
+  const delay = wait ?? Number($("pace").value);
+  if (delay) agentTimer = setTimeout(() => enqueue(inGame(advance)), delay);
+  else enqueue(inGame(advance));
+}
+
+function letAgentMove() {
+  dismiss();
+  $("question").textContent = `${view.mover} is thinking...`;
+  $("buttons").replaceChildren();
+  scheduleAgent(0);
 }
 
 function stall(error) {
   $("question").textContent = `${view.mover} could not move`;
-  const again = () => (dismiss(), tell(), scheduleAgent(0));
-  $("buttons").replaceChildren(make("button", { className: "primary", onclick: again }, "Try again"));
+  $("buttons").replaceChildren(make("button", { className: "primary", onclick: letAgentMove }, "Try again"));
   if (error.status === UNANSWERED) scheduleAgent(RECONNECT_MS);
 }
 
@@ -98,7 +125,9 @@ function tell() {
       make("button", { className: "primary", onclick: () => goTo(view.total) }, label),
     ];
   } else if (view.agentToMove) {
-    question = $("pace").value === "paused" ? `${view.mover} is paused` : `${view.mover} is thinking...`;
+    const [why, label] = pause() || [`${view.mover} is thinking...`];
+    question = why;
+    if (label) buttons = [make("button", { id: "go-on", className: "primary", onclick: letAgentMove }, label)];
   } else if (view.result) {
     buttons = [
       make("button", { onclick: review }, "Skill and luck"),
@@ -120,17 +149,21 @@ export function show(next) {
   document.title = `${view.title} - MeadowGym`;
   $("undo").disabled = !view.canUndo || view.at < view.total;
   $("hint").disabled = !view.prompt;
+  $("keep-hints").checked = sessionStorage.getItem(HINTS) === view.id;
+  Object.assign($("correct"), { hidden: !view.onRealTable, disabled: !view.real?.canCorrect });
   $("save").disabled = !view.panels.length;
   $("save-position").disabled = !view.panels.length || Boolean(view.real?.draw); // a move is half made
   scheduleAgent();
   drawBoard(view);
   drawResult(view.result);
   drawLog(view, goTo);
-  showErrands(view.real);
+  showErrands(view);
+  showPrompt(view, play); // first, so that a control of the old prompt says nothing as it goes
   showDraw(view.real?.draw, answer);
-  showPrompt(view, play);
   if (!view.prompt && !view.real?.draw) tell();
   if (justEnded) $("result").scrollIntoView({ block: "center" });
+  if (view.prompt && $("keep-hints").checked) enqueue(inGame(() => view === next && hint()));
+  restoreFocus();
 }
 
 export function openTable() {
@@ -156,18 +189,18 @@ export function closeTable() {
 
 async function showLoss(loss) {
   await look(loss.at);
-  for (const name of loss.played.spots) mark(name, "played", "played");
-  for (const name of loss.better.spots) mark(name, "better", "better");
+  markLoss(loss);
   $("question").textContent = `Turn ${loss.turn}: ${loss.name} lost about ${loss.size}`;
   $("detail").textContent = `Played at move ${loss.at + 1}: ${loss.played.label}. Better: ${loss.better.label}.`;
   document.querySelector(".stage")?.scrollIntoView({ block: "nearest" });
 }
 
-/** The server reviews a few moves for each request. Other tasks can run in between. */
+/** The server reviews a few moves for each request. Other tasks can run in between, but no agent moves. */
 function review() {
-  const { revision } = view;
   const more = (first) => async () => {
-    if (view.revision !== revision) return;
+    if (first) reviewed = moment();
+    if (reviewed !== moment()) return;
+    if (first && view.agentToMove) tell();
     const progress = await change("review");
     const done = progress.done === progress.total;
     drawReview(progress, order(showLoss));
@@ -196,19 +229,40 @@ async function undo() {
 async function hint() {
   const seen = view;
   const advice = await change("hint");
-  if (view === seen) showHint(advice);
+  if (view !== seen) return;
+  showHint(advice);
+  restoreFocus();
+}
+
+async function doAsAdvised() {
+  const { best } = shownHint() ?? (await change("hint"));
+  show(await change("advised", { move: best }));
+}
+
+function correct() {
+  const load = (values) => change("form", { values });
+  const submit = async (values) => show(await change("correct", { values }));
+  return openEditor({ title: "Correct the page", verb: "Correct", load, submit });
 }
 
 $("undo").onclick = order(undo);
 $("save").onclick = order(save);
 $("save-position").onclick = order(savePosition);
 $("hint").onclick = order(() => view.prompt && hint());
+$("advised").onclick = choice(doAsAdvised);
+$("keep-hints").onchange = () => sessionStorage.setItem(HINTS, $("keep-hints").checked ? view.id : "");
+$("correct").onclick = order(correct);
 $("start-review").onclick = review;
 $("back").onclick = () => step(-1);
 $("forward").onclick = () => step(1);
 $("slider").onchange = () => goTo($("slider").value);
-$("pace").onchange = () => show(view);
+$("pace").value = sessionStorage.getItem(PACE) ?? $("pace").value;
+$("pace").onchange = () => {
+  sessionStorage.setItem(PACE, $("pace").value);
+  scheduleAgent();
+  if (view.agentToMove) tell();
+};
 addEventListener("keydown", (event) => {
   const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-  if (by && view && !isBusy() && !event.altKey && !event.target.matches("input, select")) step(by);
+  if (by && view && !isBusy() && !event.altKey && !event.target.closest("input, select, dialog")) step(by);
 });

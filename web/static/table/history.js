@@ -1,16 +1,19 @@
 // What has happened: the log and the final score.
 
-import { $, capital, make } from "../dom.js";
+import { $, capital, make, showMore } from "../dom.js";
 
 export function drawLog(view, goTo) {
   const line = (event) => {
     const className = event.news ? "news" : event.own ? "own" : "";
-    return make("li", { className, onclick: () => goTo(event.at) }, event.text);
+    return make("li", event.at === null ? { className: "past" } : { className, onclick: () => goTo(event.at) }, event.text);
   };
   $("log").replaceChildren(...(view.log.length ? view.log.map(line) : [make("li", {}, "No moves yet.")]));
   $("log").scrollTop = $("log").scrollHeight;
   const news = view.at < view.total ? [] : view.log.filter((event) => event.news);
-  $("news").replaceChildren(...news.map((event) => make("li", {}, event.text)));
+  const texts = (urgent) => news.filter((event) => event.urgent === urgent).map((event) => event.text);
+  $("news").replaceChildren(...texts(false).map((text) => make("li", {}, text)));
+  $("news").scrollTop = $("news").scrollHeight;
+  $("urgent").textContent = view.result ? "" : texts(true).join(" ");
   Object.assign($("slider"), { max: view.total, value: view.at });
   $("back").disabled = view.at === 0;
   $("forward").disabled = view.at === view.total;
@@ -34,3 +37,5 @@ export function drawResult(result) {
   const seed = result.seed === null ? [] : [make("p", { className: "small" }, `Seed ${result.seed} deals this game again.`)];
   $("result").replaceChildren(make("h2", {}, "Final score", award), table, ...seed);
 }
+
+showMore($("news"));

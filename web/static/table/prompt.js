@@ -15,11 +15,12 @@ const sentence = (choice) => `${choice.label}. ${choice.detail}`.trim();
 const inGroup = (name) => prompt.choices.filter((choice) => choice.group === name);
 const openTab = () => prompt.groups.find((group) => group.name === tab && inGroup(tab).length);
 
-/** The hint's figure for the best of these choices. The figures come best first. */
-function figure(choices) {
+/** The hint's figure for the best of these choices. The figures come best first. A piece has no room for a unit. */
+function figure(choices, onPiece = false) {
   const moves = choices.map((choice) => choice.move);
   const [, value] = hint.figures.find(([move]) => moves.includes(move)) ?? [];
-  return [moves.includes(hint.best) && "★", value && value + hint.suffix].filter(Boolean).join(" ");
+  const parts = [moves.includes(hint.best) && "★", value && (onPiece ? value : value + hint.suffix)];
+  return parts.filter(Boolean).join(onPiece ? "\n" : " ");
 }
 
 function usualDetail() {
@@ -31,13 +32,14 @@ function usualDetail() {
 function preview(choices) {
   clear(".preview");
   for (const name of new Set(choices.flatMap((choice) => choice.preview))) mark(name, "preview");
-  for (const choice of choices) choice.arrows.forEach(point);
+  for (const choice of choices) for (const arrow of choice.arrows) point(arrow);
   const unsaid = choices.length && $("menu").hidden;
   $("detail").textContent = unsaid ? choices.map(sentence).join(" Or: ") : usualDetail();
+  $("meaning").textContent = unsaid ? "" : (hint?.meaning ?? (openTab() ?? prompt).legend);
 }
 
 function previewing(element, choices) {
-  element.onpointerenter = element.onfocus = () => touchScreen.matches || preview(choices);
+  element.onpointerenter = element.onfocus = () => prompt && !touchScreen.matches && preview(choices);
   element.onpointerleave = element.onblur = () => prompt && $("menu").hidden && preview([]);
   return element;
 }
@@ -80,8 +82,9 @@ function floatMenu(piece, top, bottom) {
 /** On a phone the menu takes the bar's place, and the page scrolls until neither covers those pieces. */
 function dockMenu(piece, _, bottom) {
   $("menu").style.left = $("menu").style.top = "";
-  const covered = bottom - $("menu").getBoundingClientRect().top;
-  if (covered > 0) scrollBy(0, Math.min(covered, piece.top - MARGIN));
+  const menu = $("menu").getBoundingClientRect();
+  const covered = bottom - menu.top;
+  if (covered > 0 && menu.left < piece.right) scrollBy(0, Math.min(covered, piece.top - MARGIN));
 }
 
 function lightPiece(name, all) {
@@ -89,7 +92,7 @@ function lightPiece(name, all) {
   const direct = prompt.groups.length ? all.filter((choice) => choice.group === openTab()?.name) : all;
   const choices = direct.length ? direct : all;
   const lit = direct.length > 0 || !openTab();
-  const text = hint && lit ? figure(choices) : [...new Set(direct.map((choice) => choice.spots[name]))].join("/");
+  const text = hint && lit ? figure(choices, true) : [...new Set(direct.map((choice) => choice.spots[name]))].join("/");
   const piece = make("button", { ariaLabel: choices.map(sentence).join(" Or: ") });
   piece.className = lit ? "choice lit" : "choice";
   if (text) piece.append(make("span", { className: text.startsWith("★") ? "badge best" : "badge" }, text));
@@ -120,7 +123,7 @@ function tabButton(group) {
   button.append(icon(group.icon), group.label, ...(value ? [make("b", { className: "figure" }, value)] : []));
   button.ariaPressed = String(group === openTab());
   button.ariaDisabled = String(!choices.length); // not `disabled`, so that it can still say why
-  button.onpointerenter = button.onfocus = () => ($("detail").textContent = group.detail);
+  button.onpointerenter = button.onfocus = () => prompt && ($("detail").textContent = group.detail);
   button.onpointerleave = () => prompt && preview([]);
   button.onclick = () => {
     if (!choices.length) return void ($("detail").textContent = group.detail);
@@ -143,6 +146,7 @@ function draw() {
   const buttons = loose.map((choice) => moveButton(choice, icon(choice.icon), choice.label));
   if (buttons.length === 1) buttons[0].classList.add("primary");
   $("buttons").replaceChildren(...prompt.groups.map(tabButton), ...buttons);
+  $("advice").hidden = !(hint || $("keep-hints").checked);
   preview([]);
 }
 
@@ -151,6 +155,7 @@ export function showPrompt(view, onMove) {
   [prompt, hint, play] = [view.prompt, null, onMove];
   closeMenu();
   $("meaning").textContent = "";
+  $("advice").hidden = true;
   if (!prompt) return;
   const turn = `${view.id} ${prompt.turn}`;
   if (turn !== tabTurn) [tab, tabTurn] = [null, turn];
@@ -159,9 +164,10 @@ export function showPrompt(view, onMove) {
   if (!prompt.groups.length) reveal(".choice.lit");
 }
 
+export const shownHint = () => hint;
+
 export function showHint(advice) {
   hint = advice;
-  $("meaning").textContent = hint.meaning;
   tab = prompt.choices.find((choice) => choice.move === hint.best).group;
   draw();
   reveal(".choice:has(.best)");
@@ -169,4 +175,10 @@ export function showHint(advice) {
 
 addEventListener("click", closeMenu);
 addEventListener("scroll", () => narrow.matches || closeMenu());
-addEventListener("keydown", (event) => event.key === "Escape" && closeMenu());
+addEventListener("keydown", (event) => {
+  if (event.key !== "Escape" || event.target.closest("dialog")) return;
+  if (!$("menu").hidden) return closeMenu();
+  if (!hint) return;
+  [hint, tab] = [null, null];
+  draw();
+});

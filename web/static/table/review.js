@@ -1,6 +1,16 @@
 // The review: each seat's skill and luck, and the costliest turns.
 
 import { $, drawing, make } from "../dom.js";
+import { mark, point } from "./board.js";
+
+/** Mark the move that was played and the better one, by what sets them apart. */
+export function markLoss({ played, better }) {
+  for (const [kind, move, other] of [["played", played, better], ["better", better, played]]) {
+    const shared = move.spots.filter((name) => other.spots.includes(name) && move.arrows.length);
+    for (const name of move.spots) shared.includes(name) ? mark(name, "shared") : mark(name, kind, kind);
+    for (const arrow of move.arrows) point(arrow, kind, kind);
+  }
+}
 
 /** How each seat got from what was expected of it to its result. */
 function account({ seats, account }) {

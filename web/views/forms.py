@@ -1,0 +1,62 @@
+"""The form that describes a real table, with what its values come to."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import asdict
+from typing import Any
+
+from ... import envs
+from ...envs.drawing.parts import joined
+from ...envs.positions.format import Position
+from ..matches.describing import Description
+from ..matches.match import names_of
+from ..matches.real import RealMatch
+
+
+def _totals(position: Position | None) -> str:
+    """What the person can count on the table, as a check."""
+    if position is None:
+        return ""
+    figures = {
+        name: joined(list(map(str, value)))
+        if isinstance(value, list)
+        else sum(value.values())
+        if isinstance(value, dict)
+        else value
+        for name, value in position["totals"].items()
+    }
+    return " · ".join(f"{name.capitalize()}: {figure}" for name, figure in figures.items())
+
+
+def _shown(described: Description, check: Callable[[], Position | None]) -> dict[str, Any]:
+    try:
+        totals, problem = _totals(check()), ""
+    except ValueError as error:
+        totals, problem = "", f"{error}."
+    sections = [asdict(section) for section in described.form.sections]
+    return {
+        "sections": sections,
+        "changed": bool(described.form.changed),
+        "totals": totals,
+        "problem": problem,
+    }
+
+
+def joining(game: envs.Game, players: list[str], values: Mapping[str, str]) -> dict[str, Any]:
+    envs.LiveGame(game)  # it refuses a game that cannot lie on a table
+    described = Description(game, names_of(players), {}, values)
+    return _shown(described, described.position) | {
+        "note": "Enter the table as it stands when a turn begins."
+    }
+
+
+def correcting(match: RealMatch, values: Mapping[str, str]) -> dict[str, Any]:
+    described = match.described(values)
+
+    def check() -> Position | None:
+        start = match.corrected_stretch(described).begun_at
+        return None if match.chance else start
+
+    note = "Pick whatever differs from your table."
+    if match.chance:
+        note = "A move is half made, so no piece can be moved here. For that, enter the draw or press Undo."
+    return _shown(described, check) | {"note": note}

@@ -11,19 +11,32 @@ from meadowgym.web.server import Server
 LAPTOP = {"viewport": {"width": 1280, "height": 720}}
 PHONE = {"viewport": {"width": 390, "height": 780}, "has_touch": True, "is_mobile": True}
 PATIENCE_MS = 120_000  # a cold cache compiles during the first request
+SIDEWAYS = PHONE | {"viewport": {"width": 780, "height": 390}}
 SETTLED = "body[aria-busy=false]"
+
+# Waits until the page is at rest, then gives the middle of a control, which nothing may cover.
+MIDDLE = """async (selector) => {
+  while (document.body.ariaBusy === "true") await new Promise((resolve) => setTimeout(resolve, 2));
+  const control = document.querySelector(selector);
+  if (!control) return null;
+  control.scrollIntoView({ block: control.matches(".choice") ? "center" : "nearest", inline: "nearest" });
+  const { x, y, width, height } = control.getBoundingClientRect();
+  const middle = [x + width / 2, y + height / 2];
+  if (!control.contains(document.elementFromPoint(...middle))) throw new Error(`covered: ${selector}`);
+  return middle;
+}"""
 
 
 class Served:
     """A table on loopback. A restart keeps nothing but its folder and its port."""
 
-    def __init__(self, folder):
-        self._folder = folder
+    def __init__(self, folder, adviser="greedy"):
+        self._folder, self._adviser = folder, adviser
         self.start(0)
 
     def start(self, port=None):
         port = urlsplit(self.url).port if port is None else port
-        self._server = Server(Catalogue(self._folder, adviser="greedy"), "127.0.0.1", port)
+        self._server = Server(Catalogue(self._folder, adviser=self._adviser), "127.0.0.1", port)
         self._thread = threading.Thread(target=self._server.run, daemon=True)
         self._thread.start()
         self.url = self._server.url
@@ -64,7 +77,8 @@ def press(page, selector):
     settle(page)
 
 
-def start(page, game, seats, seed="1", **choices):
+def fill_in(page, game, seats, seed="1", **choices):
+    """The form of the start page. Without a seed, the game is on a real table."""
     page.click(f"#games [data-game={game}]")
     if len(seats) > 2:
         page.select_option("[name=players]", str(len(seats)))
@@ -77,6 +91,10 @@ def start(page, game, seats, seed="1", **choices):
     else:
         page.fill("[name=seed]", seed)
     page.locator("#pace").evaluate("pace => pace.value = '0'")
+
+
+def start(page, *settings, **choices):
+    fill_in(page, *settings, **choices)
     press(page, "#begin")
 
 

@@ -3,6 +3,7 @@
 import contextlib
 import html
 import socket
+import threading
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from .catalogue import Catalogue
 from .folder import write_private
 from .network import EVERYWHERE, addresses_for_other_devices
 
-_GRACE_SECONDS = 2  # for requests that are under way at a stop. An agent may never answer
+_GRACE_SECONDS = 2  # for the requests that are under way at a stop
 _REDIRECT_PAGE = """<!doctype html>
 <meta charset="utf-8">
 <meta http-equiv="refresh" content="0; url={url}">
@@ -56,13 +57,7 @@ class Server:
         app = create_app(catalogue, Access(host, key, self.invitations))
         # uvicorn's own logging set-up would close every other handler in the process.
         config = uvicorn.Config(
-            app,
-            log_config=None,
-            log_level="warning",
-            lifespan="off",
-            ws="none",
-            proxy_headers=False,
-            timeout_graceful_shutdown=_GRACE_SECONDS,
+            app, log_config=None, log_level="warning", lifespan="off", ws="none", proxy_headers=False
         )
         self._server = uvicorn.Server(config)
 
@@ -80,8 +75,23 @@ class Server:
             path.unlink(missing_ok=True)
 
     def run(self) -> None:
-        with self._socket:
-            self._server.run([self._socket])
+        """Serve until `stop` or Ctrl-C. The server has a thread, which is left behind if an agent hangs."""
+        ended = threading.Event()
+
+        def serve() -> None:
+            try:
+                with self._socket:
+                    self._server.run([self._socket])
+            finally:
+                ended.set()
+
+        threading.Thread(target=serve, daemon=True).start()
+        try:
+            while not (ended.wait(0.2) or self._server.should_exit):  # on Windows, Ctrl-C ends no wait
+                pass
+        finally:
+            self.stop()
+            ended.wait(_GRACE_SECONDS)
 
     def stop(self) -> None:
         self._server.should_exit = True

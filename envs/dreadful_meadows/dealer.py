@@ -43,7 +43,7 @@ _QUESTIONS = {
     BonusPatch: ("patch", "This is Seat {seat}'s Treacle Bonus. Which Patch is drawn from the Bag?"),
     SourCard: ("card", "It is {sour}'s turn. Which card is turned up from the pile?"),
     SourPatch: ("patch", "It is {sour}'s turn. Which Patch is drawn from the Bag?"),
-    Refilled: ("patch", "Which Patch is drawn from the Bag for the Market's rightmost gap?"),
+    Refilled: ("patch", _FILLED),
 }
 
 
@@ -102,7 +102,7 @@ def _question(state: State, events: Sequence[Event], draw: Event) -> tuple[str, 
     kind, text = _QUESTIONS[type(draw)]
     if isinstance(draw, Refilled):
         slid = isinstance(events[-1], Slid)
-        text = "The Market has slid to the right. " * slid + text
+        text = "The Market has slid to the right. " * slid + text.format(SPACE_NAMES[draw.space])
         if isinstance(took := events[-1 - slid], SourTook):
             text = f"{{sour}} has taken the Market's {SPACE_NAMES[took.space]} Patch. {text}"
     seat = int(state["seat"]) if isinstance(draw, BonusCard | BonusPatch) else None

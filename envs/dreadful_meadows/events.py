@@ -37,7 +37,7 @@ BonusGrowth = namedtuple("BonusGrowth", "pieces dollars")
 # Each draw from the Bag or the pile is one of these.
 BonusPatch = namedtuple("BonusPatch", "kind")
 BonusCard = namedtuple("BonusCard", "card vp")
-Refilled = namedtuple("Refilled", "kind")  # a space of the Market
+Refilled = namedtuple("Refilled", "kind space")  # of the Market
 SourCard = namedtuple("SourCard", "card vp")
 SourPatch = namedtuple("SourPatch", "kind")
 

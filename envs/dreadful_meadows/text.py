@@ -53,9 +53,9 @@ def bonuses(table: PublicState) -> dict[int, str]:
     """What each kind's Bonus gives, under the Sour opponent's rule."""
     words = dict(_BONUSES)
     if table.sour == "leaf":
-        words[GUMMY] = "any 1 Candy but Tree, straight onto a card"
+        words[GUMMY] = "any 1 Candy but Tree, onto a card"
     if table.card_charge != 0:
-        words[TREE] = f"draw a card, which costs {table.card_charge or 'its'} VP while open"
+        words[TREE] = f"draw a card, costing {table.card_charge or 'its'} VP while open"
     return words
 
 

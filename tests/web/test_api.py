@@ -197,3 +197,40 @@ def test_an_adviser_with_no_values_hints_but_does_not_review(tmp_path):
     assert table.send("hint").json()["figures"] == []
     table.step()
     refused(table.send("review"), 409, "gives no values")
+
+
+def test_do_as_advised_plays_the_turn_counts_its_hints_and_is_undone_whole(client, tmp_path):
+    table, adviser = Table(client, SOLO), agents.load("greedy")
+    while True:
+        before = table.view["total"]
+        table.send("advised", move=table.send("hint").json()["best"])
+        if table.view["total"] > before + 2:
+            break
+    record = table.record()
+    *positions, last = envs.replay(record)
+    assert [position.move_text(adviser.act(envs.View(position))[0]) for position in positions] == record[
+        "moves"
+    ]
+    assert last.outcome()["turns"] == positions[before].outcome()["turns"] + 1
+    assert record["assistance"]["hints"] == sum(len(position.legal_moves()) > 1 for position in positions)
+    table.client = client_of(tmp_path)
+    assert table.send("undo", peek=True).json()["total"] == before
+
+
+def test_a_change_that_is_sent_again_counts_once_even_after_a_restart(client, tmp_path):
+    table = Table(client, DANDELIONS)
+    change = {"move": table.view["prompt"]["choices"][0]["move"], "revision": 0, "token": "page 0 move"}
+    first = table.send("move", **change).json()
+    table.client = client_of(tmp_path)
+    assert table.send("move", **change).json() == first and first["total"] == 1
+    refused(table.send("move", **change | {"token": "another page"}), 409, "moved on")
+
+
+def test_the_points_of_a_forfeited_game_add_up(client):
+    game = envs.game("dandelions")
+    result = Table(client, upload=envs.make_record(game, envs.Deal("test", 1), [], forfeit=True)).view[
+        "result"
+    ]
+    assert result["points"] == {"Sprout": [0, 0], "Seed": [0, 0], "Forfeit": [-1, 0]} and result[
+        "scores"
+    ] == [-1, 0]

@@ -100,3 +100,9 @@ def test_other_kinds_of_workbook_are_uploaded(client, suffix):
     sheet = DATA / "sheets" / f"merged{suffix}"
     send_file(client, sheet.read_bytes(), "/api/decks/file", name=sheet.name)
     assert kept(client) == {"merged": envs.game("sour_solo", cards=sheet.with_suffix(".xlsx")).deck}
+
+
+def test_an_untouched_sheet_is_not_kept(client):
+    rows = client.get("/api/setup").json()["deckSheet"]["rows"]
+    refused(client.post("/api/decks", json={"name": "box", "rows": rows}), 400, "fill in the recipes")
+    assert client.get("/api/setup").json()["keptDecks"] == {}

@@ -27,7 +27,7 @@ class Undone(NamedTuple):
     """What an Undo took back, and the steps that do so on the table."""
 
     note: str
-    steps: list[str]
+    steps: list[Errand]
 
 
 class RealMatch(Match):
@@ -142,14 +142,16 @@ class RealMatch(Match):
     def _take_back(self, peek: bool) -> None:
         """It needs no consent, since the table knows no more of the draws than the people do."""
         steps, tap = self.stretch.put_back(self.names), self.stretch.last_tap
+        again = ""
         if tap is None:
             what = f"the correction of {self.stretches.pop().correction}"
             self._change_stretch()
         else:
             what = self._label(self.stretch.entries[tap])
             what += ", and what followed" * (len(self.stretch.latest) > 1)
+            again = " Enter what really came, or Undo again." * bool(self.stretch.entries[tap].chance)
             self.stretch.cut(tap)
-        self.undone = [*self.undone, Undone(f"Taken back: {what}.", steps)][-_UNDOS_SHOWN:]
+        self.undone = [*self.undone, Undone(f"Taken back: {what}.{again}", steps)][-_UNDOS_SHOWN:]
 
     def described(self, values: Mapping[str, str]) -> Description:
         """While a draw is asked for, a move is half made, so only the options are offered."""

@@ -92,12 +92,15 @@ class Stretch:
         stages = self._guide.errands(before, move, events, names)
         return stages[len(run) - 1] if len(run) <= len(stages) else []
 
-    def put_back(self, names: Names) -> list[str]:
-        """The steps that take the latest entries back, down to the draw that the first of them told of."""
+    def put_back(self, names: Names) -> list[Errand]:
+        """The steps that take the latest entries back."""
         steps = []
         asked = [*(entry.chance for entry in self.entries[1:]), self.live.chance]  # after each entry
         for place in reversed(self.latest):
             if chance := asked[place]:
-                steps.append(self._guide.put_back(chance))
-            steps += [errand.back for errand in reversed(self.errands(place, names))]
-        return list(filter(None, steps))
+                steps.append(Errand("The draw", self._guide.put_back(chance)))
+            steps += [
+                Errand(f"{whose}, in reverse", back)
+                for whose, _, back in reversed(self.errands(place, names))
+            ]
+        return [step for step in steps if step.text]

@@ -7,7 +7,7 @@ from typing import Any
 
 from ...envs.live.dealer import Chance
 from ..decks import DECK_GUIDE
-from ..guides import called, owned
+from ..guides import Errand, called, owned
 from ..matches.real import RealMatch
 from ..matches.stretch import Entry
 
@@ -54,17 +54,9 @@ def _draw(match: RealMatch, chance: Chance) -> dict[str, Any]:
     }
 
 
-def _list(whose: str, steps: Iterable[str]) -> dict[str, Any]:
-    return {"whose": whose, "steps": list(steps)}
-
-
-def _errands(match: RealMatch) -> list[dict[str, Any]]:
-    """After an Undo, those that led here have been done."""
-    if match.undone:
-        steps = match.undone[-1].steps
-        return [_list("To take it back on your table", steps)] if steps else []
-    runs = itertools.groupby(match.errands(), key=lambda errand: errand.whose)
-    return [_list(whose, (errand.text for errand in run)) for whose, run in runs]
+def _lists(errands: Iterable[Errand]) -> list[dict[str, Any]]:
+    runs = itertools.groupby(errands, key=lambda errand: errand.whose)
+    return [{"whose": whose, "steps": [errand.text for errand in run]} for whose, run in runs]
 
 
 def _note(match: RealMatch) -> str:
@@ -75,8 +67,9 @@ def _note(match: RealMatch) -> str:
 
 
 def real_table(match: RealMatch) -> dict[str, Any]:
-    errands = _errands(match)
-    earlier = [_list(*undone) for undone in match.undone[:-1] if undone.steps]
+    """After an Undo, the steps that led here have been done."""
+    errands = _lists(match.undone[-1].steps if match.undone else match.errands())
+    earlier = _lists(step for undone in match.undone[:-1] for step in undone.steps)
     words = " ".join(step for errand in (*earlier, *errands) for step in errand["steps"])
     return {
         "draw": match.chance and _draw(match, match.chance),

@@ -65,7 +65,7 @@ def refill_market(s: State) -> None:
     for space in range(gap, -1, -1):
         s.market[space] = draw_patch(s)
         if s.market[space] != EMPTY:
-            report(s, Refilled(s.market[space]))
+            report(s, Refilled(s.market[space], space))
 
 
 @inline

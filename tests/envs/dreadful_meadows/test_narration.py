@@ -32,7 +32,7 @@ def test_a_bonus_that_is_lost_to_sour_luna():
 @pytest.mark.parametrize(
     ("picture", "setting", "sentence"),
     [
-        ("T* 1 1S", {}, "The Gummy Bonus lapsed, as no card takes any Candy."),
+        ("T* 1 1S", {}, "The Gummy Bonus lapsed, as no open card takes any Candy."),
         ("T* 1 3S", {"bag_left": 0}, "The Treacle Bonus lapsed, as the Bag is empty."),
         ("T* 1 5S", {"pile_left": 0}, "The Tree Bonus lapsed, as the card pile is empty."),
         (

@@ -92,7 +92,7 @@ def test_dice_come_one_at_a_time_in_seat_order():
         live.reveal(5)
     assert seats == [0] * 11 + [1] * 11
     live.play("5")
-    assert live.chance.text == "Seat 0 Puffs, and rolls again. What does die 1 of 10 show?"
+    assert live.chance.text == "This is Seat 0's new roll, after a Puff. What does die 1 of 10 show?"
     for _ in range(10):
         live.reveal("2")
     assert live.record()["rolls"] == [[5] * 11, [5] * 11, [2] * 10]
@@ -102,7 +102,7 @@ def test_the_sour_opponents_card_decides_what_is_asked_next():
     live = solo(*SET_UP, "sprite 1,0")
     assert live.chance[:2] == ("card", None) and len(live.chance.outcomes) == 33
     live.reveal("14")
-    assert live.chance.text.startswith("Sour Leaf takes the Market's leftmost Patch.")
+    assert live.chance.text.startswith("Sour Leaf has taken the Market's leftmost Patch.")
     assert live.chance.outcomes["gummy"] == 9 / 34 and type(live.events[-1]).__name__ == "SourTook"
     assert live.moves == [] and live.record()["moves"] == []
     live.undo()

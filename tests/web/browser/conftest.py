@@ -18,8 +18,13 @@ def browser():
 
 
 @pytest.fixture
-def server(tmp_path):
-    server = Served(tmp_path)
+def adviser():
+    return "greedy"
+
+
+@pytest.fixture
+def server(tmp_path, adviser):
+    server = Served(tmp_path, adviser)
     yield server
     server.stop()
 

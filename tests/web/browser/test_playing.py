@@ -71,7 +71,7 @@ def test_hint_undo_reload_a_second_tab_and_an_early_save(browser, url):
         opening = page.inner_html("#shared")
         press(page, "#hint")
         assert "greedy suggests" in page.inner_text("#detail") and "points" in page.inner_text("#meaning")
-        assert page.inner_text(".badge.best").endswith(" pts")
+        assert page.inner_text(".tab[aria-pressed=true] .figure").endswith(" pts")
         press(page, ".choice:has(.best)")
         assert page.input_value("#slider") == "1"
 

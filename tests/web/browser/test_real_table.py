@@ -5,7 +5,7 @@ import re
 import time
 
 import pytest
-from browser_support import LAPTOP, PHONE, saved, settle, start, visit
+from browser_support import LAPTOP, MIDDLE, PHONE, saved, settle, start, visit
 
 from meadowgym import envs
 from meadowgym.envs.dandelions.events import Gusted
@@ -16,18 +16,6 @@ from meadowgym.web.guides import GUIDE
 
 DOUBLE_TAP_SECONDS = 0.4
 on_both = pytest.mark.parametrize("device", [PHONE, LAPTOP], ids=["phone", "laptop"])
-
-# Waits until the page is at rest, then gives the middle of a control, which nothing may cover.
-MIDDLE = """async (selector) => {
-  while (document.body.ariaBusy === "true") await new Promise((resolve) => setTimeout(resolve, 2));
-  const control = document.querySelector(selector);
-  if (!control) return null;
-  control.scrollIntoView({ block: control.matches(".choice") ? "center" : "nearest", inline: "nearest" });
-  const { x, y, width, height } = control.getBoundingClientRect();
-  const middle = [x + width / 2, y + height / 2];
-  if (!control.contains(document.elementFromPoint(...middle))) throw new Error(`covered: ${selector}`);
-  return middle;
-}"""
 
 
 class Person:
@@ -77,17 +65,19 @@ class Person:
         label = self.enter(list(self.box.chance.outcomes)[-1])
         self.tap("#undo")
         settle(self.page)
-        assert self.page.inner_text("#note") == f"Taken back: {label}."
+        assert self.page.inner_text("#note").startswith(f"Taken back: {label}.")
 
     def move(self):
         """A player in a hurry, who ends each turn as soon as may be."""
         choices = self.guide.prompt(self.box.position).choices
+        if len(choices) == 1:  # the page has played it
+            return self.box.play(choices[0].move)
         quick = [choice for choice in choices if choice.group not in ("feed", "buy")]
         choice = self.hand.choice(quick if quick and len(self.box.moves) > 12 else choices)
         for spot in list(choice.spots)[:1]:
             assert self.tap(f".choice[data-spot='{spot}']")
         self.tap(f":is(#menu:not([hidden]), #buttons) [data-move='{choice.move}']")
-        self.box.play(choice.move)
+        return self.box.play(choice.move)
 
     def play(self, server, move):
         """The whole game, with a slip at the third and the 19th draw, and a restart in mid-question."""
@@ -140,8 +130,12 @@ def test_a_whole_game_of_dandelions_against_an_agent_whose_words_are_carried_out
     def move():
         if person.box.position.seats[0] == 0:
             return person.move()
+        if len(person.box.moves) == 21:  # the person's last die was forced, and is part of the last list
+            assert person.tap("#go-on")
         settle(page), page.wait_for_selector("#errands :text('For greedy')")
-        words = re.findall(r"(?:Plant its|from there to garden) (\d)", page.inner_text("#errands"))
+        words = re.findall(
+            r"(?:Plant a|\d to garden) (\d)", page.inner_text("#errands div:has(> :text('For greedy'))")
+        )
         (meant,) = (move for move in person.box.position.legal_moves() if said(move) == words)
         return person.box.play(meant)
 

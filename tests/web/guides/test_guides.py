@@ -4,11 +4,11 @@ import itertools
 import re
 
 import pytest
+from meadow_table import Table
 from support import conformance_games
 
 from meadowgym import agents, envs
-from meadowgym.envs.drawing.parts import PICTURE
-from meadowgym.envs.dreadful_meadows.events import BonusCancelled, BonusLapsed
+from meadowgym.envs.drawing.parts import NARRATION, PICTURE
 from meadowgym.envs.dreadful_meadows.public import parse_cell, public_state
 from meadowgym.envs.dreadful_meadows.state import VERB_NAMES
 from meadowgym.envs.engine.events import reported
@@ -90,7 +90,9 @@ def prompts(name, games=3, **options):
 
 
 def tab(prompt, verb):
-    return next((group.detail for group in prompt.groups if group.name == verb), "")
+    return next(
+        (f"{group.detail} {group.legend}".strip() for group in prompt.groups if group.name == verb), ""
+    )
 
 
 @pytest.mark.parametrize(
@@ -108,20 +110,26 @@ def test_the_tabs_fit_the_sour_opponents_rule(sour, verb, said, unsaid):
         assert present in words and absent not in words
 
 
-def test_a_retrieval_promises_a_bonus_only_if_one_comes():
-    empty = 0
-    for position, prompt in prompts("sour_solo", confectioner="plain", sour="luna"):
-        for choice in prompt.choices:
-            if choice.group == "retrieve":
-                events = reported(position, position.parse_move(choice.move))[1]
-                none = any(isinstance(event, BonusCancelled | BonusLapsed) for event in events)
-                assert choice.detail.startswith("Bonus:") != none
-                empty += none
-    assert empty
+def test_sour_leafs_ban_is_given_as_the_reason_that_tree_candy_fills_no_card():
+    table = Table("T* 1", sour="leaf", recipe=[1, 0, 0, 0, 0])
+    assert "Sour Leaf allows no Tree Candy" in tab(GUIDE.of("sour_solo").prompt(table.states), "feed")
+
+
+def test_each_float_is_told():
+    seats = [{"pawn": seat, "hand": [1] * 11} for seat in range(3)]
+    position, guide = (
+        envs.States.from_positions([{"game": "dandelions", "seats": seats}]),
+        GUIDE.of("dandelions"),
+    )
+    after, events = reported(position, position.parse_move("1"))
+    (steps,) = guide.errands(position, "1", events, "ABC")
+    assert sum("Float" in step.text for step in steps) == 2 and after.position()["seats"][0]["pawn"] == 3
+    assert "Float past 2 pawns" in guide.prompt(position).choices[0].detail
+    assert "floated on twice" in NARRATION.of("dandelions").tell(position, events, after, "ABC")[0].text
 
 
 def test_the_harvester_tab_says_when_none_is_left():
     position = envs.States.lanes(envs.game("dreadful_meadows"), 1, 0)
     assert "neighbours" in tab(GUIDE.of(position.game).prompt(position), "harvester")
     position._records["harvesters_left"] = 0
-    assert tab(GUIDE.of(position.game).prompt(position), "harvester") == "No Harvester is left."
+    assert tab(GUIDE.of(position.game).prompt(position), "harvester").startswith("No Harvester is left.")

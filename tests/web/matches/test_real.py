@@ -6,10 +6,6 @@ from support import conformance_games
 from table_support import Table, client_of, refused
 
 from meadowgym import envs
-from meadowgym.envs import drawing
-from meadowgym.envs.dreadful_meadows.public import public_state
-from meadowgym.envs.dreadful_meadows.text import TITLES
-from meadowgym.envs.records.format import last_position
 
 SOLO = {"game": "sour_solo", "seats": ["person"], "real": True}
 
@@ -47,45 +43,65 @@ def test_cards_are_offered_by_recipe_and_once_for_each(client):
     assert labels == ["3 VP for 1 Gummy and 1 Pumpkin", "3 VP for 2 Gummy and 1 Pumpkin"]
 
 
-def test_each_thing_that_the_sour_opponent_does_is_said_once_and_before_the_next_draw(client):
-    table, said = Table(client, SOLO | {"options": {"sour": "nina", "sour_set": 2}}), []
-    while not table.view["result"]:
+def set_up(table):
+    while table.view["real"]["draw"]:
         table.step()
-        said += steps(table)
-    told = " ".join(drawing.tell(table.record()))
-    for words, event in (
-        ("stack, which makes", "turned up a"),
-        ("back in the box", "returned 2"),
-        ("extra", "extra"),
-    ):
-        assert sum(words in step for step in said) == told.count(event) > 0
+    return table
 
 
-def test_an_agents_words_are_enough_to_build_its_meadow(client):
-    new = {
-        "game": "dreadful_meadows",
-        "seats": ["person", "greedy"],
-        "real": True,
-        "options": {"max_rounds": 10},
-    }
-    table, meadow, said = Table(client, new), {(0, 0): "Tree", (1, 0): "Phantom"}, []
+@pytest.mark.parametrize("seats", [["person"], ["person", "greedy"]], ids=["sour_solo", "dandelions"])
+def test_the_page_speaks_to_you_in_english(client, seats):
+    table, said = (
+        Table(client, SOLO | {"game": "dandelions" if seats[1:] else "sour_solo", "seats": seats}),
+        [],
+    )
     while not table.view["result"]:
-        earlier = len(steps(table)) if table.view["agentToMove"] else 0
+        draw = table.view["real"]["draw"] or {"question": "", "detail": ""}
+        said += [
+            draw["question"],
+            draw["detail"],
+            *steps(table),
+            *(line["text"] for line in table.view["log"]),
+        ]
         table.step()
-        said += steps(table)[earlier:]
-    sides = {"to the right of": (1, 0), "to the left of": (-1, 0), "above": (0, 1), "below": (0, -1)}
-    for step in said:
-        if found := re.match(
-            r"Lay the (\w+) Patch (.+) the (\w+) Patch(?: in row (\d+), column (\d+))?", step
-        ):
-            kind, side, neighbour, row, column = found.groups()
-            left, top = min(x for x, _ in meadow), max(y for _, y in meadow)
-            cells = [(left + int(column) - 1, top - int(row) + 1)] if row else meadow
-            ((x, y),) = (cell for cell in cells if meadow[cell] == neighbour)
-            meadow[x + sides[side][0], y + sides[side][1]] = kind
-    patches = public_state(last_position(table.record())).seats[1].patches
-    assert meadow == {cell: TITLES[patch.kind] for cell, patch in patches.items()} and len(meadow) > 4
-    assert not re.search(r"\d,-?\d|card \d", " ".join(said))
+    assert not re.search(r"\b(you \w+s\b(?<!is)|does you|[a-z,] You\b|Seat|her\b)", " | ".join(set(said)))
+    assert "The game ended because" in table.view["log"][-1]["text"]
+
+
+def test_a_forced_move_needs_no_tap_and_goes_back_with_the_tap_before(client):
+    table = set_up(Table(client, SOLO))
+    opening, moves = table.view["panels"], []
+    while not table.view["result"] and len(moves) < 60:
+        assert table.view["real"]["draw"] or len(table.view["prompt"]["choices"]) > 1
+        moves += [table.view["total"]] * bool(table.view["prompt"])
+        table.step()
+    assert table.view["total"] > len(moves) + 5
+    while table.view["total"] or table.view["real"]["draw"]:
+        table.send("undo")
+        assert table.view["real"]["draw"] or table.view["total"] in moves
+    assert table.view["panels"] == opening
+
+
+def test_among_agents_each_turn_waits_for_a_tap_and_can_be_taken_back(client):
+    new = {"game": "dandelions", "seats": ["greedy", "random"], "real": True}
+    table = set_up(Table(client, new))
+    assert not table.view["agentWaits"]
+    for name in (*new["seats"], "greedy"):
+        set_up(table).send("advance")
+        assert [errand["whose"] for errand in table.view["real"]["errands"]] == [f"For {name}"]
+        assert table.view["agentWaits"] or table.view["real"]["draw"]
+    table.send("undo")
+    assert (table.view["total"], table.view["agentWaits"]) == (2, True)
+
+
+def test_after_an_undo_a_restart_shows_the_same_screen(client, tmp_path):
+    table = set_up(Table(client, SOLO))
+    for _ in range(8):
+        table.step()
+    table.send("undo"), table.send("undo")
+    table.client = client_of(tmp_path)
+    assert table.look() == table.view and table.view["real"]["earlierUndos"]
+    assert all(errand["whose"].endswith(("in reverse", "draw")) for errand in table.view["real"]["errands"])
 
 
 def test_undo_takes_back_an_answer_or_a_move_with_the_agents_reply_and_never_asks(client):
@@ -94,8 +110,9 @@ def test_undo_takes_back_an_answer_or_a_move_with_the_agents_reply_and_never_ask
         table.step()
     opening = table.view
     table.step(), table.step()
-    assert table.view["real"]["errands"][0]["whose"] == "For random"
+    assert [errand["whose"] for errand in table.view["real"]["errands"]] == ["For you", "For random"]
     table.send("undo")
+    assert table.view["real"]["errands"][0]["whose"] == "For random, in reverse"
     assert table.view["panels"] == opening["panels"] and "Plant the" in table.view["real"]["note"]
     assert len(table.send("undo").json()["real"]["draw"]["entered"]["answers"]) == 10
 

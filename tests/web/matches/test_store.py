@@ -57,15 +57,23 @@ def test_a_move_that_cannot_be_kept_is_not_made(client, monkeypatch):
     assert table.look() == table.view and table.step().status_code == 200
 
 
+def with_stretch(**keys):
+    return {"stretches": [{"options": {}, "history": [], "carried": 0, "correction": ""} | keys]}
+
+
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
         ({"format": 3}, "upgrade MeadowGym"),
-        ({"history": ["7"]}, "7"),
-        ({"history": [None]}, "a die shows"),
+        (with_stretch(history=["7"]), "7"),
+        (with_stretch(history=[None]), "a die shows"),
+        (with_stretch(carried=5), "carried"),
+        (with_stretch(followed=[3]), "followed"),
+        ({"stretches": []}, "the number of stretches"),
+        ({"undone": [["a note"]]}, "Undone"),
         ({"revision": "x"}, "revision"),
-        ({"game": "sour_solo", "options": {"cards": "/some/file"}}, "cards must be one of"),
-        ({"agents": ["person"]}, "2 players"),
+        ({"game": "sour_solo"} | with_stretch(options={"cards": "/some/file"}), "cards must be one of"),
+        ({"agents": ["person"]}, "dandelions for 1"),
         (None, "line 1"),
     ],
 )

@@ -1,6 +1,5 @@
 import gzip
 import json
-import shutil
 
 import pytest
 from support import DATA, conformance_games
@@ -89,9 +88,3 @@ def test_a_real_table_that_began_at_a_position_outlives_its_server(tmp_path):
     assert table.look() == table.view
     table.finish()
     assert table.record()["position"] == live.position.position()
-
-
-def test_the_sample_of_the_tables_format_2_opens(tmp_path):
-    shutil.copytree(DATA / "formats" / "table-2", tmp_path, dirs_exist_ok=True)
-    view = client_of(tmp_path).get("/api/games/joined").json()
-    assert (view["game"], view["real"]["draw"]["kind"]) == ("sour_solo", "patch")

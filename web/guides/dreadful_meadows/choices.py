@@ -73,7 +73,7 @@ class Describer:
             case ev.Placed(x, y, _):
                 return self._place(target, (x, y), events)
             case ev.SpritePlaced():
-                return self._sprite(target, after, events)
+                return self._sprite(target, after, events, ahead)
             case ev.Withheld(_, kind):
                 return _Words(f"Give up this {TITLES[kind]} Candy", badge=f"-${kind}")
             case ev.Retrieved(_, kind):
@@ -126,7 +126,7 @@ class Describer:
         badge = f"+{points}VP" if points else "site" if sites else ""
         return _Words(f"Place it at {target}", [*notes, *self._ninas_bonus(events)], badge)
 
-    def _sprite(self, target: str, after: States, events: Sequence[Event]) -> _Words:
+    def _sprite(self, target: str, after: States, events: Sequence[Event], ahead: Outlook) -> _Words:
         patch, discarded, pieces, worth = events[0]
         kind = self._patch(patch).kind
         notes = [f"It grows {pieces} Candy worth ${worth}." if worth else "It grows nothing."]
@@ -139,7 +139,12 @@ class Describer:
         owed = [move.split()[1] for move in after.legal_moves() if move.startswith("withhold")]
         if taken := min((self.seat.patches[parse_cell(cell)].kind for cell in owed), default=0):
             notes.append(f"Sour Igor then takes 1 of your choice, worth at least ${taken}.")
-        if self.seat.confectioner != "luna":
+        is_last = (
+            ahead.ends_game
+            or self.table.trigger
+            or (not self.table.sour and _first(ahead.sure, ev.Triggered))
+        )
+        if self.seat.confectioner != "luna" and not is_last:
             unless = ", unless it is retrieved first" * (self.table.sour == "luna")
             notes.append(f"On a later turn, it may earn this Bonus{unless}: {self.bonuses[kind]}.")
         gain = worth - lost - taken

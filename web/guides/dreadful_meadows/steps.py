@@ -188,9 +188,9 @@ class _Teller:
         return []
 
     def _market(self, event: Event) -> list[Step]:
-        gaps = [space for space, kind in enumerate(self.market) if kind == EMPTY]
         match event:
             case ev.Slid():
+                gaps = [space for space, kind in enumerate(self.market) if kind == EMPTY]
                 self.market.sort(key=lambda kind: kind != EMPTY)
                 spaces = joined([SPACE_NAMES[space] for space in gaps]) + " space" + "s" * (len(gaps) > 1)
                 return [
@@ -199,8 +199,8 @@ class _Teller:
                         f"Slide the Market's Patches back to the left, to leave its {spaces} empty.",
                     )
                 ]
-            case ev.Refilled(kind):
-                self.market[gaps[-1]], space = kind, f"the Market's {SPACE_NAMES[gaps[-1]]} space"
+            case ev.Refilled(kind, gap):
+                self.market[gap], space = kind, f"the Market's {SPACE_NAMES[gap]} space"
                 return [(f"Put that {TITLES[kind]} Patch on {space}.", f"Pick up the Patch on {space}.")]
         return []
 

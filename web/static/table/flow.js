@@ -73,7 +73,7 @@ function answer(name) {
 
 /** Why the agent that is to move does not, and the words on the button that lets it. */
 function pause() {
-  if (view.agentWaits) return [`Move the pieces. Then it is the turn of ${view.mover}`, "Done, go on"];
+  if (view.agentWaits) return [`Move the pieces. Next: ${view.mover}`, "Done, go on"];
   if (reviewed === moment()) return [`${view.mover} waits while you read the review`, "Play on"];
   return $("pace").value === "paused" && [`${view.mover} is paused`, "Play one turn"];
 }

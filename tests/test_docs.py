@@ -149,6 +149,7 @@ LIMITS = {
     "Games that the table keeps": "web.matches.store:MAX_GAMES",
     "Decks that the table keeps": "web.decks:MAX_DECKS",
     "Moves in a game at the table": "web.matches.match:MAX_MOVES",
+    "Corrections in a game at the table": "web.matches.real:MAX_CORRECTIONS",
 }
 
 

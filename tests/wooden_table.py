@@ -129,12 +129,13 @@ class Wood:
     def fill_bag(self, patches):
         self.bag = list(_counts(patches).elements())
 
-    @reads(r"Shuffle the other cards into a face-down pile\.")
+    @reads(r"Shuffle the other cards into one face-down pile\.")
     def shuffle(self):
         self.rng.shuffle(self.pile)
 
     @reads(
         r"Set the Market where it reads from left to right for you, .+",
+        r"Sort the cards by their VP into three piles, and shuffle each face down\.",
         r"Nothing grows\.|Sour Luna cancels its Bonus\.|Sour Nina takes an extra turn\.",
         r"(?:Luna chooses|Nina's first Patch earns) the \w+ Bonus\.|\d last turns? to go\.",
         r"The \w+ Bonus (?:lapses, as .+|is declined)\.",
@@ -146,7 +147,7 @@ class Wood:
 
     @reads(
         r"If you have drawn the (Patch), put it back in the Bag\.",
-        r"If you have drawn the (card), put it back on top of the pile\.",
+        r"If you have drawn the (card), put it back on top of its pile\.",
     )
     def put_back(self, piece):
         if self.has_drawn and piece == "Patch":

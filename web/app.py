@@ -112,7 +112,7 @@ def _check_revision(match: Match, change: Change) -> None:
 
 def _real(match: Match) -> RealMatch:
     if not isinstance(match, RealMatch):
-        raise Refusal(409, "Only a game on a real table can be corrected.")
+        raise Refusal(409, "That is only for a game on a real table.")
     return match
 
 
@@ -158,6 +158,10 @@ def _playing(catalogue: Catalogue, store: GameStore) -> APIRouter:
     @routes.post("/undo")
     def undo(game_id: str, change: Change) -> Json:
         return changed(game_id, change, lambda match: match.undo(change.peek))
+
+    @routes.post("/done")
+    def done(game_id: str, change: Change) -> Json:
+        return changed(game_id, change, lambda match: _real(match).put_steps_away())
 
     @routes.post("/correct")
     def correct(game_id: str, change: Change) -> Json:

@@ -52,12 +52,12 @@ def _read_seat(state: State, seat: int, value: object, planted: Array) -> None:
     for garden, dice in known_keys("planted", keys.get("planted", {}), _GARDEN_NAMES).items():
         planted[_GARDEN_NAMES.index(garden)] = _faces(f"garden {garden}", dice)
     if (dice := state["hands"][seat].sum() + planted.sum()) != DICE:
-        raise ValueError(f"it must have {DICE} dice, in hand and planted, not {dice}")
+        raise ValueError(f"there must be {DICE} dice, in hand and planted, not {dice}")
     start = START_SPACE + seat
     given = needed(keys, "pawn") if planted.any() else keys.get("pawn", start)
     pawn = number("pawn", given, 0, int(state["ends"][-1]) - 1)
     if not planted.any() and pawn != start:
-        raise ValueError(f"it has planted no die, so its pawn is still on space {start}, not {pawn}")
+        raise ValueError(f"no die is planted, so the pawn is still on space {start}, not {pawn}")
     if pawn in state["pawns"]:
         raise ValueError(f"another pawn is on space {pawn} already")
     state["pawns"][seat], state["rolls"][seat] = pawn, 1

@@ -102,9 +102,9 @@ def _question(state: State, events: Sequence[Event], draw: Event) -> tuple[str, 
     kind, text = _QUESTIONS[type(draw)]
     if isinstance(draw, Refilled):
         slid = isinstance(events[-1], Slid)
-        text = "The Market has slid to the right. " * slid + text.format(SPACE_NAMES[draw.space])
+        text = "The Market slides to the right. " * slid + text.format(SPACE_NAMES[draw.space])
         if isinstance(took := events[-1 - slid], SourTook):
-            text = f"{{sour}} has taken the Market's {SPACE_NAMES[took.space]} Patch. {text}"
+            text = f"{{sour}} takes the Market's {SPACE_NAMES[took.space]} Patch. {text}"
     seat = int(state["seat"]) if isinstance(draw, BonusCard | BonusPatch) else None
     return kind, seat, text.format(seat=seat, sour=f"Sour {ROLE_NAMES[state['sour']].title()}")
 

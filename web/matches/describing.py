@@ -36,7 +36,8 @@ class Description:
             keys = self._keys | {"game": self._game.name, "options": options}
             return envs.States.from_positions([keys], seed=0).position()
         except ValueError as error:
-            raise ValueError(re.sub(r"seat (\d)(:?)", self._name, str(error))) from None
+            cause = re.sub(r'"(\w+)"', lambda key: key[0].replace("_", " "), str(error))
+            raise ValueError(re.sub(r"seat (\d)(:?)", self._name, cause)) from None
 
     def _name(self, seat: re.Match[str]) -> str:
         name = self._names[int(seat[1])]

@@ -16,6 +16,7 @@ from ...envs.util.checks import one_of, sequence, whole_number
 from ...envs.util.formats import compact_json, format_number, json_object, parse_json
 from ...games import TITLES
 from ..catalogue import Catalogue
+from ..guides import Errand
 from .dealt import DealtMatch
 from .match import MAX_MOVES, Assistance, Match
 from .real import MAX_CORRECTIONS, RealMatch, Undone
@@ -23,7 +24,7 @@ from .stretch import Stretch
 
 FORMAT = 1
 REAL_FORMAT = 2  # only for a real table. A dealt game's record has its own format
-_UNDONE = TypeAdapter(list[Undone])
+_UNDONE, _ERRANDS = TypeAdapter(list[Undone]), TypeAdapter(list[Errand])
 _MOST_REVISIONS = 2**53  # that a page can count
 
 
@@ -44,7 +45,7 @@ def _stretch_keys(stretch: Stretch) -> dict[str, Any]:
         "correction": stretch.correction,
         "carried": stretch.carried,
         "history": stretch.live.history,
-        "followed": [place for place, entry in enumerate(stretch.entries) if not entry.tapped],
+        "untapped": [place for place, entry in enumerate(stretch.entries) if not entry.tapped],
         "stood_in": sorted(stretch.stood_in),
     }
 
@@ -61,7 +62,8 @@ def encode_match(match: Match) -> bytes:
     }
     if isinstance(match, RealMatch):
         stretches = list(map(_stretch_keys, match.stretches))
-        lines = [head | {"agents": match.credits, "stretches": stretches, "undone": match.undone}]
+        shown = {"undone": match.undone, "leftover": match.leftover, "steps_done": match.steps_done}
+        lines = [head | {"agents": match.credits, "stretches": stretches} | shown]
     else:
         assert isinstance(match, DealtMatch)
         numbers = {"stood_in": sorted(match.stood_in), "followed": sorted(match.followed)}
@@ -130,9 +132,9 @@ def _stretch(name: str, value: object) -> Stretch:
     history = _history(keys)
     carried = whole_number("carried", keys.get("carried"), 0, len(history))
     stretch = Stretch(_start(name, keys), _text(keys.get("correction")), carried)
-    followed = _numbers(keys, "followed", len(history))
+    untapped = _numbers(keys, "untapped", len(history))
     for place, entry in enumerate(history):
-        stretch.enter(entry, tapped=place not in followed)
+        stretch.enter(entry, tapped=place not in untapped)
     stretch.stood_in |= _numbers(keys, "stood_in", len(stretch.positions))
     return stretch
 
@@ -151,6 +153,8 @@ def _real(head: dict[str, Any], catalogue: Catalogue) -> Match:
         raise ValueError(f"every stretch must be of {name} for {len(credits)}")
     match = RealMatch(stretches, credits, catalogue)
     match.undone = _UNDONE.validate_python(head.get("undone"))
+    match.leftover = _ERRANDS.validate_python(head.get("leftover"))
+    match.steps_done = bool(head.get("steps_done"))
     return match
 
 

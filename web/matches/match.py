@@ -101,6 +101,7 @@ class Match(ABC):
         self.assistance = Assistance()
         self.revision = 0  # counts changes, so that a stale page cannot make a move
         self.token = ""  # that the page gave the last change, so that one which it sends again counts once
+        self.steps_done = False  # a person has put a real table's list of steps away
         self.review: Review | None = None
         self.judgements: dict[int, Judgement] = {}
         self._steps: dict[int, Step] = {}

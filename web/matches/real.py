@@ -9,15 +9,16 @@ from dataclasses import asdict
 from typing import Any, NamedTuple, Self
 
 from ... import envs
-from ...envs.drawing.parts import Sentence, joined
+from ...envs.drawing.parts import Sentence, joined, turn_of
 from ...envs.live.dealer import Chance
 from ...envs.records.format import Record
+from ...envs.util.formats import at
 from ..catalogue import PERSON, Catalogue
 from ..guides import Errand
 from ..refusals import Refusal
 from .describing import Description
 from .match import LOGGED_MOVES, MAX_MOVES, Assistance, Match, check_length, names_of, step_of
-from .stretch import Entry, Stretch
+from .stretch import SET_UP, Entry, Stretch
 
 MAX_CORRECTIONS = 200  # in one game
 _UNDOS_SHOWN = 20
@@ -39,6 +40,7 @@ class RealMatch(Match):
         super().__init__(stretches[-1].live.game, credits, catalogue)
         self.stretches = stretches
         self.undone: list[Undone] = []  # by the Undos in a row that were the latest changes
+        self.leftover: list[Errand] = []  # the steps that were on show at a correction, until the next tap
         self._change_stretch()
 
     @classmethod
@@ -96,7 +98,9 @@ class RealMatch(Match):
 
     def enter(self, entry: str, tapped: bool) -> None:
         self.stretch.enter(entry, tapped)
-        self.undone = []
+        self.undone, self.steps_done = [], False
+        if tapped:
+            self.leftover = []
 
     def enter_all(self, history: Sequence[str]) -> None:
         """For a history that does not tell of taps: each draw and each move of a person counts as one."""
@@ -115,16 +119,30 @@ class RealMatch(Match):
 
     @property
     def agent_waits(self) -> bool:
-        """One agent's turn must be carried out before the next is told."""
-        latest = (self.stretch.entries[place] for place in self.stretch.latest)
-        movers = {self.players[self.seat_of(entry.number)] for entry in latest if not entry.chance}
-        return bool(self.undone or movers - {PERSON})
+        """One agent's turn must be carried out before the next is told. So must an Undo or a correction."""
+        numbers = {self.stretch.entries[place].number for place in self.stretch.latest} - {SET_UP}
+        turns = {turn_of(self.positions[n]) for n in numbers if self.players[self.seat_of(n)] != PERSON}
+        return bool(self.undone or self.is_just_corrected or turns - {turn_of(self.position)})
+
+    @property
+    def is_just_corrected(self) -> bool:
+        return len(self.stretches) > 1 and self.stretch.last_tap is None
 
     def errands(self) -> list[Errand]:
         """What there is to move on the table since the last tap."""
-        if not (self.stretch.entries or self.positions):
+        if self.steps_done:
+            return []
+        if self.undone:  # the steps that led here have been done
+            return [*self.leftover, *self.undone[-1].steps]
+        if not (self.stretch.entries or self.positions or self.is_just_corrected):
             return self.guide.setting_up(self.game, self.names, [])
-        return [errand for place in self.stretch.latest for errand in self.stretch.errands(place, self.names)]
+        latest = (
+            errand for place in self.stretch.latest for errand in self.stretch.errands(place, self.names)
+        )
+        return [*self.leftover, *latest]
+
+    def put_steps_away(self) -> None:
+        self.steps_done, self.leftover = True, []
 
     @property
     def can_undo(self) -> bool:
@@ -151,6 +169,8 @@ class RealMatch(Match):
             what += ", and what followed" * (len(self.stretch.latest) > 1)
             again = " Enter what really came, or Undo again." * bool(self.stretch.entries[tap].chance)
             self.stretch.cut(tap)
+            self.leftover = []
+        self.steps_done = False
         self.undone = [*self.undone, Undone(f"Taken back: {what}.{again}", steps)][-_UNDOS_SHOWN:]
 
     def described(self, values: Mapping[str, str]) -> Description:
@@ -164,8 +184,9 @@ class RealMatch(Match):
         start = described.position() if self.positions else described.game()
         unfinished = self.stretch.unfinished
         stretch = Stretch(start, joined(described.form.changed), len(unfinished))
-        for entry in unfinished:
-            stretch.enter(entry.text, tapped=False)
+        with at("what has been entered no longer fits"):
+            for entry in unfinished:
+                stretch.enter(entry.text, tapped=False)
         if len(self.moves) in self.stood_in:
             stretch.stood_in.add(0)
         if stretch.live.done:
@@ -180,9 +201,10 @@ class RealMatch(Match):
         described = self.described(values)
         if not described.form.changed:
             raise ValueError("nothing was changed")
-        self.stretches.append(self.corrected_stretch(described))
+        stretch, self.leftover = self.corrected_stretch(described), self.errands()
+        self.stretches.append(stretch)
         self._change_stretch()
-        self.undone = []
+        self.undone, self.steps_done = [], False
         self.revision += 1
         self._carry_on()
 

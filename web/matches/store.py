@@ -31,7 +31,7 @@ _UNREADABLE = "This game cannot be opened: its file is damaged, or is from a lat
 
 def _version(match: Match) -> tuple[object, ...]:
     """It differs after any change that must be written."""
-    return match.revision, astuple(match.assistance)
+    return match.revision, astuple(match.assistance), match.steps_done
 
 
 class GameStore:

@@ -51,10 +51,12 @@ export async function agrees(title, text, verb) {
 }
 
 /** Let a button and Escape close a dialog, with a question first if `isEdited` says that work would be lost. */
-export function guardClosing(dialog, button, isEdited) {
+export function guardClosing(dialog, button, isEdited, onDiscard) {
   const close = async (event) => {
     event.preventDefault();
-    if (!isEdited() || (await agrees("Discard your changes?", "What you entered here is not kept.", "Discard"))) dialog.close();
+    if (isEdited() && !(await agrees("Discard your changes?", "What you entered here is not kept.", "Discard"))) return;
+    onDiscard?.();
+    dialog.close();
   };
   button.onclick = close;
   dialog.onkeydown = (event) => event.key === "Escape" && close(event);

@@ -1,7 +1,10 @@
 // The dialog in which a person describes a real table. The server gives its tiles and fields, and checks them.
 
+import { STALE } from "./api.js";
 import { $, capital, guardClosing, icon, make } from "./dom.js";
 import { ask, dismiss } from "./tasks.js";
+
+const DRAFT = "meadowgym table"; // what has been entered of a game to join, which must outlast a reload
 
 let form; // as the server last sent it
 let chosen = null; // the name of the tile whose fields are shown
@@ -58,23 +61,32 @@ function draw() {
   controls.find((each) => each.dataset[key] === focused[key])?.focus({ preventScroll: true });
 }
 
-/** Call it in a task. `load` and `submit` take the values that were changed, by the names of their fields. */
-export async function openEditor({ title, verb, load, submit }) {
-  let values = {};
+/**
+ * Call it in a task. `load` and `submit` take the values that were changed, by the names of their fields.
+ * With a `draft`, those are kept under that name until they are submitted or discarded.
+ */
+export async function openEditor({ title, verb, load, submit, draft }) {
+  let values = (draft && JSON.parse(localStorage.getItem(DRAFT))?.[draft]) || {};
+  const forget = () => draft && localStorage.removeItem(DRAFT);
+  async function show(wanted) {
+    [form, values] = [await load(wanted), wanted];
+    if (draft) localStorage.setItem(DRAFT, JSON.stringify({ [draft]: values }));
+    draw();
+  }
+  /** If the game has moved on, the form is shown anew, with the same changes. */
+  const attempt = (task) =>
+    ask(async () => {
+      try {
+        if ($("editor").open) await task();
+      } catch (error) {
+        if (error.status === STALE) await show(values);
+        throw error;
+      }
+    });
   form = await load(values);
-  change = (name, value) =>
-    ask(async () => {
-      form = await load({ ...values, [name]: value });
-      values = { ...values, [name]: value };
-      draw();
-    });
-  $("editor-submit").onclick = () =>
-    ask(async () => {
-      if (!$("editor").open) return;
-      await submit(values);
-      $("editor").close();
-    });
-  guardClosing($("editor"), $("editor-close"), () => form.changed);
+  change = (name, value) => attempt(() => show({ ...values, [name]: value }));
+  $("editor-submit").onclick = () => attempt(() => submit(values).then(forget).then(() => $("editor").close()));
+  guardClosing($("editor"), $("editor-close"), () => form.changed, forget);
   [chosen, $("editor-title").textContent, $("editor-submit").textContent] = [null, title, verb];
   dismiss();
   $("editor").showModal();

@@ -62,20 +62,21 @@ def _lists(errands: Iterable[Errand]) -> list[dict[str, Any]]:
 def _note(match: RealMatch) -> str:
     if match.undone:
         return match.undone[-1].note
-    is_fresh = match.stretch.correction and match.stretch.last_tap is None
-    return f"Corrected: {match.stretch.correction}." if is_fresh else ""
+    return f"Corrected: {match.stretch.correction}." if match.is_just_corrected else ""
 
 
 def real_table(match: RealMatch) -> dict[str, Any]:
-    """After an Undo, the steps that led here have been done."""
-    errands = _lists(match.undone[-1].steps if match.undone else match.errands())
-    earlier = _lists(step for undone in match.undone[:-1] for step in undone.steps)
+    errands = _lists(match.errands())
+    earlier = _lists(step for undone in match.undone[:-1] for step in undone.steps if not match.steps_done)
     words = " ".join(step for errand in (*earlier, *errands) for step in errand["steps"])
+    legend = [sentence for used, sentence in match.guide.LEGEND.items() if used in words]
+    if match.undone and match.undone[-1].steps:
+        legend.insert(0, "Put back only what you had really moved.")
     return {
         "draw": match.chance and _draw(match, match.chance),
         "errands": errands,
         "earlierUndos": earlier,
-        "legend": " ".join(sentence for used, sentence in match.guide.LEGEND.items() if used in words),
+        "legend": " ".join(legend),
         "note": _note(match),
         "canCorrect": not match.over and (not match.chance or DECK_GUIDE.is_in(match.game.name)),
     }

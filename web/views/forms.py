@@ -12,19 +12,17 @@ from ..matches.match import names_of
 from ..matches.real import RealMatch
 
 
+def _figure(total: int | list[int] | dict[str, int]) -> str:
+    """Of a number, of one for each seat, or of one for each kind."""
+    if isinstance(total, list):
+        return joined(list(map(str, total)))
+    return str(sum(total.values()) if isinstance(total, dict) else total)
+
+
 def _totals(position: Position | None) -> str:
     """What the person can count on the table, as a check."""
-    if position is None:
-        return ""
-    figures = {
-        name: joined(list(map(str, value)))
-        if isinstance(value, list)
-        else sum(value.values())
-        if isinstance(value, dict)
-        else value
-        for name, value in position["totals"].items()
-    }
-    return " · ".join(f"{name.capitalize()}: {figure}" for name, figure in figures.items())
+    totals = position["totals"] if position else {}
+    return " · ".join(f"{name.capitalize()}: {_figure(total)}" for name, total in totals.items())
 
 
 def _shown(described: Description, check: Callable[[], Position | None]) -> dict[str, Any]:
@@ -57,6 +55,8 @@ def correcting(match: RealMatch, values: Mapping[str, str]) -> dict[str, Any]:
         return None if match.chance else start
 
     note = "Pick whatever differs from your table."
-    if match.chance:
+    if not match.positions:
+        note = "During the set-up, only the cards' recipes can be corrected here. Undo takes an entry back."
+    elif match.chance:
         note = "A move is half made, so no piece can be moved here. For that, enter the draw or press Undo."
     return _shown(described, check) | {"note": note}

@@ -102,7 +102,7 @@ def read(
     for seat in range(len(seats)):
         worths = {state["card_vp"][card] for card, entry in drawn.items() if entry.owner == seat}
         for worth in sorted(set(WORTHS) - worths):
-            raise ValueError(f"seat {seat} was dealt a card of {worth} VP, but has none in cards or finished")
+            raise ValueError(f"seat {seat} was dealt a card of {worth} VP, but has none, open or complete")
     held = np.zeros((len(drawn), KIND_SLOTS), np.int64)
     for place, (card, entry) in enumerate(drawn.items()):
         with at(f"seat {entry.owner}: card {card + 1}"):

@@ -89,7 +89,7 @@ def read(value: object, seat: int, confectioner: int, size: Size) -> Patches:
     if any(place not in patches or patches[place].kind != patch.kind for place, patch in opening.items()):
         kind = kind_name(GUMMY + seat).title()
         raise ValueError(
-            f"its Meadow must have the Patches that it began with: a Tree at 0,0 and a {kind} at 1,0"
+            f"the Meadow must have the Patches that it began with: a Tree at 0,0 and a {kind} at 1,0"
         )
     for place, patch in patches.items():
         if patch.harvester and (gaps := [side for side in neighbours(place) if side not in patches]):

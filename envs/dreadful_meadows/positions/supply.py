@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ...drawing.parts import counted
 from ...engine.core import Array, State
 from ...positions.values import Keys, items, known_keys, needed, plain_word
 from ...util.formats import at
@@ -72,12 +73,12 @@ def _read_sour(state: State, keys: Keys, cards: int) -> Array:
     a_set = int(state["sour_set"])
     stacks = state["sour_stacks"] = counts_by_kind("patches", keys.get("patches", {}), a_set)
     if (stacks == a_set).sum() > 1:
-        raise ValueError("she returns a set on her next turn, so she never holds two")
+        raise ValueError("a set is returned on the next Sour turn, so two are never held")
     sets = counts_by_kind("sets", keys.get("sets", {}), MAX_HARVESTERS)
     if (taken := stacks.sum() + a_set * sets.sum()) != cards:
         raise ValueError(
-            f"she has taken {taken} Patches, counting her returned sets, and turned up a card for each, "
-            f"but cards lists {cards}"
+            f"the stacks and the returned sets make {counted(taken, 'Patch', 'Patches')}, and a card was "
+            f"turned up for each, but the position has {counted(cards, 'such card')}"
         )
     return sets
 
@@ -98,7 +99,7 @@ def read(game: Meadows, state: State, keys: Keys, meadows: Sequence[Patches], so
     harvesters = sum(patch.harvester for patch in patches) + sets.sum()
     if harvesters > state["harvesters_left"]:
         raise ValueError(
-            f"the position has {harvesters} Harvesters{', counting her sets' * bool(sets.any())}, "
+            f"the position has {harvesters} Harvesters{', counting the returned sets' * bool(sets.any())}, "
             f"but the game has only {state['harvesters_left']}"
         )
     state["harvesters_left"] -= harvesters

@@ -102,7 +102,7 @@ def test_the_sour_opponents_card_decides_what_is_asked_next():
     live = solo(*SET_UP, "sprite 1,0")
     assert live.chance[:2] == ("card", None) and len(live.chance.outcomes) == 33
     live.reveal("14")
-    assert live.chance.text.startswith("Sour Leaf has taken the Market's leftmost Patch.")
+    assert live.chance.text.startswith("Sour Leaf takes the Market's leftmost Patch.")
     assert live.chance.outcomes["gummy"] == 9 / 34 and type(live.events[-1]).__name__ == "SourTook"
     assert live.moves == [] and live.record()["moves"] == []
     live.undo()

@@ -36,6 +36,7 @@ def test_a_game_is_joined_corrected_and_the_correction_undone(browser, url, devi
             ("rightmost", "Treacle"),
         ):
             enter(page, f"market {space}", Patch=kind)
+        page.reload(), fill_in(page, "sour_solo", ["person"], seed=None, sour="igor"), tap(page, "#join")
         enter(page, "patch 0 1,1", Patch="Pumpkin", Candy="1")
         enter(page, "patch 0 1,2", Patch="Phantom", Sprites="1")
         enter(page, "stack treacle", Patches="1")
@@ -69,3 +70,23 @@ def test_a_mistyped_card_is_corrected_during_the_deal(browser, url):
         enter(page, "card 1", Tree="2")
         tap(page, "#editor-submit")
         assert page.locator("#answers [aria-label$='2 Tree']").count() == 1
+
+
+def test_no_agent_moves_behind_the_dialog_and_a_move_in_another_tab_is_caught_up_with(browser, url):
+    with visit(browser, url, LAPTOP, refusals=True) as page:
+        page.clock.install()
+        start(page, "dandelions", ["person", "greedy"], seed=None)
+        for pips in ([3] * 10 + [5]) * 2:
+            tap(page, f"#answers [aria-label='a {pips}']")
+        page.select_option("#pace", "slow")
+        tap(page, "#correct"), enter(page, "hand 0", **{"3s": "9", "2s": "1"})
+        other = page.context.new_page()
+        other.goto(page.url), settle(other), other.select_option("#pace", "paused")
+        tap(other, ".choice[data-spot='die 0 3']"), other.close()
+
+        tap(page, "#editor-submit")
+        assert "moved on" in page.inner_text("#error") and "not 12" in page.inner_text("#editor-status")
+        page.clock.fast_forward(5000), settle(page)
+        assert page.input_value("#slider") == "1"
+        enter(page, "hand 0", **{"3s": "8"}), tap(page, "#editor-submit")
+        assert "Plant a 3" in page.inner_text("#errands") and page.is_visible("#go-on")

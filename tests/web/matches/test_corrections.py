@@ -46,7 +46,10 @@ def test_a_correction_begins_the_record_and_the_review_keeps_the_log_and_is_undo
     assert corrected["market"] == [kind, *before["market"][1:]]
     assert corrected["seats"][0]["meadow"]["1,0"] == {"kind": "gummy", "candy": 1}
     assert corrected["options"]["cards"][35][5] == 2 and corrected["sour"] == before["sour"]
-    assert table.view["real"]["errands"] == [] and "leftmost space" in table.view["real"]["note"]
+    assert (
+        table.view["real"]["errands"] == shown["real"]["errands"] != []
+        and "leftmost space" in table.view["real"]["note"]
+    )
     assert [line["text"] for line in table.view["log"][:-1]] == [line["text"] for line in shown["log"]]
 
     table.client = client_of(tmp_path)
@@ -84,7 +87,7 @@ def test_a_mistyped_card_is_put_right_while_it_is_asked_for(client, taps):
     [
         ({}, "nothing was changed"),
         ({"patch 0 0,0: Candy": "many"}, "Candy must be one of"),
-        ({"patch 0 0,0: Patch": "None"}, "for you: its Meadow must have the Patches that it began with"),
+        ({"patch 0 0,0: Patch": "None"}, "for you: the Meadow must have the Patches that it began with"),
         ({"patch 0 0,0: Candy": "3"}, "can hold at most"),
         ({"market second: Patch": "None"}, "the Market has an empty space"),
         (
@@ -108,6 +111,38 @@ def test_what_cannot_be_corrected_says_why(client, monkeypatch):
     refused(table.send("correct", values={"card 1: Tree": "2"}), 409, "up to 1 corrections")
     table.finish()
     refused(table.send("form"), 409, "The game is over")
+
+
+def test_steps_stay_through_a_correction_and_its_undo_until_they_are_put_away(client, tmp_path):
+    table = Table(client, SOLO)
+    for _ in range(2):  # the set-up's first list, then a later one
+        steps = table.view["real"]["errands"]
+        for verb in ("correct", "undo", "correct"):
+            assert (
+                table.send(verb, values={"card 36: Tree": str(1 + table.view["total"])}).json()["real"][
+                    "errands"
+                ]
+                == steps
+                != []
+            )
+        while table.view["total"] < 1 or table.view["real"]["draw"]:
+            table.step()
+    table.send("done"), table.send("correct", values={"card 35: Tree": "1"}), table.send("undo")
+    table.client = client_of(tmp_path)
+    assert table.look()["real"]["errands"] == []
+
+
+def test_an_agent_waits_after_a_correction_and_after_another_agents_last_draw(client):
+    table, waits = Table(client, {"game": "dreadful_meadows", "seats": ["greedy"] * 2, "real": True}), 0
+    while table.view["total"] < 60:
+        mover, was_draw = table.view["mover"], table.view["real"]["draw"]
+        table.step()
+        if table.view["agentToMove"] and table.view["total"]:
+            assert table.view["agentWaits"] == (table.view["mover"] != mover)
+            waits += bool(was_draw and table.view["agentWaits"])
+    while not table.view["agentToMove"]:
+        table.step()
+    assert waits and table.send("correct", values={"card 36: Tree": "1"}).json()["agentWaits"]
 
 
 def sampled(name, games=4):

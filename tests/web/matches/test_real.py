@@ -102,6 +102,9 @@ def test_after_an_undo_a_restart_shows_the_same_screen(client, tmp_path):
     table.client = client_of(tmp_path)
     assert table.look() == table.view and table.view["real"]["earlierUndos"]
     assert all(errand["whose"].endswith(("in reverse", "draw")) for errand in table.view["real"]["errands"])
+    table.send("done")
+    table.client = client_of(tmp_path)
+    assert table.look()["real"]["errands"] == table.look()["real"]["earlierUndos"] == []
 
 
 def test_undo_takes_back_an_answer_or_a_move_with_the_agents_reply_and_never_asks(client):

@@ -68,7 +68,7 @@ def with_stretch(**keys):
         (with_stretch(history=["7"]), "7"),
         (with_stretch(history=[None]), "a die shows"),
         (with_stretch(carried=5), "carried"),
-        (with_stretch(followed=[3]), "followed"),
+        (with_stretch(untapped=[3]), "untapped"),
         ({"stretches": []}, "the number of stretches"),
         ({"undone": [["a note"]]}, "Undone"),
         ({"revision": "x"}, "revision"),

@@ -46,7 +46,10 @@ def _steps(events: Sequence[Event], hand: str) -> Iterator[tuple[str, str]]:
                 yield f"Move the pawn {spaces}.", f"Move the pawn back {spaces}."
                 for _ in range(floats):
                     yield f"Float: it meets a pawn, so move it {pips} more.", f"Move the pawn back {spaces}."
-                yield f"Plant a {pips} in garden {planted}.", f"Take its {pips} back from garden {planted}."
+                yield (
+                    f"Plant a {pips} in garden {planted}.",
+                    f"Take the planted {pips} back from garden {planted}.",
+                )
             case Gusted(pips, dice, garden):
                 blown, target = counted(dice, f"rival {pips}"), GARDEN_POINTS[garden]
                 yield (

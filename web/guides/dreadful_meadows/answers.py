@@ -47,5 +47,5 @@ def answer(game: Game, chance: Chance, outcome: str) -> Answer:
 
 def put_back(chance: Chance) -> str:
     if chance.kind == "card":
-        return "If you have drawn the card, put it back on top of the pile."
+        return "If you have drawn the card, put it back on top of its pile."
     return "If you have drawn the Patch, put it back in the Bag." * (chance.kind == "patch")

@@ -65,7 +65,9 @@ def _turn(form: Form, game: Game, names: Names, was: Position, tile: Tile) -> Ke
     if turns_left := form.pick(tile, "Turns left", counts, was.get("turns_left")):
         keys["turns_left"] = turns_left
     tile.caption = (
-        f"{tile.caption}\nTurns left: {turns_left}".strip() if turns_left else tile.caption or "The end"
+        f"{tile.caption}\nTurns left: {turns_left}".strip()
+        if turns_left
+        else tile.caption or "The end is not triggered"
     )
     return keys
 

@@ -24,6 +24,7 @@ def _laying_out(game: Game, names: Names) -> Iterator[str]:
         )
     bag = dict(enumerate(template["bag_counts"][GUMMY:].tolist(), GUMMY))
     yield f"Put {pieces_text(bag)} Patches in the Bag. The others stay in the box."
+    yield "Sort the cards by their VP into three piles, and shuffle each face down."
 
 
 def setting_up(game: Game, names: Names, answered: Sequence[tuple[Chance, str]]) -> list[Errand]:
@@ -36,7 +37,7 @@ def setting_up(game: Game, names: Names, answered: Sequence[tuple[Chance, str]])
         back = f"Pick up the card that was last dealt to {called(name)}."
         steps = [Errand(_HEADING, f"Lay that card face up beside {owned(name)} Meadow.", back)]
         if count == len(WORTHS) * game.players:
-            steps.append(Errand(_HEADING, "Shuffle the other cards into a face-down pile."))
+            steps.append(Errand(_HEADING, "Shuffle the other cards into one face-down pile."))
         return steps
     if chance.kind == "patch":
         space = f"the Market's {SPACE_NAMES[MARKET_SPACES - count]} space"

@@ -30,6 +30,7 @@ function join(begin) {
   return openEditor({
     title: "Join a game under way",
     verb: "Join",
+    draft: JSON.stringify(game),
     load: (joined) => post("form", { ...game, joined }),
     submit: async (joined) => begin(await post("games", { ...game, joined })),
   });

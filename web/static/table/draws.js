@@ -2,8 +2,6 @@
 
 import { $, icon, make, showMore } from "../dom.js";
 
-const DONE = "meadowgym steps done"; // the game and revision whose steps were put away
-
 let drawn = ""; // the answers on show. Buttons that stay the same must stay put, or quick taps would miss
 let listed = []; // the steps on show
 
@@ -13,19 +11,15 @@ function list({ whose, steps }) {
 
 export function showErrands(view) {
   const { errands = [], earlierUndos = [], legend, note = "", draw } = view.real ?? {};
-  const [steps, moment] = [errands.flatMap((errand) => errand.steps), `${view.id} ${view.revision}`];
+  const steps = errands.flatMap((errand) => errand.steps);
   const earlier = earlierUndos.length && make("details", {}, make("summary", {}, "Steps of the Undos before this one"), ...earlierUndos.map(list));
   $("table").classList.toggle("real", Boolean(view.real));
-  $("errands").hidden = !(steps.length || earlier) || sessionStorage.getItem(DONE) === moment;
+  $("errands").hidden = !(steps.length || earlier);
   $("errand-list").replaceChildren(...[earlier, ...errands.map(list), legend && make("small", {}, legend)].filter(Boolean));
   // A list that has only grown by an agent's turn keeps its place.
   if (steps.length <= listed.length || listed.some((step, place) => step !== steps[place])) $("errand-list").scrollTop = 0;
   listed = steps;
   $("errands-done").hidden = Boolean(draw) || view.agentToMove;
-  $("errands-done").onclick = () => {
-    sessionStorage.setItem(DONE, moment);
-    $("errands").hidden = true;
-  };
   $("note").textContent = note;
 }
 

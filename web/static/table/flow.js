@@ -34,7 +34,7 @@ function inGame(task) {
   const id = addressed();
   return async () => {
     try {
-      if (view?.id === id) await task();
+      if (view?.id === id) return await task();
     } catch (error) {
       if (error.status === GONE && addressed() === id) leaveGame();
       if (error.status === STALE && view?.id === id) show(await fetchView());
@@ -73,6 +73,7 @@ function answer(name) {
 
 /** Why the agent that is to move does not, and the words on the button that lets it. */
 function pause() {
+  if ($("editor").open) return [`${view.mover} waits`];
   if (view.agentWaits) return [`Move the pieces. Next: ${view.mover}`, "Done, go on"];
   if (reviewed === moment()) return [`${view.mover} waits while you read the review`, "Play on"];
   return $("pace").value === "paused" && [`${view.mover} is paused`, "Play one turn"];
@@ -96,6 +97,12 @@ function scheduleAgent(wait) {
   const delay = wait ?? Number($("pace").value);
   if (delay) agentTimer = setTimeout(() => enqueue(inGame(advance)), delay);
   else enqueue(inGame(advance));
+}
+
+/** Call it when a reason to pause may have come or gone. */
+function resumeAgent() {
+  scheduleAgent();
+  if (view?.agentToMove) tell();
 }
 
 function letAgentMove() {
@@ -240,8 +247,8 @@ async function doAsAdvised() {
 }
 
 function correct() {
-  const load = (values) => change("form", { values });
-  const submit = async (values) => show(await change("correct", { values }));
+  const load = (values) => inGame(() => change("form", { values }))();
+  const submit = (values) => inGame(async () => show(await change("correct", { values })))();
   return openEditor({ title: "Correct the page", verb: "Correct", load, submit });
 }
 
@@ -252,6 +259,8 @@ $("hint").onclick = order(() => view.prompt && hint());
 $("advised").onclick = choice(doAsAdvised);
 $("keep-hints").onchange = () => sessionStorage.setItem(HINTS, $("keep-hints").checked ? view.id : "");
 $("correct").onclick = order(correct);
+$("editor").onclose = resumeAgent;
+$("errands-done").onclick = choice(async () => showErrands(await change("done")));
 $("start-review").onclick = review;
 $("back").onclick = () => step(-1);
 $("forward").onclick = () => step(1);
@@ -259,8 +268,7 @@ $("slider").onchange = () => goTo($("slider").value);
 $("pace").value = sessionStorage.getItem(PACE) ?? $("pace").value;
 $("pace").onchange = () => {
   sessionStorage.setItem(PACE, $("pace").value);
-  scheduleAgent();
-  if (view.agentToMove) tell();
+  resumeAgent();
 };
 addEventListener("keydown", (event) => {
   const by = { ArrowLeft: -1, ArrowRight: 1 }[event.key];

@@ -2,7 +2,7 @@
 
 import { $ } from "../dom.js";
 
-const NEXT = ["#answers button", "#answer-groups button", ".choice:has(.best)", ".choice.lit", "#buttons button:enabled", "#question"];
+const NEXT = ["#answers button", "#answer-groups button", "#advised", ".choice.lit", "#buttons button:enabled", "#question"];
 
 let byKeyboard = false;
 

@@ -15,7 +15,7 @@ from numba.core import cgutils, types
 from numba.core.imputils import RefType, iternext_impl
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from .pipeline import compiling
+from .pipeline import compiling, target
 
 Bits: TypeAlias = Any
 NARROW, WIDE = np.int64, np.complex128
@@ -26,7 +26,7 @@ _POISON_ON_ZERO = cgutils.false_bit
 
 def has_feature(context: Any, feature: str) -> bool:
     """Whether the processor has a set of instructions, by its name in LLVM."""
-    return f"+{feature}" in context.codegen().magic_tuple()[-1].split(",")
+    return f"+{feature}" in target(context.codegen())[-1].split(",")
 
 
 def to_integer(builder: Any, value: Any) -> Any:

@@ -24,7 +24,7 @@ from numba.core.compiler import CompileResult, compile_result
 
 from ..util.files import replacing
 from .fingerprints import digest
-from .pipeline import RuleLibrary
+from .pipeline import RuleLibrary, target
 
 KEPT_VERSIONS = 3  # of each function, so that switching between installs does not recompile
 _GRACE_SECONDS = 24 * 3600  # newer ones stay too, as several branches may be in use
@@ -52,7 +52,7 @@ class KernelCache:
     def _path(self, signature: Any, codegen: Any) -> Path:
         libraries = numba.__version__, llvmlite.__version__, np.__version__
         settings = numba.config.BOUNDSCHECK, numba.config.OPT, numba.config.DEBUGINFO_DEFAULT
-        variant = digest(str(signature), sys.version, libraries, codegen.magic_tuple(), settings)
+        variant = digest(str(signature), sys.version, libraries, target(codegen), settings)
         name = f"{self._function.__module__}.{self._function.__name__}"
         return cache_folder() / f"{name}-{variant}-{self._fingerprint(self._function, signature)}.nbc"
 
@@ -74,8 +74,10 @@ class KernelCache:
     def save_overload(self, signature: Any, compiled: Any) -> None:
         if compiled.library.has_dynamic_globals:  # its addresses hold in this process only
             return
-        path = self._path(signature, compiled.codegen)
-        payload = serialize.dumps(self._pack(compiled))
+        self._save(self._path(signature, compiled.codegen), self._pack(compiled))
+
+    def _save(self, path: Path, packed: Any) -> None:
+        payload = serialize.dumps(packed)
         with contextlib.suppress(OSError):
             path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
             with replacing(path, rescue=False) as draft:
@@ -99,6 +101,20 @@ class RuleCache(KernelCache):
         return compile_result(
             target_context=context, library=library, fndesc=description, signature=signature
         )
+
+
+class PtxCache(KernelCache):
+    """Keeps a GPU kernel's PTX."""
+
+    def _path(self, signature: Any, codegen: Any) -> Path:
+        path = super()._path(signature, codegen)
+        return path.with_name(f"ptx-{path.name}")  # its rule's entry has the plain name
+
+    def _unpack(self, context: Any, payload: Any) -> Any:
+        return payload
+
+    def save_ptx(self, signature: Any, codegen: Any, ptx: str) -> None:
+        self._save(self._path(signature, codegen), ptx)
 
 
 def _prune(newest: Path) -> None:

@@ -21,7 +21,7 @@ from numba.extending import lower_builtin
 from .cache import KernelCache, RuleCache
 from .fingerprints import digest, fingerprint
 from .memory import lineage
-from .pipeline import KernelCompiler, RuleCompiler
+from .pipeline import KernelCompiler, RuleCompiler, for_gpu
 
 F = TypeVar("F", bound=Callable[..., Any])
 P = ParamSpec("P")
@@ -31,7 +31,7 @@ _OPTIONS = {"nopython": True, "error_model": "numpy", "_nrt": False, "no_cfunc_w
 
 
 @functools.cache
-def _announce_compile() -> None:
+def announce_compile() -> None:
     print("meadowgym: compiling for this machine (once; up to a minute)...", file=sys.stderr, flush=True)
 
 
@@ -39,18 +39,29 @@ class _AnnouncingCache(KernelCache):
     def load_overload(self, signature: Any, context: Any) -> Any:
         compiled = super().load_overload(signature, context)
         if compiled is None:
-            _announce_compile()
+            announce_compile()
         return compiled
 
 
 class _Rule(CPUDispatcher):  # type: ignore[misc]
+    @functools.cached_property
+    def _gpu_twin(self) -> Any:
+        """The same function, with overloads of its own, which hold no instruction of the CPU."""
+        return _rule(self.py_func, forceinline=self.targetoptions["forceinline"])
+
+    def for_target(self) -> Any:
+        return self._gpu_twin if for_gpu.get() else self
+
     def __call__(self, *args: object) -> NoReturn:
         raise TypeError(f"{self.py_func.__name__} can be called from compiled code only")
 
     def get_call_template(self, args: Any, kws: Any) -> Any:
         # One compile serves every integer width and literal, which halves the time to compile.
         widened = [types.int64 if isinstance(arg, types.Integer) else types.unliteral(arg) for arg in args]
-        return super().get_call_template(widened, kws)
+        return CPUDispatcher.get_call_template(self.for_target(), widened, kws)
+
+    def get_overload(self, signature: Any) -> Any:
+        return CPUDispatcher.get_overload(self.for_target(), signature)
 
     def add_overload(self, compiled: Any) -> None:
         # numba finds a callee's code by its entry point. A rule has none, so any new object will do.
@@ -71,7 +82,7 @@ def _types_in(kinds: Any) -> Iterator[Any]:
             yield from _types_in(field.type for field in kind.fields.values())
 
 
-def _fingerprint(function: Any, signature: Any) -> str:
+def signed_fingerprint(function: Any, signature: Any) -> str:
     """Of a function, with the bodies that its hooks have for the records among these arguments."""
     kinds = list(_types_in(signature))
     records = dict.fromkeys(kind for kind in kinds if isinstance(kind, types.Record))
@@ -88,7 +99,7 @@ def kernel(function: F) -> F:
     compiled = CPUDispatcher(
         function, targetoptions=_OPTIONS | {"nogil": True}, pipeline_class=KernelCompiler
     )
-    compiled._cache = _AnnouncingCache(function, _fingerprint)
+    compiled._cache = _AnnouncingCache(function, signed_fingerprint)
     return cast(F, compiled)
 
 
@@ -96,7 +107,7 @@ def _rule(function: F, *, forceinline: bool) -> F:
     vars(function)["forceinline"] = forceinline  # for its fingerprint
     options = _OPTIONS | {"no_cpython_wrapper": True, "forceinline": forceinline}
     compiled = _Rule(function, targetoptions=options, pipeline_class=RuleCompiler)
-    compiled._cache = RuleCache(function, _fingerprint)
+    compiled._cache = RuleCache(function, signed_fingerprint)
     return cast(F, compiled)
 
 

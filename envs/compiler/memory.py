@@ -13,9 +13,10 @@ from numba.core import cgutils, types
 from numba.extending import intrinsic
 
 from .bits import Bits, has_feature, set_type, to_integer
+from .pipeline import for_gpu
 
 CACHE_LINE = 64  # bytes
-_BYTE = ir.IntType(8)
+_BYTE, _WORD = ir.IntType(8), ir.IntType(64)
 _UNALIGNED = cgutils.int32_t(1)
 _READ_AND_KEEP_DATA = 0, 3, 1  # the arguments of llvm.prefetch
 
@@ -72,10 +73,21 @@ def _copy(_: Any, target: Any, source: Any) -> Any:
     return (types.none(target, source), generate) if fits else None
 
 
+def _copy_words(builder: Any, to: Any, origin: Any, count: int) -> None:
+    to, origin = (builder.bitcast(address, _WORD.as_pointer()) for address in (to, origin))
+    with cgutils.for_range(builder, cgutils.intp_t(count)) as loop:
+        builder.store(builder.load(builder.gep(origin, [loop.index])), builder.gep(to, [loop.index]))
+
+
 def _assigner(size_of: Callable[[Any], int]) -> Any:
     def typer(_: Any, target: Any, source: Any) -> Any:
         def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
-            cgutils.raw_memcpy(builder, *args, cgutils.intp_t(size_of(target)), 1)
+            words, rest = divmod(size_of(target), _WORD.width // 8)
+            # For a GPU, LLVM makes a long memcpy into a loop over single bytes.
+            if for_gpu.get() and not rest and target.dtype.alignment >= _WORD.width // 8:
+                _copy_words(builder, args[0], args[1], words)
+            else:
+                cgutils.raw_memcpy(builder, *args, cgutils.intp_t(size_of(target)), 1)
 
         return (types.none(target, source), generate) if target == source else None
 
@@ -165,6 +177,8 @@ def _spread(_: Any, target: Any, bits: Any) -> Any:
 
 def _prefetch(_: Any, first: Any, last: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        if for_gpu.get():  # it hides the wait for memory by running other threads
+            return
         start = builder.ptrtoint(span(context, builder, first, args[0])[0], cgutils.intp_t)
         tail, size = span(context, builder, last, args[1])
         length = builder.add(builder.sub(builder.ptrtoint(tail, size.type), start), size)

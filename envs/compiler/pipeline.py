@@ -14,6 +14,15 @@ from numba.core.compiler_machinery import LoweringPass, register_pass
 from numba.core.typed_passes import IRLegalization
 
 compiling = ContextVar("compiling", default=False)  # whether numba is at work on one of our functions
+for_gpu = ContextVar("for_gpu", default=False)  # whether that work is for a GPU, which `ptx.py` asks for
+
+GPU_TRIPLE = "nvptx64-nvidia-cuda"
+GPU_ARCHITECTURE = "sm_50"  # the oldest that torch supports; a driver compiles its PTX for any later card
+
+
+def target(codegen: Any) -> tuple[str, str, str]:
+    """LLVM's triple, processor and features for the code that is being compiled."""
+    return (GPU_TRIPLE, GPU_ARCHITECTURE, "") if for_gpu.get() else codegen.magic_tuple()
 
 
 def _unsigned(index: Any) -> Any:
@@ -75,6 +84,11 @@ class RuleLibrary(JITCodeLibrary):  # type: ignore[misc]
 
     def bitcode(self) -> bytes:
         return bytes(self._get_module_for_linking().as_bitcode())
+
+    def _optimize_functions(self, module: Any) -> None:
+        # These passes are the CPU's. They turn some loops into calls of the C library, which a GPU lacks.
+        if not for_gpu.get():
+            super()._optimize_functions(module)
 
     def _optimize_final_module(self) -> None:
         pass

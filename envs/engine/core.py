@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ..compiler.bits import count, has, members, nth, shift_down
 from ..compiler.jit import Hook, inline, optional_hook, rule
-from ..compiler.memory import clear, prefetch, spread, window
+from ..compiler.memory import assign, clear, prefetch, spread, window
 from .chance import below, derive
 
 State: TypeAlias = Any  # one record of a game's state dtype
@@ -140,7 +140,7 @@ def restart(states: Array, row: int, template: Array) -> None:
     """Start the next episode of a row's lane."""
     s = states[row]
     split, seed, lane, episode = s.split, s.seed, s.lane, s.episode + 1
-    states[row] = template[0]
+    assign(s, template[0])
     start(s, split, seed, lane, episode)
 
 

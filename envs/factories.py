@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias, overload
 
 import numpy as np
 
@@ -14,11 +14,31 @@ from .engine.game import Game
 from .engine.states import States, check_room_to_step
 from .positions.format import starts_from
 from .records.recorder import Recorder
+from .util.checks import games_on_gpu
+from .util.extras import require
+
+if TYPE_CHECKING:
+    from .gpu.batch import GpuBatch
+    from .gpu.device import Gpu
+
+_Games: TypeAlias = int | Iterable[Deal] | Iterable[Mapping[str, Any]]
 
 
+def gpu_named(device: object) -> "Gpu":
+    """This imports torch, which nothing else in `envs` needs."""
+    require("train", "torch")
+    from .gpu.device import open_gpu
+
+    return open_gpu(str(device))
+
+
+@overload
+def batch(game: str | Game, games: _Games, /, *, device: Literal["cpu"] = ..., **options: Any) -> Batch: ...
+@overload
+def batch(game: str | Game, games: _Games, /, *, device: object, **options: Any) -> Any: ...
 def batch(
     game: str | Game,
-    games: int | Iterable[Deal] | Iterable[Mapping[str, Any]],
+    games: _Games,
     /,
     *,
     seed: int = 0,
@@ -28,16 +48,19 @@ def batch(
     in_place: bool = False,
     threads: int | None = None,
     record: str | os.PathLike[str] | None = None,
+    device: object = "cpu",
     **options: Any,
-) -> Batch:
+) -> "Batch | GpuBatch":
     """Start a number of games, or one for each of a list of deals or of positions.
 
     A row that begins at a position returns to it for each later game, with new draws.
     Without `autoreset`, a finished game stays as it is and ignores its actions. With `copy=False`,
     each step overwrites the arrays of the last; `in_place` then writes only what has changed in each
     observation, and makes them read-only. `record` names a file to which each finished game is added.
+    With `device="cuda"`, the games stay on that GPU, and torch tensors there take the place of arrays.
     Other keywords are the game's options.
     """
+    gpu = gpu_named(device) if games_on_gpu(device) else None
     if isinstance(games, Mapping):
         raise ValueError("games must be a number or a list: for one position, give [position]")
     starts = None
@@ -58,4 +81,9 @@ def batch(
     recorder = None if record is None else Recorder(record, len(states))
     if recorder and starts is not None:
         recorder.begin_at(np.arange(len(starts)), starts)
-    return Batch(states, bool(autoreset), bool(copy), recorder, bool(in_place), starts)
+    arguments = states, bool(autoreset), bool(copy), recorder, bool(in_place), starts
+    if gpu is None:
+        return Batch(*arguments)
+    from .gpu.batch import GpuBatch
+
+    return GpuBatch(gpu, *arguments)

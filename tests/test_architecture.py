@@ -16,7 +16,7 @@ ENVS_LAYERS = [
     ["util"],
     ["compiler"],
     ["engine"],
-    ["registry", "layout"],
+    ["registry", "layout", "gpu"],
     ["positions"],
     ["records"],
     ["factories", "drawing", "live"],

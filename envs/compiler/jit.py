@@ -82,7 +82,7 @@ def _types_in(kinds: Any) -> Iterator[Any]:
             yield from _types_in(field.type for field in kind.fields.values())
 
 
-def signed_fingerprint(function: Any, signature: Any) -> str:
+def overload_fingerprint(function: Any, signature: Any) -> str:
     """Of a function, with the bodies that its hooks have for the records among these arguments."""
     kinds = list(_types_in(signature))
     records = dict.fromkeys(kind for kind in kinds if isinstance(kind, types.Record))
@@ -99,7 +99,7 @@ def kernel(function: F) -> F:
     compiled = CPUDispatcher(
         function, targetoptions=_OPTIONS | {"nogil": True}, pipeline_class=KernelCompiler
     )
-    compiled._cache = _AnnouncingCache(function, signed_fingerprint)
+    compiled._cache = _AnnouncingCache(function, overload_fingerprint)
     return cast(F, compiled)
 
 
@@ -107,7 +107,7 @@ def _rule(function: F, *, forceinline: bool) -> F:
     vars(function)["forceinline"] = forceinline  # for its fingerprint
     options = _OPTIONS | {"no_cpython_wrapper": True, "forceinline": forceinline}
     compiled = _Rule(function, targetoptions=options, pipeline_class=RuleCompiler)
-    compiled._cache = RuleCache(function, signed_fingerprint)
+    compiled._cache = RuleCache(function, overload_fingerprint)
     return cast(F, compiled)
 
 

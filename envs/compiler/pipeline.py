@@ -16,13 +16,14 @@ from numba.core.typed_passes import IRLegalization
 compiling = ContextVar("compiling", default=False)  # whether numba is at work on one of our functions
 for_gpu = ContextVar("for_gpu", default=False)  # whether that work is for a GPU, which `ptx.py` asks for
 
-GPU_TRIPLE = "nvptx64-nvidia-cuda"
-GPU_ARCHITECTURE = "sm_50"  # the oldest that torch supports; a driver compiles its PTX for any later card
+# A driver compiles PTX for any later card, so this is the oldest that torch supports. Left to itself, LLVM 20
+# would declare a version of PTX that lacks the jump tables which it writes.
+GPU_TARGET = "nvptx64-nvidia-cuda", "sm_50", "+ptx60"
 
 
 def target(codegen: Any) -> tuple[str, str, str]:
     """LLVM's triple, processor and features for the code that is being compiled."""
-    return (GPU_TRIPLE, GPU_ARCHITECTURE, "") if for_gpu.get() else codegen.magic_tuple()
+    return GPU_TARGET if for_gpu.get() else codegen.magic_tuple()
 
 
 def _unsigned(index: Any) -> Any:

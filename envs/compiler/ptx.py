@@ -20,8 +20,8 @@ from numba.core import cgutils, types
 from numba.core.compiler_lock import global_compiler_lock
 
 from .cache import PtxCache
-from .jit import announce_compile, signed_fingerprint
-from .pipeline import GPU_ARCHITECTURE, GPU_TRIPLE, for_gpu
+from .jit import announce_compile, overload_fingerprint
+from .pipeline import GPU_TARGET, for_gpu
 
 ENTRY = "entry"
 _WORD = ir.IntType(64)
@@ -41,7 +41,8 @@ def _targeting_gpu() -> Iterator[None]:
 def _machine() -> Any:
     llvm.initialize_all_targets()
     llvm.initialize_all_asmprinters()
-    return llvm.Target.from_triple(GPU_TRIPLE).create_target_machine(cpu=GPU_ARCHITECTURE, opt=3)
+    triple, architecture, features = GPU_TARGET
+    return llvm.Target.from_triple(triple).create_target_machine(architecture, features, opt=3)
 
 
 def _thread_number(builder: Any) -> Any:
@@ -103,7 +104,7 @@ def optimised_module(rule: Any, kinds: tuple[Any, ...]) -> Any:
         compiled, machine = twin.overloads[signature], _machine()
         module = llvm.parse_assembly(str(_entry_point(compiled)))
         module.link_in(llvm.parse_bitcode(compiled.library.bitcode()))
-        module.triple, module.data_layout = GPU_TRIPLE, str(machine.target_data)
+        module.triple, module.data_layout = machine.triple, str(machine.target_data)
         for value in (*module.functions, *module.global_variables):
             if not value.is_declaration and value.name != ENTRY:
                 value.linkage = "internal"
@@ -115,7 +116,7 @@ def optimised_module(rule: Any, kinds: tuple[Any, ...]) -> Any:
 def compile_ptx(rule: Any, kinds: tuple[Any, ...]) -> str:
     """The PTX of a kernel, from the disk cache if it is there."""
     with _targeting_gpu():
-        cache, context = PtxCache(rule.py_func, signed_fingerprint), rule.targetctx
+        cache, context = PtxCache(rule.py_func, overload_fingerprint), rule.targetctx
         ptx: str | None = cache.load_overload(kinds, context)
         if ptx is None:
             announce_compile()

@@ -37,6 +37,11 @@ def _check_reusable(arrays: Iterable[Any], forms: Iterable[_Form]) -> None:
             raise ValueError(f"with copy=False, {name} must stay a writable {dtype} array of shape {shape}")
 
 
+def check_in_place(in_place: bool, copy: bool) -> None:
+    if in_place and copy:
+        raise ValueError("in_place updates the last step's observations, so it needs copy=False")
+
+
 def _read_only(array: Array) -> Array:
     view: Array = np.asarray(array.data.toreadonly())  # unlike a flag, this cannot be undone
     return view
@@ -113,8 +118,7 @@ class Batch:
         starts: States | None = None,
     ) -> None:
         """`starts` has the parsed position at which each row's games begin, if not at their openings."""
-        if in_place and copy:
-            raise ValueError("in_place updates the last step's observations, so it needs copy=False")
+        check_in_place(in_place, copy)
         self.game, self._in_place, self._starts = states.game, in_place, starts
         self._states, self._autoreset, self._copy, self._recorder = states, autoreset, copy, recorder
         self._all_rows, self._balancer = np.arange(len(states)), Balancer()

@@ -16,7 +16,7 @@ _PLAYOUTS_A_LOOK = 2048  # between two looks for Ctrl-C
 
 
 @inline
-def _play_for_rewards(s: State, action: int, rewards: Array) -> None:
+def play_for_rewards(s: State, action: int, rewards: Array) -> None:
     paid = core.total_rewards(s)
     core.play(s, action)
     totals = core.total_rewards(s)
@@ -119,7 +119,7 @@ def step_rows(
             s = states[i]
             running = s.status == RUNNING
             if running:
-                _play_for_rewards(s, actions[i], rewards[i])
+                play_for_rewards(s, actions[i], rewards[i])
             else:
                 clear(rewards[i])
             for seat in range(MAX_SEATS):  # a constant count makes straight code

@@ -14,6 +14,7 @@ from .game import Game
 from .threads import LIGHT_GRAIN, run_rows, thread_count
 
 _PLAYOUT_GRAIN = 64  # a playout takes many steps, so few of them repay a thread
+_SAMPLE = 64  # games that tell how long one is
 
 
 def check_room_to_step(game: Game, games: int) -> None:
@@ -21,6 +22,20 @@ def check_room_to_step(game: Game, games: int) -> None:
     # The live states, the last positions with their copy, and a view; what a caller holds and its successor.
     states, sights, results = 4 * game.template.itemsize, 2 * (game.layout.size + game.num_actions), 160
     games_that_fit(games, states + sights + results)
+
+
+def row_numbers(rows: Any, count: int) -> Array:
+    """Row numbers from a number, a slice, a boolean mask or a list; None means all."""
+    everything = np.arange(count)
+    try:
+        chosen: Array = everything if rows is None else everything[rows]
+    except IndexError:
+        raise IndexError(
+            f"rows must be numbers below {count}, a slice or {count} booleans, not {rows!r:.60}"
+        ) from None
+    if chosen.ndim > 1:
+        raise ValueError(f"rows must have one dimension, not shape {chosen.shape}")
+    return np.ascontiguousarray(chosen)
 
 
 class States:
@@ -102,17 +117,7 @@ class States:
         return states
 
     def _rows(self, rows: Any) -> Array:
-        """Row numbers from a number, a slice, a boolean mask or a list; None means all."""
-        everything = np.arange(len(self))
-        try:
-            chosen: Array = everything if rows is None else everything[rows]
-        except IndexError:
-            raise IndexError(
-                f"rows must be numbers below {len(self)}, a slice or {len(self)} booleans, not {rows!r:.60}"
-            ) from None
-        if chosen.ndim > 1:
-            raise ValueError(f"rows must have one dimension, not shape {chosen.shape}")
-        return np.ascontiguousarray(chosen)
+        return row_numbers(rows, len(self))
 
     def _state(self, row: int) -> State:
         return self._records[whole_number("row", row, -len(self), len(self) - 1)]
@@ -286,3 +291,16 @@ class States:
         run_rows(
             kernels.playout_rows, len(self), self.threads, _PLAYOUT_GRAIN, self._records, seed_number(seed)
         )
+
+
+def staggered(states: States) -> States:
+    """Move each game on to its own stage. Games in step would show a learner one stage at a time."""
+    sample = states[:_SAMPLE]
+    sample.playout()
+    length = int(np.median(sample.moves))
+    stages = np.random.default_rng(0).permutation(len(states)) * length // len(states)
+    for move in range(length):
+        rows = np.flatnonzero(stages > move)
+        states.step(states.random_actions()[rows], rows)
+    states.restart(states.done)
+    return states

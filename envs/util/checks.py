@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import os
+import re
 from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any
@@ -62,6 +63,18 @@ def one_of(name: str, value: object, valid: Collection[str]) -> str:
     if not isinstance(value, str) or value not in valid:
         raise ValueError(f"{name} must be one of {listing(valid)}, not {value!r:.60}")
     return value
+
+
+def is_cuda(device: object) -> bool:
+    """Whether this is torch's name for an NVIDIA GPU, or that `torch.device`."""
+    return re.fullmatch(r"cuda(:[0-9]+)?", str(device)) is not None
+
+
+def games_on_gpu(device: object) -> bool:
+    """Refuse a device on which the games cannot run."""
+    if not is_cuda(device) and str(device) != "cpu":
+        raise ValueError(f"device must be cpu, cuda or cuda:N, not {device!r:.60}")
+    return is_cuda(device)
 
 
 def sequence(name: str, value: object, what: str) -> list[Any]:

@@ -16,8 +16,9 @@ class MissingExtraError(ImportError):
     pass
 
 
-def require(extra: str) -> None:
-    for module in _MODULES[extra]:
+def require(extra: str, *only: str) -> None:
+    """Demand all the modules of an extra, or `only` some of them."""
+    for module in only or _MODULES[extra]:
         if find_spec(module) is None:
             raise MissingExtraError(
                 f"this needs the {extra} extra ({module} is missing): "

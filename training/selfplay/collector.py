@@ -11,12 +11,12 @@ from ... import envs
 from ...agents.loading import AgentSpec, load
 from ...agents.policy.inputs import Legal, legal_list
 from ...envs.adapters.common import fresh_seed
-from ...envs.compiler.jit import kernel
+from ...envs.compiler.jit import inline, kernel
 from ...envs.engine.batch import Batch
 from ...envs.engine.chance import derive, uniform
 from ...envs.engine.core import Array
 from ...envs.engine.game import Game
-from ...envs.engine.states import States
+from ...envs.engine.states import States, staggered
 from ...envs.engine.view import View
 from ...envs.util.checks import (
     MAX_GAMES,
@@ -27,7 +27,7 @@ from ...envs.util.checks import (
     whole_number,
 )
 
-_SAMPLE = 64  # games that tell how long one is
+NOT_FINITE = "the policy gave a value, or a legal action's logit, that is not finite"
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,17 @@ class Rollout(Moves):
     masks: Array  # (steps, games, actions), bool
 
 
+@inline
+def draw(game: int, starts: Array, weights: Array, total: Any, key: int) -> Any:
+    """The place of one of a game's legal actions, drawn in proportion to weights that add up to `total`."""
+    drawn = np.uint64(starts[game])
+    left = uniform(derive(key, game)) * total
+    for index in range(drawn, np.uint64(starts[game + 1])):
+        drawn = np.uint64(index) if (left >= 0) & (weights[index] > 0) else drawn
+        left -= weights[index]
+    return drawn
+
+
 @kernel
 def _sample(starts: Array, logits: Array, seed: int, turn: int, chosen: Array, log_probs: Array) -> None:
     """This overwrites `logits`."""
@@ -67,10 +78,7 @@ def _sample(starts: Array, logits: Array, seed: int, turn: int, chosen: Array, l
         for index in legal:
             logits[index] = math.exp(logits[index] - top)
             total += logits[index]
-        drawn, left = first, uniform(derive(key, game)) * total
-        for index in legal:
-            drawn = index if (left >= 0) & (logits[index] > 0) else drawn
-            left -= logits[index]
+        drawn = draw(game, starts, logits, total, key)
         chosen[game], log_probs[game] = drawn, math.log(logits[drawn] / total)
 
 
@@ -84,21 +92,8 @@ def sample_actions(legal: Legal, logits: Array, seed: int, turn: int = 0) -> tup
 
 def _finite(outputs: Array) -> Array:
     if not np.isfinite(outputs).all():
-        raise ValueError("the policy gave a value, or a legal action's logit, that is not finite")
+        raise ValueError(NOT_FINITE)
     return outputs
-
-
-def _staggered(states: States) -> States:
-    """Move each game on to its own stage. Games in step would show the learner one stage at a time."""
-    sample = states[:_SAMPLE]
-    sample.playout()
-    length = int(np.median(sample.moves))
-    stages = np.random.default_rng(0).permutation(len(states)) * length // len(states)
-    for move in range(length):
-        rows = np.flatnonzero(stages > move)
-        states.step(states.random_actions()[rows], rows)
-    states.restart(states.done)
-    return states
 
 
 class Tables:
@@ -124,12 +119,15 @@ class Tables:
             raise ValueError(f"{self.game.name} has no seat for an opponent")
         share = real_number("opponent_share", 1 if opponent_share is None else opponent_share, 0, 1)
         self._opponent = None if opponent is None else load(opponent, self._seed, threads=threads)
-        self._states = _staggered(States.lanes(self.game, games, self._seed, threads=threads))
-        self._batch = Batch(self._states, autoreset=True, copy=False, recorder=None)
+        self._states = staggered(States.lanes(self.game, games, self._seed, threads=threads))
+        self._batch: Batch = self._new_batch(self._states)
         self._scores = self._states.scores
         # The first games are against the opponent. In each, the policy's one seat moves on with every deal.
         self._own_seats = np.arange(math.ceil(share * games) if self._opponent else 0) % self.game.players
         self._turns = 0
+
+    def _new_batch(self, states: States) -> Any:
+        return Batch(states, autoreset=True, copy=False, recorder=None)
 
     def __len__(self) -> int:
         return len(self._batch)

@@ -48,14 +48,15 @@ class ChampionSearch(Protocol):
 
 
 class PolicyRows(Protocol):
-    """For the row policy: a context for each game and a row for each legal action, from observations."""
+    """For the row policy: a context for each game and a row for each legal action, from observations.
+
+    The module also implements the hook `policy.inputs.describe_position`.
+    """
 
     VERSION: str  # names the meaning of the two records
     CONTEXT: np.dtype[Any]
     ROW: np.dtype[Any]
-
-    def describe(self, template: Array, *arrays: Array) -> None:
-        """Given observations, starts and actions, fill the contexts and the rows."""
+    SPARE_STATES: int  # how many the hook needs to work in
 
     def scores(self, game: Game, observations: Array) -> Array:
         """(games, players): the observer's points, then each rival's."""

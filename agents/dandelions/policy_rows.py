@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ...envs.compiler.jit import inline, kernel, rule
-from ...envs.compiler.memory import copy, overlay, record, size_of
+from ...envs.compiler.jit import inline, rule
+from ...envs.compiler.memory import assign, copy, overlay, record, size_of
 from ...envs.dandelions import rules
 from ...envs.dandelions.observation import SCORE_OFFSET, SEAT_FIELDS, TABLE_FIELDS
 from ...envs.dandelions.state import CALM, DICE, FACES, GARDENS, SEATS, START_SPACE, STATE, WAYS
@@ -11,9 +11,10 @@ from ...envs.engine import core
 from ...envs.engine.core import Array, State
 from ...envs.engine.game import Game
 from ...envs.engine.layout import as_record
-from ..policy.inputs import add, numbers
+from ..policy.inputs import add, describe_position, numbers
 
 VERSION = "dandelions-1"
+SPARE_STATES = 2  # the table as it was observed, and after a move
 _PLACES = 15  # parts of the track: one a space on the default track
 _MARGINS = 7  # a lead in dice, from -3 or less to 3 or more
 _YOU, _NEXT = range(2)  # seats are counted from the mover
@@ -149,18 +150,15 @@ def _describe_move(before: State, s: State, action: int, out: State) -> None:
     out.rival_best_reach, out.rival_gust = _reach(s, _NEXT, out.rival_reach), _gust_risk(s)
 
 
-@kernel
+@describe_position.implement(STATE)
+@inline
 def _describe(
-    spare: Array, observations: Array, starts: Array, actions: Array, contexts: Array, rows: Array
+    s: State, spare: Array, observation: Array, actions: Array, context: State, rows: Array
 ) -> None:
     table, after = spare[0], spare[1]
-    for game in range(len(observations)):
-        _set_table(table, observations[game])
-        _describe_table(table, _table_at(table, observations[game], 0).seat, contexts[game])
-        for row in range(starts[game], starts[game + 1]):
-            spare[1] = table
-            _describe_move(table, after, actions[row], rows[row])
-
-
-def describe(template: Array, *arrays: Array) -> None:
-    _describe(template.repeat(2), *arrays)
+    assign(table, s)
+    _set_table(table, observation)
+    _describe_table(table, _table_at(table, observation, 0).seat, context)
+    for row in range(len(actions)):
+        assign(after, table)
+        _describe_move(table, after, actions[row], rows[row])

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...envs.compiler.jit import inline, kernel, rule
+from ...envs.compiler.jit import inline, rule
 from ...envs.compiler.memory import overlay, size_of
 from ...envs.dreadful_meadows import state as parts
 from ...envs.dreadful_meadows.observation import layout
@@ -17,7 +17,7 @@ from ...envs.dreadful_meadows.state import CARDS, GUMMY, KINDS, MARKET_SPACES, S
 from ...envs.engine.core import MAX_SEATS, Array, State
 from ...envs.engine.game import Game
 from ...envs.engine.layout import as_record
-from ..policy.inputs import add, extended, numbers, width
+from ..policy.inputs import add, describe_position, extended, numbers, width
 
 _WILD = TREE - GUMMY  # runs by kind start at Gummy Globs
 _MAX_PRICE = SIDES * TREE
@@ -79,6 +79,7 @@ CONTEXT = extended(
 )
 ROW = extended(_FIRST_ROW, "demand", "harvested", "near_sites_of", "spoils_site", "beyond")
 VERSION = "meadows-2"
+SPARE_STATES = 0
 EARLIER = {"meadows-1": (width(_FIRST_CONTEXT), width(_FIRST_ROW))}  # of the context and of a row
 
 
@@ -379,18 +380,18 @@ def _describe_action(s: State, seen: State, context: State, action: int, out: St
         out.overpaid, out.settles = max(kind + GUMMY - seen.owed, 0) / 2, kind + GUMMY >= seen.owed
 
 
-@kernel
-def describe(
-    template: Array, observations: Array, starts: Array, actions: Array, contexts: Array, rows: Array
+@describe_position.implement(*parts.STATES)
+@inline
+def _describe(
+    s: State, spare: Array, observation: Array, actions: Array, context: State, rows: Array
 ) -> None:
     """The template lends only its size, its player count and `sour_set`."""
-    for game in range(len(observations)):
-        seen, context = _observation_at(template[0], observations[game], 0), contexts[game]
-        _describe_table(seen, context)
-        _describe_house(template[0], seen, context)
-        _describe_meadow(seen, context)
-        _describe_unseen(seen, context)
-        _describe_cards(seen, context)
-        _describe_rivals(template[0], observations[game], context)
-        for row in range(starts[game], starts[game + 1]):
-            _describe_action(template[0], seen, context, actions[row], rows[row])
+    seen = _observation_at(s, observation, 0)
+    _describe_table(seen, context)
+    _describe_house(s, seen, context)
+    _describe_meadow(seen, context)
+    _describe_unseen(seen, context)
+    _describe_cards(seen, context)
+    _describe_rivals(s, observation, context)
+    for row in range(len(actions)):
+        _describe_action(s, seen, context, actions[row], rows[row])

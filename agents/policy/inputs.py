@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...envs.compiler.bits import members
-from ...envs.compiler.jit import inline, kernel
-from ...envs.compiler.memory import record
-from ...envs.engine.core import Array
+from ...envs.compiler.jit import Hook, inline, kernel
+from ...envs.compiler.memory import record, window
+from ...envs.engine.core import Array, State
 from ...envs.engine.game import Game
 from ...envs.util.checks import one_of
 from ..parts import POLICY_ROWS
@@ -113,6 +113,43 @@ def legal_list(masks: Array) -> Legal:
     return legal
 
 
+@Hook
+def describe_position(
+    s: State, spare: Array, observation: Array, actions: Array, context: State, rows: Array
+) -> None:
+    """Fill a context, and a row for each of the legal `actions`. They start as zeros. `s` is the template."""
+
+
+@inline
+def describe_game(
+    game: int,
+    template: Array,
+    spare: Array,
+    observations: Array,
+    starts: Array,
+    actions: Array,
+    contexts: Array,
+    rows: Array,
+) -> None:
+    first, count = starts[game], starts[game + 1] - starts[game]
+    own_actions, own_rows = window(actions, first, count), window(rows, first, count)
+    describe_position(template[0], spare, observations[game], own_actions, contexts[game], own_rows)
+
+
+@kernel
+def _describe(
+    template: Array,
+    spare: Array,
+    observations: Array,
+    starts: Array,
+    actions: Array,
+    contexts: Array,
+    rows: Array,
+) -> None:
+    for game in range(len(observations)):
+        describe_game(game, template, spare, observations, starts, actions, contexts, rows)
+
+
 class Describer:
     """Works out one version of a game's features, by default the newest."""
 
@@ -143,7 +180,8 @@ class Describer:
             raise ValueError(f"action masks must have shape ({count}, {game.num_actions})")
         contexts, rows = np.zeros(count, self._module.CONTEXT), np.zeros(len(legal.games), self._module.ROW)
         observations = np.require(observations, requirements=["C", "W"])
-        self._module.describe(game.template, observations, legal.starts, legal.actions, contexts, rows)
+        spare = np.empty(self._module.SPARE_STATES, game.template.dtype)
+        _describe(game.template, spare, observations, legal.starts, legal.actions, contexts, rows)
         return _matrix(contexts, self.context_width), _matrix(rows, self.row_width)
 
     def scores(self, observations: Array) -> Array:

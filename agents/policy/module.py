@@ -151,17 +151,20 @@ def load_weights_into(module: Any, game: Game, weights: Weights) -> None:
 
 
 def call_module(module: Any, game: Game, inputs: Inputs) -> tuple[Any, Any]:
-    """Its logits for the legal actions and its values, as tensors whose shapes have been checked."""
+    """Its logits for the legal actions and its values, as tensors whose shapes have been checked.
+
+    The inputs may be arrays or tensors.
+    """
     import torch
 
     legal, count, name = inputs.legal, len(inputs.positions), type(_uncompiled(module)).__name__
     parameters = list(module.parameters())
     device, dtypes = parameters[0].device if parameters else "cpu", {each.dtype for each in parameters}
     dtype = dtypes.pop() if len(dtypes) == 1 else torch.float32
-    observations = torch.from_numpy(inputs.positions).to(device, dtype)
-    masks = torch.as_tensor(
-        legal.spread(np.ones(len(legal.games), bool), game.num_actions, False), device=device
-    )
+    observations = torch.as_tensor(inputs.positions).to(device, dtype)
+    places = torch.as_tensor(legal.games * game.num_actions + legal.actions, device=device)
+    masks = torch.zeros((count, game.num_actions), dtype=torch.bool, device=device)
+    masks.view(-1).index_fill_(0, places, True)
     try:
         outputs = module(observations, masks)
     except Exception as error:
@@ -176,7 +179,6 @@ def call_module(module: Any, game: Game, inputs: Inputs) -> tuple[Any, Any]:
             f"{name}.forward must return tensors of logits {wanted[0]} and values {wanted[1]}, "
             f"not {listing(found):.200}"
         )
-    places = torch.as_tensor(legal.games * game.num_actions + legal.actions, device=device)
     return parts[0].reshape(-1).gather(0, places).float(), parts[1].float()
 
 

@@ -34,10 +34,13 @@ class Payoff(NamedTuple):
         scale, lead = (real_number(f"its {n}", fields.get(n), 0, _LARGEST) for n in ("scale", "lead"))
         return cls(one_of("its reward", fields.get("reward"), REWARDS), scale, lead)
 
+    def point_rewards(self, players: int) -> Array:
+        """(players, players): what a point for the row's seat pays the column's."""
+        own = np.eye(players, dtype=np.float32)
+        gains: Array = own - (1 - own) / np.float32(max(players - 1, 1))  # alone, the lead is the score
+        return self.lead * gains
+
     def paid(self, rewards: Array, points: Array) -> Array:
         """From the game's rewards and the changes in score, each with the seats on its last axis."""
-        players = rewards.shape[-1]
-        own = np.eye(players, dtype=np.float32)
-        gains = own - (1 - own) / np.float32(max(players - 1, 1))  # alone, the lead is the score
-        paid: Array = self.scale * rewards + points.astype(np.float32) @ (self.lead * gains)
+        paid: Array = self.scale * rewards + points.astype(np.float32) @ self.point_rewards(rewards.shape[-1])
         return paid

@@ -3,7 +3,8 @@
 import numpy as np
 
 from ...envs.compiler.interrupts import heed_interrupts
-from ...envs.compiler.jit import kernel, rule
+from ...envs.compiler.jit import inline, kernel, rule
+from ...envs.compiler.memory import assign
 from ...envs.engine import core
 from ...envs.engine.chance import derive, uniform
 from ...envs.engine.core import RUNNING, Array, State
@@ -26,19 +27,27 @@ def _plan_turn(s: State, action: int, key: int) -> float:
     return estimated_lead(s, seat)
 
 
+@inline
+def best_action(concealed: State, trial: State, seed: int, legal: Array, values: Array) -> int:
+    """Write the value of each legal action, and return the best. It overwrites both states, and `legal`."""
+    key, best, chosen = core.move_key(concealed, seed), -np.inf, 0
+    count = core.list_legal(concealed, legal)
+    core.determinize(concealed, key)
+    for action in legal[:count]:
+        assign(trial, concealed)
+        values[action] = _plan_turn(trial, action, key)
+        rank = values[action] + _TIE_BREAK * uniform(derive(~key, action))
+        if rank > best:
+            best, chosen = rank, action
+    return chosen
+
+
 @kernel
 def _choose(states: Array, actions: Array, values: Array, seed: int, scratch: Array, legal: Array) -> None:
     for i in range(len(states)):
         heed_interrupts(i, _GAMES_A_LOOK)
-        key, best = core.move_key(states[i], seed), -np.inf
         scratch[0] = states[i]
-        core.determinize(scratch[0], key)
-        for action in legal[: core.list_legal(states[i], legal)]:
-            scratch[1] = scratch[0]
-            values[i, action] = _plan_turn(scratch[1], action, key)
-            rank = values[i, action] + _TIE_BREAK * uniform(derive(~key, action))
-            if rank > best:
-                best, actions[i] = rank, action
+        actions[i] = best_action(scratch[0], scratch[1], seed, legal, values[i])
 
 
 class Greedy(CompiledAgent):

@@ -3,7 +3,6 @@
 By default it is Gumbel AlphaZero: Danihelka et al., "Policy improvement by planning with Gumbel" (2022).
 """
 
-import dataclasses
 from collections import deque
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -20,7 +19,7 @@ from ...envs.util.checks import MAX_SEED
 from ..neural.learner import Block, Loss, Metrics
 from ..neural.trainer import NeuralTrainer, summary
 from ..selfplay.collector import Tables
-from ..selfplay.estimates import advantages
+from ..selfplay.estimates import paid_advantages
 from ..trainer import Setup, Slice
 from ..tuned import tuned
 from .settings import AzSettings
@@ -112,8 +111,7 @@ class AzTrainer(NeuralTrainer):
             tables.step(moves, step)
         moves.last_values[:] = learner.values(*tables.observe())
 
-        paid = dataclasses.replace(moves, rewards=self._payoff.paid(moves.rewards, moves.points))
-        _, returns = advantages(paid, gae_lambda=settings.td_lambda)
+        _, returns = paid_advantages(moves, self._payoff, 1.0, settings.td_lambda)
         values = settings.td_lambda * returns + (1 - settings.td_lambda) * moves.values
         blocks = [Block(inputs, Targets(policy, values[step][rows])) for step, rows, inputs, policy in seen]
         return blocks, moves.scores[moves.done]

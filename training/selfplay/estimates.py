@@ -1,11 +1,39 @@
 """Generalised advantage estimation, where seats take turns and one may move several times running."""
 
+import dataclasses
+
 import numpy as np
 
-from ...envs.compiler.jit import kernel
+from ...agents.policy.payoff import Payoff
+from ...envs.compiler.jit import inline, kernel
 from ...envs.engine.core import Array, seat_after
 from ...envs.util.checks import real_number
 from .collector import Moves
+
+
+@inline
+def look_back_one_move(
+    step: int,
+    game: int,
+    seats: Array,
+    values: Array,
+    rewards: Array,
+    done: Array,
+    learned: Array,
+    gamma: float,
+    gae_lambda: float,
+    to_come: Array,
+    returns: Array,
+) -> None:
+    """`to_come` starts as each seat's value after the last step, and holds its λ-return from each step on."""
+    mover, players = seats[step, game], rewards.shape[2]
+    for place in range(players):
+        seat = seat_after(mover, place, players)
+        total = rewards[step, game, seat] + (0 if done[step, game] else to_come[game, seat])
+        returns[step, game, place] = to_come[game, seat] = total
+    # Only a seat's own move discounts its return, and mixes its value in.
+    trust = (1 - gae_lambda) * learned[step, game]
+    to_come[game, mover] = gamma * (trust * values[step, game, 0] + (1 - trust) * to_come[game, mover])
 
 
 @kernel
@@ -20,19 +48,11 @@ def _look_back(
     to_come: Array,
     returns: Array,
 ) -> None:
-    """`to_come` starts as each seat's value after the last step, and holds its λ-return from each step on."""
-    steps, games, players = rewards.shape
+    steps, games = seats.shape
     for step in range(steps - 1, -1, -1):
         for game in range(games):
-            mover = seats[step, game]
-            for place in range(players):
-                seat = seat_after(mover, place, players)
-                total = rewards[step, game, seat] + (0 if done[step, game] else to_come[game, seat])
-                returns[step, game, place] = to_come[game, seat] = total
-            # Only a seat's own move discounts its return, and mixes its value in.
-            trust = (1 - gae_lambda) * learned[step, game]
-            to_come[game, mover] = gamma * (
-                trust * values[step, game, 0] + (1 - trust) * to_come[game, mover]
+            look_back_one_move(
+                step, game, seats, values, rewards, done, learned, gamma, gae_lambda, to_come, returns
             )
 
 
@@ -64,3 +84,9 @@ def advantages(rollout: Moves, gamma: float = 1.0, gae_lambda: float = 0.9) -> t
     returns = np.empty(shape, np.float32)
     _look_back(seats, values, rewards, done, learned, gamma, gae_lambda, to_come, returns)
     return returns[..., 0] - values[..., 0], returns
+
+
+def paid_advantages(moves: Moves, payoff: Payoff, gamma: float, gae_lambda: float) -> tuple[Array, Array]:
+    """`advantages` for what `payoff` pays, in place of the game's own rewards."""
+    paid = dataclasses.replace(moves, rewards=payoff.paid(moves.rewards, moves.points))
+    return advantages(paid, gamma, gae_lambda)

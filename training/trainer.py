@@ -13,8 +13,9 @@ from ..agents.policy.module import ModuleSpec
 from ..agents.weights.files import Weights
 from ..envs.engine.core import Array
 from ..envs.engine.game import Game
-from ..envs.util.checks import one_of
+from ..envs.util.checks import is_cuda, one_of
 from ..envs.util.extras import require
+from .settings import changed
 
 _TRAINERS = {
     "ppo": (".ppo", "PpoTrainer"),
@@ -65,6 +66,11 @@ class Trainer(ABC):
         """A frozen dataclass whose fields are made by `settings.setting`."""
 
     @classmethod
+    def gpu_settings(cls, game: Game) -> dict[str, Any]:
+        """The defaults that differ on an NVIDIA GPU."""
+        return {}
+
+    @classmethod
     def idle_settings(cls, game: Game, settings: Any) -> dict[str, str]:
         """The settings with no effect on this run, each with the reason. Changing one gives a warning."""
         return {}
@@ -100,3 +106,9 @@ def trainer_class(algo: str) -> type[Trainer]:
         require("train")
     found: type[Trainer] = getattr(importlib.import_module(module, __package__), name)
     return found
+
+
+def usual_settings(algo: str, game: Game, device: str) -> Any:
+    """A trainer's default settings for a game on a device."""
+    trainer = trainer_class(algo)
+    return changed(trainer.default_settings(game), trainer.gpu_settings(game) if is_cuda(device) else {})

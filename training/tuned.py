@@ -32,6 +32,15 @@ _TUNED: dict[str, dict[str, dict[str, Any]]] = {
     "sour_solo": {"selfplay": _MEADOWS_SELFPLAY | {"entropy": 0.16}, "td": _MEADOWS_TD},
 }
 
+# A GPU needs many games in each step to be kept busy. These sizes are estimates, not tuned on one.
+_GPU_SELFPLAY = {"envs": 8192, "batch": 16_384}
+_GPU_SELFPLAY_BY_GAME = {"dandelions": {"envs": 32_768, "batch": 32_768}}
+
+
+def tuned_for_gpu(game: Game) -> dict[str, Any]:
+    """The settings in which `selfplay` on a GPU departs from its defaults for the game."""
+    return _GPU_SELFPLAY | _GPU_SELFPLAY_BY_GAME.get(game.base_name(), {})
+
 
 def tuned(game: Game, algo: str) -> dict[str, Any]:
     return _TUNED.get(game.base_name(), {}).get(algo, {})

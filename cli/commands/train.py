@@ -8,13 +8,14 @@ from typing import Any
 import click
 
 from ...envs.engine.game import Game
+from ...envs.gpu.driver import first_card
 from ...envs.registry import flag_text
 from ...training.run import configs, runs
 from ...training.run.folder import RunFolder
 from ...training.run.initial import initial_weights, settings_from
 from ...training.run.seeds import seed_folders, seeds_report, train_seeds
 from ...training.settings import changed, described
-from ...training.trainer import ALGORITHMS, trainer_class
+from ...training.trainer import ALGORITHMS, usual_settings
 from ..options import with_game
 
 _PACE = runs.DEFAULT_PACE
@@ -73,10 +74,11 @@ def _refuse_resuming_elsewhere(game: Game, seeds: int | None, asked: dict[str, A
         raise ValueError(f"{wanted} holds no run to resume. {' '.join(advice)}")
 
 
-def _list_settings(game: Game, algo: str, init: str | None, given: dict[str, Any]) -> None:
+def _list_settings(game: Game, algo: str, device: str, init: str | None, given: dict[str, Any]) -> None:
+    usual = usual_settings(algo, game, device)
     if init is not None:
-        given = settings_from(initial_weights(init, algo, game), algo, game, given)
-    for name, value, doc in described(changed(trainer_class(algo).default_settings(game), given)):
+        given = settings_from(initial_weights(init, algo, game), usual, given)
+    for name, value, doc in described(changed(usual, given)):
         click.echo(f"{f'{name}={value}':28} {doc}")
 
 
@@ -97,7 +99,11 @@ def _list_settings(game: Game, algo: str, init: str | None, given: dict[str, Any
 @click.option("--list-settings", is_flag=True, help="Show the trainer's settings for this game, and stop.")
 @click.option("--init", metavar="PATH", help="Start from the network of a weights file, a run, or 'shipped'.")
 @click.option("--module", metavar="FILE.py:CLASS", help="Train your own torch.nn.Module.")
-@click.option("--device", metavar="NAME", help="auto (the default), cpu, or another torch device.")
+@click.option(
+    "--device",
+    metavar="NAME",
+    help="auto (the default, which is the CPU), cpu, cuda, or another torch device.",
+)
 @click.option("--threads", type=int, help="Every core by default.")
 @click.option("--resume", is_flag=True, help="Go on from the folder's checkpoint.")
 @click.option("--overwrite", is_flag=True, help="Replace the run in the folder.")
@@ -113,11 +119,15 @@ def command(
 ) -> None:
     """Train an agent for GAME."""
     algo = asked["algo"] or configs.DEFAULTS["algo"]
+    device = asked["device"] or configs.DEFAULTS["device"]
     if list_settings:
-        _list_settings(game, algo, asked["init"], asked["settings"])
+        _list_settings(game, algo, device, asked["init"], asked["settings"])
         return
     if asked["resume"] and out is None and asked["algo"] is None:
         _refuse_resuming_elsewhere(game, seeds, asked)
+    # A resumed run has a trainer and a device of its own.
+    if (algo, device, asked["resume"]) == ("selfplay", "auto", False) and (card := first_card()):
+        click.echo(f"Training on the CPU. To train on the {card}, add --device cuda.", err=True)
     out = out or _default_folder(game, algo)
     # A resumed run keeps its own options, so pass on only those that were typed.
     typed = click.get_current_context().params

@@ -85,6 +85,10 @@ class SnapshotLeague(League):
         self._rivals: list[Actor] = []  # their players, once games are under way
         self._updates: int | None = None  # at the last refresh
 
+    def simplest(self) -> Actor:
+        """An actor that plays as this league does: the baseline itself, if no game meets a snapshot."""
+        return self if self._size and self._baseline_share < 1 else self._baseline
+
     def _filled(self) -> list[Weights]:
         self._snapshots = self._snapshots or [self._current()] * self._size
         return self._snapshots

@@ -21,7 +21,7 @@ from .settings import NetworkSettings
 
 
 def torch_device(name: str) -> torch.device:
-    """For networks this small a GPU gains little, so it must be asked for."""
+    """A GPU must be asked for."""
     try:
         device = torch.device("cpu" if name == "auto" else name)
         torch.zeros(1, device=device).cpu()
@@ -76,7 +76,7 @@ def _built_in(net: Any, inputs: Inputs, scale: Tensor, players: int) -> tuple[Te
     return logits[:, 0], layer("value", layer("critic", context).relu())[:, :players]
 
 
-def _log_softmax(logits: Tensor, legal: Legal) -> Tensor:
+def log_softmax(logits: Tensor, legal: Legal) -> Tensor:
     """Over each position's legal actions."""
     games, zeros = torch.as_tensor(legal.games, device=logits.device), logits.new_zeros(len(legal.starts) - 1)
     logits = logits - zeros.scatter_reduce(0, games, logits.detach(), "amax", include_self=False)[games]
@@ -136,7 +136,8 @@ class TorchLearner(Learner):
         training = seed is not None and len(inputs.positions) > 1  # one position has no batch statistics
         if self.network.training != training:
             self.network.train(training)
-        self._seed(seed or 0)
+        if self.setup.module is not None:  # the built-in policies have no chance of their own
+            self._seed(seed or 0)
         with torch.autocast(self._device.type, torch.bfloat16, enabled=self._autocast):
             if self.setup.module is None:
                 logits, values = _built_in(self.network, inputs, self._scale, self.setup.game.players)
@@ -159,7 +160,7 @@ class TorchLearner(Learner):
                 torch.as_tensor(each, device=self._device) for each in block.targets
             )
             total, metrics = loss.plain(
-                _log_softmax(logits, block.inputs.legal), values, targets, **loss.terms
+                log_softmax(logits, block.inputs.legal), values, targets, **loss.terms
             )
             (total * (block.size / size)).backward()
             logged.append({name: value.detach() for name, value in metrics.items()})

@@ -1,5 +1,6 @@
 """What `selfplay` and `az` share: a learner, a shard of the games for each thread, and checkpoints."""
 
+import math
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from statistics import fmean
@@ -27,20 +28,11 @@ _LEAST_SHARE = 128  # the fewest games, or rows of a minibatch, for which a thre
 _LARGEST_CPU_BLOCK = 1024  # positions, whose activations should stay in the cache
 
 
-def new_learner(setup: Setup, settings: NetworkSettings, payoff: Payoff) -> Learner:
-    if setup.module is None and setup.device in ("auto", "cpu") and settings.precision != "bfloat16":
-        return CpuLearner(setup, settings, payoff)
-    require("train")
-    from .torch_learner import TorchLearner
-
-    return TorchLearner(setup, settings, payoff)
-
-
 def summary(logged: Sequence[Metrics], learning_rate: float, scores: Sequence[Array]) -> dict[str, float]:
     """An update's metrics, from those of its blocks and the scores of the games that ended."""
     metrics = {name: fmean(float(row[name]) for row in logged) for name in (logged[0] if logged else ())}
-    ended = np.concatenate(scores)
-    return metrics | {"learning_rate": learning_rate} | ({"score": float(ended.mean())} if len(ended) else {})
+    total, count = sum(int(each.sum()) for each in scores), sum(math.prod(each.shape) for each in scores)
+    return metrics | {"learning_rate": learning_rate} | ({"score": total / count} if count else {})
 
 
 class NeuralTrainer(Trainer):
@@ -51,7 +43,7 @@ class NeuralTrainer(Trainer):
     def __init__(self, setup: Setup, settings: Any) -> None:
         super().__init__(setup, settings)
         self._payoff = Payoff.shaped(setup.game, settings.point_reward)
-        self._learner, self._updates = new_learner(setup, settings, self._payoff), 0
+        self._learner, self._updates = self._new_learner(), 0
         self._shards: list[Any] = []  # dealt when play begins, and anew after `restore`
         self._shard_count = min(
             self._learner.threads, max(min(settings.envs, settings.batch) // _LEAST_SHARE, 1)
@@ -64,6 +56,15 @@ class NeuralTrainer(Trainer):
     @classmethod
     def idle_settings(cls, game: Game, settings: NetworkSettings) -> dict[str, str]:
         return settings.idle(game)
+
+    def _new_learner(self) -> Learner:
+        setup, settings = self.setup, self.settings
+        if setup.module is None and setup.device in ("auto", "cpu") and settings.precision != "bfloat16":
+            return CpuLearner(setup, settings, self._payoff)
+        require("train")
+        from .torch_learner import TorchLearner
+
+        return TorchLearner(setup, settings, self._payoff)
 
     @abstractmethod
     def _deal(self, games: int, seed: int) -> Any:

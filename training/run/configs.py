@@ -11,7 +11,7 @@ from ...envs.engine.threads import thread_count
 from ...envs.registry import flag_text, flags_for
 from ...envs.util.checks import MAX_SEED, listing, real_number, seed_number, whole_number
 from ..settings import changed
-from ..trainer import trainer_class
+from ..trainer import trainer_class, usual_settings
 from .folder import Config
 
 DEFAULTS: dict[str, Any] = {
@@ -32,7 +32,7 @@ _FIXED = ("game", "algo", "seed", "init")
 
 
 def settings_of(config: Config, game: Game) -> Any:
-    return changed(trainer_class(config.algo).default_settings(game), config.settings)
+    return changed(usual_settings(config.algo, game, config.device), config.settings)
 
 
 def new_config(game: Game, asked: dict[str, Any]) -> Config:
@@ -48,7 +48,7 @@ def new_config(game: Game, asked: dict[str, Any]) -> Config:
     trainer = trainer_class(asked["algo"])
     if asked["module"] is not None and not trainer.takes_module:
         raise ValueError(f"{asked['algo']} cannot train your own module: use --algo selfplay or az")
-    settings = changed(trainer.default_settings(game), asked.get("settings", {}))
+    settings = changed(usual_settings(asked["algo"], game, asked["device"]), asked.get("settings", {}))
     return Config(
         game=game.name,
         env=game.env_id,
@@ -104,14 +104,14 @@ def warn_of_idle_settings(config: Config, game: Game) -> None:
     if config.module is not None:
         idle |= dict.fromkeys(("policy", "width", "row_width"), "the network is your own module")
     for name, reason in idle.items():
-        if config.settings[name] != getattr(trainer.default_settings(game), name):
+        if config.settings[name] != getattr(usual_settings(config.algo, game, config.device), name):
             warnings.warn(f"the setting {name} has no effect, since {reason}", stacklevel=3)
 
 
 def command_line(config: Config) -> str:
     """The command that starts this run, less its folder."""
     game = envs.game(config.game, **config.options)
-    usual = trainer_class(config.algo).default_settings(game)
+    usual = usual_settings(config.algo, game, config.device)
     flags = {name: getattr(config, name) for name in ("algo", "minutes", "steps", "seed", "threads", "init")}
     flags["module"] = config.module
     flags["device"] = None if config.device == DEFAULTS["device"] else config.device

@@ -22,9 +22,9 @@ def initial_weights(init: str, algo: str, game: Game) -> Weights:
     return shipped_weights(trainer_class(algo).kind, game)
 
 
-def settings_from(weights: Weights, algo: str, game: Game, given: Mapping[str, Any]) -> dict[str, Any]:
+def settings_from(weights: Weights, usual: Any, given: Mapping[str, Any]) -> dict[str, Any]:
     """The `given` settings, with the policy and widths of these weights. Any that disagrees is refused."""
-    usual, policy = trainer_class(algo).default_settings(game), str(weights.network.get("policy"))
+    policy = str(weights.network.get("policy"))
     # A module or a value network has no such settings.
     if policy not in _LAYERS or not hasattr(usual, "policy"):
         return dict(given)

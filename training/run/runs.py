@@ -15,7 +15,7 @@ from ...envs.engine.game import Game
 from ...envs.util.checks import real_number, whole_number
 from ...envs.util.files import PathLike
 from ...envs.util.formats import at
-from ..trainer import Setup, Trainer, trainer_class
+from ..trainer import Setup, Trainer, trainer_class, usual_settings
 from . import ladder
 from .callbacks import Callback
 from .configs import DEFAULTS, command_line, new_config, resumed_config, settings_of, warn_of_idle_settings
@@ -45,7 +45,8 @@ def plan(game: Game, asked: dict[str, Any]) -> tuple[Config, Weights | None]:
         init = initial_weights(asked["init"], asked["algo"], game)
         if init.network.get("policy") == "module" and asked["module"] is None:
             raise ValueError(f"{init.source} holds only the arrays of your module, so give --module too")
-        asked["settings"] = settings_from(init, asked["algo"], game, asked.get("settings", {}))
+        usual = usual_settings(asked["algo"], game, asked["device"])
+        asked["settings"] = settings_from(init, usual, asked.get("settings", {}))
         asked["module_arguments"] = recorded_arguments(init) | asked["module_arguments"]
     return new_config(game, asked), init
 

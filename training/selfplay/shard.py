@@ -1,6 +1,7 @@
 """One thread's share of a run's games, some of which may have other options than the run's own."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,10 +10,19 @@ from ...agents.weights.coverage import TRAINING_RANGE
 from ...envs.engine.game import Game
 from ...envs.engine.view import Actor
 from ...envs.util.checks import MAX_SEED
-from .collector import Tables
+from .collector import Tables, sample_actions
+from .estimates import paid_advantages
 from .settings import SelfplaySettings
 
 _RULE_SETS = 48  # a batch has one set of rules, so these take turns, a rollout each
+
+
+class Backend(NamedTuple):
+    """The parts of a rollout that depend on the device. The defaults are the CPU's."""
+
+    tables: Callable[..., Any] = Tables
+    sample_actions: Callable[..., Any] = sample_actions
+    paid_advantages: Callable[..., Any] = paid_advantages
 
 
 class Shard:
@@ -26,7 +36,9 @@ class Shard:
         threads: int,
         settings: SelfplaySettings,
         league: Actor | None,
+        tables: Callable[..., Tables],
     ) -> None:
+        self._tables = tables
         self._rng, self._threads, self._rollouts = np.random.default_rng(seed), threads, 0
         self._varied_games, usual_games = (
             int(games * settings.house_rules),
@@ -39,7 +51,9 @@ class Shard:
         self._varied: list[Tables] = []
 
     def _deal(self, game: Game, games: int, **rivalry: Any) -> Tables:
-        return Tables(game, games, seed=int(self._rng.integers(MAX_SEED)), threads=self._threads, **rivalry)
+        return self._tables(
+            game, games, seed=int(self._rng.integers(MAX_SEED)), threads=self._threads, **rivalry
+        )
 
     def next_tables(self) -> list[Tables]:
         """Those to play in the next rollout, with `own` first."""

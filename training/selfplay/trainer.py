@@ -15,17 +15,17 @@ from ...agents.weights.coverage import HOUSE_RULES, TRAINING_RANGE
 from ...agents.weights.files import Weights
 from ...envs.engine.core import Array
 from ...envs.engine.game import Game
-from ...envs.util.checks import MAX_SEED
+from ...envs.factories import gpu_named
+from ...envs.util.checks import MAX_SEED, is_cuda
 from ..neural.league import SnapshotLeague
-from ..neural.learner import Block, Loss, Metrics, split
+from ..neural.learner import Block, Learner, Loss, Metrics, split
 from ..neural.trainer import SNAPSHOTS, NeuralTrainer, summary
 from ..trainer import Setup, Slice
-from ..tuned import tuned
-from .collector import Tables, sample_actions
-from .estimates import advantages as estimate_advantages
+from ..tuned import tuned, tuned_for_gpu
+from .collector import Tables
 from .gradients import ppo_gradients
 from .settings import SelfplaySettings
-from .shard import Shard
+from .shard import Backend, Shard
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -66,6 +66,7 @@ def ppo_loss(
 
 class SelfplayTrainer(NeuralTrainer):
     settings: SelfplaySettings
+    _backend = Backend()
 
     def __init__(self, setup: Setup, settings: SelfplaySettings) -> None:
         super().__init__(setup, settings)
@@ -85,6 +86,20 @@ class SelfplayTrainer(NeuralTrainer):
     @classmethod
     def default_settings(cls, game: Game) -> SelfplaySettings:
         return SelfplaySettings(**tuned(game, "selfplay"))
+
+    @classmethod
+    def gpu_settings(cls, game: Game) -> dict[str, Any]:
+        return tuned_for_gpu(game)
+
+    def _new_learner(self) -> Learner:
+        if not is_cuda(self.setup.device):
+            return super()._new_learner()
+        gpu = gpu_named(self.setup.device)
+        from ..gpu.learner import GpuLearner
+        from ..gpu.tables import gpu_backend
+
+        self._backend = gpu_backend(gpu)
+        return GpuLearner(gpu, self.setup, self.settings, self._payoff)
 
     def _update(self, progress: float, rng: np.random.Generator) -> Slice:
         settings = self.settings
@@ -115,22 +130,25 @@ class SelfplayTrainer(NeuralTrainer):
         return [block for each in played for block in each], scores[0]
 
     def _rollout(self, tables: Tables, rng: np.random.Generator) -> tuple[list[Block], Array]:
-        learner, settings = self._learner, self.settings
+        """Its arrays are numpy's, or tensors on a GPU."""
+        learner, settings, backend = self._learner, self.settings, self._backend
         moves, seen = tables.blank_moves(settings.rollout), []
         for step in range(settings.rollout):
             for rows in self._blocks(tables.policy_rows(), len(tables)):
                 inputs, seed = learner.inputs(*tables.observe(rows)), int(rng.integers(MAX_SEED))
                 logits, moves.values[step, rows] = learner.predict(inputs, seed)
-                chosen, moves.log_probs[step, rows] = sample_actions(inputs.legal, logits, seed)
+                chosen, moves.log_probs[step, rows] = backend.sample_actions(inputs.legal, logits, seed)
                 moves.actions[step, rows] = inputs.legal.actions[chosen]
                 seen.append((step, rows, inputs, chosen, seed))
             tables.step(moves, step)  # the opponent moves in the other rows
         moves.last_values[:] = learner.values(*tables.observe(), int(rng.integers(MAX_SEED)))
 
-        paid = dataclasses.replace(moves, rewards=self._payoff.paid(moves.rewards, moves.points))
-        advantages, returns = estimate_advantages(paid, settings.gamma, settings.gae_lambda)
+        advantages, returns = backend.paid_advantages(
+            moves, self._payoff, settings.gamma, settings.gae_lambda
+        )
         if len(own := advantages[moves.learned]):
-            advantages = (advantages - own.mean()) / (own.std() + 1e-8)
+            mean = own.mean()  # numpy and torch differ on what `std` means
+            advantages = (advantages - mean) / (((own - mean) ** 2).mean() ** 0.5 + 1e-8)
         blocks = []
         for step, rows, inputs, chosen, seed in seen:
             targets = Targets(
@@ -140,7 +158,8 @@ class SelfplayTrainer(NeuralTrainer):
         return blocks, moves.scores[moves.done]
 
     def _deal(self, games: int, seed: int) -> Shard:
-        return Shard(self.setup.game, games, seed, self._shard_threads, self.settings, self._league)
+        game, threads = self.setup.game, self._shard_threads
+        return Shard(game, games, seed, threads, self.settings, self._league, self._backend.tables)
 
     def _rival(self, snapshot: Weights) -> PolicyAgent:
         return PolicyAgent(self._seed(SNAPSHOTS), snapshot, sample=True, module=self.setup.module)

@@ -1,6 +1,7 @@
 """The peers' side of each comparison: connect four, in the fastest way that we found for each library."""
 
 import math
+import os
 import statistics
 from importlib.util import find_spec
 from typing import Any
@@ -11,6 +12,7 @@ from .timing import Workload, timed
 PGX_BATCH_SIZES = (1024, 4096, 16_384, 65_536)
 _MODULES = {
     "Pgx": "pgx",
+    "JAX for CUDA": "jax_plugins",
     "mctx": "mctx",
     "OpenSpiel": "pyspiel",
     "PettingZoo classic": "pygame",
@@ -27,14 +29,26 @@ def installed(peer: str) -> bool:
     return find_spec(_MODULES[peer]) is not None
 
 
-def pgx_batched(games: int) -> Workload:
+def place_jax(device: str) -> None:
+    """Have JAX work on the CPU, or on the card that torch calls `cuda:N`. Call this before any other use."""
+    import jax
+
+    platform, _, index = device.partition(":")
+    jax.config.update("jax_platforms", platform)
+    if index:
+        # By default JAX takes most of the card's memory for itself.
+        os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+        jax.config.update("jax_default_device", jax.devices()[int(index)])
+
+
+def pgx_batched(games: int, device: str = "cpu") -> Workload:
     """The choice, the step and the restart are one compiled call, which reuses its buffers."""
     import jax
     import jax.numpy as jnp
     import pgx
     from pgx.experimental import auto_reset
 
-    jax.config.update("jax_platforms", "cpu")
+    place_jax(device)
     env = pgx.make("connect_four")
     step = jax.vmap(auto_reset(env.step, env.init), in_axes=(0, 0, None))  # the game needs no chance
 

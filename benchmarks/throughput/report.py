@@ -9,9 +9,11 @@ from typing import Any, TypeAlias
 
 from ... import __version__
 from ...envs.engine.threads import available_cores
-from ...envs.util.checks import listing, one_of
+from ...envs.factories import gpu_named
+from ...envs.util.checks import games_on_gpu, listing, one_of
 from ..statistics.tables import aligned
 from . import peers
+from .gpu import gpu_sections
 from .sections import PERCENT, SECONDS, SECTIONS
 from .timing import FULL, QUICK
 
@@ -49,10 +51,20 @@ def _versions() -> dict[str, str]:
     return versions
 
 
-def run(names: Iterable[str] = (), quick: bool = False, starting: Callable[[str], object] = str) -> Report:
+def run(
+    names: Iterable[str] = (),
+    quick: bool = False,
+    starting: Callable[[str], object] = str,
+    device: str = "cpu",
+) -> Report:
     """Measure the named sections, or the usual ones. `starting` is given each title in turn."""
-    chosen = {one_of("a section", name, SECTIONS): SECTIONS[name] for name in names}
-    chosen = chosen or {name: section for name, section in SECTIONS.items() if section.quick or not quick}
+    machine = {"processor": _processor(), "cores": available_cores(), "system": platform.system()}
+    offered = SECTIONS
+    if games_on_gpu(device):
+        gpu = gpu_named(device)
+        offered, machine["gpu"] = gpu_sections(str(gpu.device)), gpu.name
+    chosen = {one_of("a section", name, offered): offered[name] for name in names}
+    chosen = chosen or {name: section for name, section in offered.items() if section.quick or not quick}
     needed = {peer for section in chosen.values() for peer in section.needs}
     sections = {}
     for name, section in chosen.items():
@@ -61,7 +73,7 @@ def run(names: Iterable[str] = (), quick: bool = False, starting: Callable[[str]
         sections[name] = {"title": section.title, "figures": [figure.plain() for figure in figures]}
     return {
         "format": FORMAT,
-        "machine": {"processor": _processor(), "cores": available_cores(), "system": platform.system()},
+        "machine": machine,
         "versions": _versions(),
         "quick": quick,
         "not_installed": sorted(peer for peer in needed if not peers.installed(peer)),
@@ -102,7 +114,8 @@ def rows(section: Mapping[str, Any]) -> list[dict[str, str]]:
 
 def hardware(report: Report) -> str:
     machine = report["machine"]
-    return f"{machine['processor']}, {machine['cores']} {'core' if machine['cores'] == 1 else 'cores'}"
+    cpu = f"{machine['processor']}, {machine['cores']} {'core' if machine['cores'] == 1 else 'cores'}"
+    return f"{machine['gpu']}, {cpu}" if "gpu" in machine else cpu
 
 
 def text(report: Report) -> str:
@@ -113,8 +126,9 @@ def text(report: Report) -> str:
     if report["quick"]:
         notes.append("A quick run takes short samples and small batches, so its figures are rough.")
     if report["not_installed"]:
+        for_gpu = ' "jax[cuda13]"' if "gpu" in report["machine"] else ""
         notes.append(
             f"Not installed, so not measured: {listing(report['not_installed'])}. "
-            'Run pip install ".[bench]" in a clone of MeadowGym.'
+            f'Run pip install ".[bench]"{for_gpu} in a clone of MeadowGym.'
         )
     return "\n\n".join([*parts, "\n".join(notes)])

@@ -7,28 +7,31 @@ from typing import Any, NamedTuple
 
 from ...envs.engine.threads import available_cores
 from ...training.settings import changed
-from ...training.trainer import Setup, trainer_class
+from ...training.trainer import Setup, trainer_class, usual_settings
 from .ours import DANDELIONS, MOVES, Table, sizes
+from .peers import place_jax
 from .timing import Workload, timed
 
-_GAMES, _ROLLOUT, _BATCH, _WIDTH = 2048, 16, 4096, 64
+_GAMES, _ROLLOUT, _MINIBATCHES, _WIDTH = 2048, 16, 8, 64
 _LAMBDA, _CLIP, _VALUE_WEIGHT, _ENTROPY = 0.9, 0.2, 0.5, 0.01
 _LEARNING_RATE, _MEAN_DECAY, _SQUARE_DECAY, _EPSILON = 3e-4, 0.9, 0.999, 1e-5
 _IMPOSSIBLE = -1e9
 
 
-def ours(table: Table, name: str, changes: Mapping[str, Any]) -> Workload:
+def ours(table: Table, name: str, changes: Mapping[str, Any], device: str = "cpu") -> Workload:
     """A lap is one rollout and its update."""
     game, kind, threads = table.game(), trainer_class("selfplay"), available_cores()
-    trainer = kind(Setup(game, 0, "cpu", threads), changed(kind.default_settings(game), changes))
+    trainer = kind(
+        Setup(game, 0, device, threads), changed(usual_settings("selfplay", game, device), changes)
+    )
     details = {"batch": trainer.settings.envs, "threads": threads, **sizes(game)}
     return Workload(name, MOVES, timed(lambda: trainer.advance(0).steps), details)
 
 
-def like_for_like() -> Workload:
+def like_for_like(games: int = _GAMES, device: str = "cpu") -> Workload:
     network = {"policy": "mlp", "width": _WIDTH, "snapshots": 0, "baseline_share": 0}
-    pace = {"envs": _GAMES, "rollout": _ROLLOUT, "batch": _BATCH, "epochs": 1}
-    return ours(DANDELIONS, f"{DANDELIONS.title}, with the peer's settings", network | pace)
+    pace = {"envs": games, "rollout": _ROLLOUT, "batch": games * _ROLLOUT // _MINIBATCHES, "epochs": 1}
+    return ours(DANDELIONS, f"{DANDELIONS.title}, with the peer's settings", network | pace, device)
 
 
 class _Moves(NamedTuple):
@@ -42,12 +45,13 @@ class _Moves(NamedTuple):
 class _JaxPpo:
     """In the manner of PureJaxRL: a rollout and its update, with Adam, are one compiled call."""
 
-    def __init__(self) -> None:
+    def __init__(self, games: int, device: str) -> None:
         import jax
         import pgx
         from pgx.experimental import auto_reset
 
-        jax.config.update("jax_platforms", "cpu")
+        place_jax(device)
+        self._games = games
         self.jax, self.jnp, self.env = jax, jax.numpy, pgx.make("connect_four")
         self._step = jax.vmap(auto_reset(self.env.step, self.env.init))
 
@@ -61,7 +65,7 @@ class _JaxPpo:
             for own, inputs, outputs in zip(keys, widths, widths[1:], strict=False)
         ]
         zeros = jax.tree.map(jnp.zeros_like, weights)
-        return (weights, zeros, zeros), jax.vmap(self.env.init)(jax.random.split(deals, _GAMES)), key
+        return (weights, zeros, zeros), jax.vmap(self.env.init)(jax.random.split(deals, self._games)), key
 
     def _judge(self, weights: Any, observations: Any, masks: Any) -> tuple[Any, Any]:
         hidden = observations.reshape(len(masks), -1).astype(self.jnp.float32)
@@ -75,10 +79,10 @@ class _JaxPpo:
 
     def _move(self, weights: Any, states: Any, key: Any) -> Any:
         choice, deals = self.jax.random.split(key)
-        observations, masks = states.observation.reshape(_GAMES, -1), states.legal_action_mask
+        observations, masks = states.observation.reshape(self._games, -1), states.legal_action_mask
         log_probs, values = self._judge(weights, observations, masks)
         actions = self.jax.random.categorical(choice, log_probs)
-        after = self._step(states, actions, self.jax.random.split(deals, _GAMES))
+        after = self._step(states, actions, self.jax.random.split(deals, self._games))
         moves = _Moves(observations, masks, actions, self._pick(log_probs, actions), values)
         return after, (moves, self._pick(after.rewards, states.current_player), after.terminated)
 
@@ -121,24 +125,24 @@ class _JaxPpo:
         move = functools.partial(self._move, learner[0])
         states, (moves, rewards, done) = scan(move, states, jax.random.split(play, _ROLLOUT))
         last = (
-            self.jnp.zeros(_GAMES),
+            self.jnp.zeros(self._games),
             self._judge(learner[0], states.observation, states.legal_action_mask)[1],
         )
         _, advantages = scan(self._look_back, last, (moves.values, rewards, done), reverse=True)
         rollout = jax.tree.map(lambda array: array.reshape(-1, *array.shape[2:]), (moves, advantages))
-        batches = jax.random.permutation(order, _GAMES * _ROLLOUT).reshape(-1, _BATCH)
+        batches = jax.random.permutation(order, self._games * _ROLLOUT).reshape(_MINIBATCHES, -1)
         return scan(functools.partial(self._learn, rollout), learner, batches)[0], states, key
 
 
-def jax_ppo() -> Workload:
-    ppo = _JaxPpo()
+def jax_ppo(games: int = _GAMES, device: str = "cpu") -> Workload:
+    ppo = _JaxPpo(games, device)
     update, carried = ppo.jax.jit(ppo.update), ppo.start()
 
     def learn() -> int:
         nonlocal carried
         carried = ppo.jax.block_until_ready(update(*carried))
-        return _GAMES * _ROLLOUT
+        return games * _ROLLOUT
 
     observation = math.prod(ppo.env.observation_shape)
-    details = {"batch": _GAMES, "observation": observation, "actions": ppo.env.num_actions}
+    details = {"batch": games, "observation": observation, "actions": ppo.env.num_actions}
     return Workload("PPO in JAX, on Pgx connect four", MOVES, timed(learn), details)

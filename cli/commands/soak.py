@@ -31,7 +31,13 @@ class _CheckedCommand(click.Command):
 @with_game
 @click.option("--moves", type=int, metavar="N", default=10_000_000, help="How many moves to play.")
 @click.option("--seed", type=int, metavar="S", default=0, help="Fixes the deals and the moves.")
-def command(game: Game, moves: int, seed: int) -> None:
+@click.option(
+    "--device",
+    metavar="NAME",
+    default="cpu",
+    help="With cuda, a GPU plays too, and must give the CPU's bits.",
+)
+def command(game: Game, moves: int, seed: int, device: str) -> None:
     """Test the engine on random moves, with bounds checks and invariants on."""
     from rich.console import Console
     from rich.progress import Progress
@@ -41,9 +47,10 @@ def command(game: Game, moves: int, seed: int) -> None:
     console, start = Console(stderr=True), time.perf_counter()
     with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
         task = bar.add_task("soaking", total=moves)
-        for progress in soak(game, moves, seed):
+        for progress in soak(game, moves, seed, device):
             bar.update(task, completed=progress.moves)
     click.echo(
         f"{game.env_id} for {game.players}: no fault in {progress.moves:,} moves "
         f"({progress.games:,} whole games, {time.perf_counter() - start:.0f} s), with bounds checks on"
+        + ("" if device == "cpu" else f", and the same bits on {device} as on the CPU")
     )

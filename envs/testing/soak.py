@@ -1,18 +1,20 @@
 """Play very many random moves in the batch engine, and check every state on the way."""
 
-from collections.abc import Iterator
+import functools
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from ..compiler.jit import kernel
 from ..compiler.memory import record
-from ..engine.batch import Batch
+from ..engine.batch import Batch, StepResult
 from ..engine.core import Array
 from ..engine.game import Game
 from ..engine.states import States
 from ..factories import batch
-from ..util.checks import whole_number
+from ..gpu.driver import MismatchError
+from ..util.checks import games_on_gpu, whole_number
 from .invariants import check_invariants
 
 MAX_MOVES = 10**12
@@ -21,7 +23,7 @@ LANES = 256  # few enough for their states to stay in the processor's cache
 
 
 class SoakError(ValueError):
-    """The engine broke a bound or an invariant."""
+    """The engine broke a bound or an invariant, or a GPU's games differ from the CPU's."""
 
 
 class Progress(NamedTuple):
@@ -55,9 +57,18 @@ def _check_thoroughly(states: States, seat: int) -> None:
     _check_observations(states.game, states.observe(seat))
 
 
-def _step(games: Batch, number: int) -> int:
-    """Play and check a move in each game. Return how many games ended."""
-    result = games.step(games.random_actions())
+def _stepper(games: Batch, seed: int, device: str) -> Callable[[], StepResult]:
+    """A random move in each game. A GPU plays the same games beside them, and must give the same bits."""
+    if not games_on_gpu(device):
+        return lambda: games.step(games.random_actions())
+    twin = batch(games.game, len(games), seed=seed, copy=False, threads=1, device=device)
+    from ..gpu.batch import step_both
+
+    return functools.partial(step_both, twin, games)
+
+
+def _check_step(games: Batch, result: StepResult, number: int) -> int:
+    """Return how many games ended."""
     turn, rest = divmod(number, THOROUGH_EVERY)
     if rest:
         check_invariants(games._states, thorough=False)
@@ -70,15 +81,16 @@ def _step(games: Batch, number: int) -> int:
     return len(finals)
 
 
-def soak(game: Game, moves: int, seed: int = 0) -> Iterator[Progress]:
+def soak(game: Game, moves: int, seed: int = 0, device: str = "cpu") -> Iterator[Progress]:
     """Play `moves` uniformly random moves, rounded up to whole steps. Tell how far it has come after each."""
     moves = whole_number("moves", moves, 1, MAX_MOVES)
     if not bounds_are_checked():
         raise SoakError("bounds checks are off: set NUMBA_BOUNDSCHECK=1 before Python starts")
     games, finished = batch(game, LANES, seed=seed, copy=False, threads=1), 0
+    step = _stepper(games, seed, device)
     for number in range(1, -(-moves // LANES) + 1):
         try:
-            finished += _step(games, number)
-        except (AssertionError, IndexError) as error:
+            finished += _check_step(games, step(), number)
+        except (AssertionError, IndexError, MismatchError) as error:
             raise SoakError(f"{game.name}, seed {seed}, step {number} of {LANES} games: {error}") from None
         yield Progress(number * LANES, finished)

@@ -8,7 +8,7 @@ PACKAGES := agents benchmarks cli envs training web
 # Most of pip's time would go on compiling modules that we never import. Python keeps those that we do.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup test test-lowest integrations lint types demo
+.PHONY: setup test test-gpu test-lowest integrations lint types demo
 
 setup: .venv/installed
 
@@ -20,6 +20,10 @@ setup: .venv/installed
 
 test: setup
 	$(BIN)/pytest --numprocesses auto --dist loadfile
+
+# Without the variable, these tests use a stand-in where there is no GPU.
+test-gpu: setup
+	MEADOWGYM_REQUIRE_GPU=1 $(BIN)/pytest tests/gpu
 
 # An environment of its own, in which each "name>=version" of pyproject.toml is that very version.
 $(LOWEST)/installed: pyproject.toml Makefile

@@ -11,6 +11,7 @@ sets if it raises, and then the rule's other arguments. An array is its address 
 
 import contextlib
 import functools
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -19,12 +20,15 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.core.compiler_lock import global_compiler_lock
 
+from ..util.checks import listing
 from .cache import PtxCache
 from .jit import announce_compile, overload_fingerprint
 from .pipeline import GPU_TARGET, for_gpu
 
 ENTRY = "entry"
 _WORD = ir.IntType(64)
+# Any function that is not LLVM's own, and those of its own that it leaves to the C library.
+_OUTSIDE = re.compile(r"(?!llvm\.)|llvm\.(exp|log|pow\.|a?sin|a?cos|a?tan)")
 
 
 @contextlib.contextmanager
@@ -113,6 +117,12 @@ def optimised_module(rule: Any, kinds: tuple[Any, ...]) -> Any:
         return module
 
 
+def _refuse_outside_calls(rule: Any, module: Any) -> None:
+    """For some of them, LLVM would end the process."""
+    if names := [each.name for each in module.functions if each.is_declaration and _OUTSIDE.match(each.name)]:
+        raise ValueError(f"{rule.__name__} cannot run on a GPU, which lacks what it calls: {listing(names)}")
+
+
 def compile_ptx(rule: Any, kinds: tuple[Any, ...]) -> str:
     """The PTX of a kernel, from the disk cache if it is there."""
     with _targeting_gpu():
@@ -120,6 +130,8 @@ def compile_ptx(rule: Any, kinds: tuple[Any, ...]) -> str:
         ptx: str | None = cache.load_overload(kinds, context)
         if ptx is None:
             announce_compile()
-            ptx = str(_machine().emit_assembly(optimised_module(rule, kinds)))
+            module = optimised_module(rule, kinds)
+            _refuse_outside_calls(rule, module)
+            ptx = str(_machine().emit_assembly(module))
             cache.save_ptx(kinds, context.codegen(), ptx)
         return ptx

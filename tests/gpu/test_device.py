@@ -2,6 +2,7 @@
 
 import ctypes
 import json
+import math
 import re
 import shutil
 import subprocess
@@ -19,6 +20,7 @@ from meadowgym.benchmarks.throughput import peers, report, selfplay
 from meadowgym.benchmarks.throughput.timing import Effort
 from meadowgym.cli import meadowgym
 from meadowgym.envs.compiler import ptx
+from meadowgym.envs.compiler.interrupts import heed_interrupts
 from meadowgym.envs.compiler.jit import inline
 from meadowgym.envs.gpu import driver, kernels
 from meadowgym.training import tuned
@@ -89,6 +91,22 @@ def test_ptxas_takes_it(every_ptx, tmp_path):
 @inline
 def _count_up(thread, start, numbers):
     numbers[thread] = start + thread
+
+
+@inline
+def _takes_logarithms(thread, numbers):
+    numbers[thread] = math.log(numbers[thread])
+
+
+@inline
+def _asks_python(thread, numbers):
+    heed_interrupts(thread, 2)
+
+
+@pytest.mark.parametrize(("kernel", "lacking"), [(_takes_logarithms, "log"), (_asks_python, "PyImport")])
+def test_a_kernel_that_calls_what_a_gpu_lacks_is_refused(kernel, lacking):
+    with pytest.raises(ValueError, match=f"cannot run on a GPU, which lacks what it calls: .*{lacking}"):
+        ptx.compile_ptx(kernel, (numba.float64[::1],))
 
 
 def test_ptx_is_cached_on_disk(tmp_path, monkeypatch):

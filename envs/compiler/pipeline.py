@@ -14,6 +14,16 @@ from numba.core.compiler_machinery import LoweringPass, register_pass
 from numba.core.typed_passes import IRLegalization
 
 compiling = ContextVar("compiling", default=False)  # whether numba is at work on one of our functions
+for_gpu = ContextVar("for_gpu", default=False)  # whether that work is for a GPU, which `ptx.py` asks for
+
+# A driver compiles PTX for any later card, so this is the oldest that torch supports. Left to itself, LLVM 20
+# would declare a version of PTX that lacks the jump tables which it writes.
+GPU_TARGET = "nvptx64-nvidia-cuda", "sm_50", "+ptx60"
+
+
+def target(codegen: Any) -> tuple[str, str, str]:
+    """LLVM's triple, processor and features for the code that is being compiled."""
+    return GPU_TARGET if for_gpu.get() else codegen.magic_tuple()
 
 
 def _unsigned(index: Any) -> Any:
@@ -75,6 +85,11 @@ class RuleLibrary(JITCodeLibrary):  # type: ignore[misc]
 
     def bitcode(self) -> bytes:
         return bytes(self._get_module_for_linking().as_bitcode())
+
+    def _optimize_functions(self, module: Any) -> None:
+        # These passes are the CPU's. They turn some loops into calls of the C library, which a GPU lacks.
+        if not for_gpu.get():
+            super()._optimize_functions(module)
 
     def _optimize_final_module(self) -> None:
         pass

@@ -121,8 +121,9 @@ class RealMatch(Match):
     def agent_waits(self) -> bool:
         """One agent's turn must be carried out before the next is told. So must an Undo or a correction."""
         numbers = {self.stretch.entries[place].number for place in self.stretch.latest} - {SET_UP}
-        turns = {turn_of(self.positions[n]) for n in numbers if self.players[self.seat_of(n)] != PERSON}
-        return bool(self.undone or self.is_just_corrected or turns - {turn_of(self.position)})
+        agents_moves = [number for number in numbers if self.players[self.seat_of(number)] != PERSON]
+        turns = set(map(turn_of, self.positions[min(agents_moves) :])) if agents_moves else set()
+        return bool(self.undone) or self.is_just_corrected or len(turns) > 1
 
     @property
     def is_just_corrected(self) -> bool:

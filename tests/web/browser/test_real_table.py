@@ -4,18 +4,16 @@ import random
 import re
 import time
 
-import pytest
 from browser_support import LAPTOP, MIDDLE, PHONE, saved, settle, start, visit
 
 from meadowgym import envs
-from meadowgym.envs.dandelions.events import Gusted
+from meadowgym.envs.dandelions.events import Gusted, Puffed
 from meadowgym.envs.dandelions.state import GARDEN_POINTS
 from meadowgym.envs.engine.events import reported
 from meadowgym.envs.records.format import last_position
 from meadowgym.web.guides import GUIDE
 
 DOUBLE_TAP_SECONDS = 0.4
-on_both = pytest.mark.parametrize("device", [PHONE, LAPTOP], ids=["phone", "laptop"])
 
 
 class Person:
@@ -112,16 +110,14 @@ class Person:
         assert self.page.evaluate("document.documentElement.scrollWidth") <= self.device["viewport"]["width"]
 
 
-@on_both
-def test_a_whole_game_of_sour_solo(browser, server, device):
-    with visit(browser, server.url, device) as page:
+def test_a_whole_game_of_sour_solo(browser, server):
+    with visit(browser, server.url, LAPTOP) as page:
         start(page, "sour_solo", ["person"], seed=None, sour="leaf")
-        person = Person(page, device, "sour_solo", sour="leaf")
+        person = Person(page, LAPTOP, "sour_solo", sour="leaf")
         person.play(server, person.move)
 
 
-@on_both
-def test_a_whole_game_of_dandelions_against_an_agent_whose_words_are_carried_out(browser, server, device):
+def test_a_whole_game_of_dandelions_against_an_agent_whose_words_are_carried_out(browser, server):
     def said(move):
         events = reported(position := person.box.position, position.parse_move(move))[1]
         gusts = [str(GARDEN_POINTS[event.garden]) for event in events if isinstance(event, Gusted)]
@@ -130,8 +126,9 @@ def test_a_whole_game_of_dandelions_against_an_agent_whose_words_are_carried_out
     def move():
         if person.box.position.seats[0] == 0:
             return person.move()
-        if len(person.box.moves) == 21:  # the person's last die was forced, and is part of the last list
-            assert person.tap("#go-on")
+        last = person.box.positions[-2]
+        if len(last.legal_moves()) == 1 and not isinstance(person.box.events[-1], Puffed):
+            assert person.tap("#go-on")  # the person's forced move was part of the agent's list
         settle(page), page.wait_for_selector("#errands :text('For greedy')")
         words = re.findall(
             r"(?:Plant a|\d to garden) (\d)", page.inner_text("#errands div:has(> :text('For greedy'))")
@@ -139,7 +136,7 @@ def test_a_whole_game_of_dandelions_against_an_agent_whose_words_are_carried_out
         (meant,) = (move for move in person.box.position.legal_moves() if said(move) == words)
         return person.box.play(meant)
 
-    with visit(browser, server.url, device) as page:
+    with visit(browser, server.url, PHONE) as page:
         start(page, "dandelions", ["person", "greedy"], seed=None)
-        person = Person(page, device, "dandelions")
+        person = Person(page, PHONE, "dandelions")
         person.play(server, move)

@@ -60,7 +60,7 @@ GAMES = [
         for n in range(5)
     ),
     ("dreadful_meadows", ["greedy", "person"], {"confectioners": ["luna", "nina"]}),
-    ("dreadful_meadows", ["greedy", "random", "person", "person"], {"harvesters": 5}),
+    ("dreadful_meadows", ["greedy", "random", "person", "person"], {"max_rounds": 8}),
 ]
 
 

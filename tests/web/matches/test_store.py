@@ -113,3 +113,15 @@ def test_a_folder_of_format_1_still_opens(tmp_path):
     assert listed == {"dealt": dealt["total"], "real": real["total"]} == {"dealt": 6, "real": 5}
     assert dealt["prompt"] and real["real"]["draw"]["kind"] == "patch" and real["real"]["errands"]
     assert Table(client, SOLO | {"options": {"cards": "My box"}}).record()["cards"][0] == [3, 1, 0, 0, 0, 0]
+
+
+def test_a_real_table_of_format_1_goes_on_in_format_2_and_can_be_taken_back_to_its_start(tmp_path):
+    table = Table(client_of(shutil.copytree(SAMPLE, tmp_path / "table")), DANDELIONS)
+    table.view = opened = table.client.get("/api/games/real").json()
+    table.step(), table.send("undo")
+    table.client = client_of(tmp_path / "table")
+    assert json.loads((tmp_path / "table" / "games" / "real.jsonl").read_text())["format"] == 2
+    assert all(table.look()[key] == opened[key] for key in ("panels", "log", "total"))
+    while table.view["canUndo"]:
+        table.send("undo")
+    assert table.view["panels"] == []

@@ -41,9 +41,7 @@ class NewGame(BaseModel):
 
 class Change(BaseModel):
     revision: int  # of the view that the page was showing
-    token: str = Field(
-        "", max_length=200, pattern=r"^[ -~]*$"
-    )  # the same whenever the page sends this change
+    token: str = Field("", max_length=200, pattern=r"^[ -~]*$")  # the same if the change is sent again
     move: str = ""
     answer: str = ""
     peek: bool = False  # the person has agreed to learn some of the hidden order

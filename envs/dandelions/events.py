@@ -2,9 +2,7 @@
 
 from collections import namedtuple
 
-Floated = namedtuple(
-    "Floated", "space"
-)  # from the pawn on that space. It can happen twice with three players
+Floated = namedtuple("Floated", "space")  # from the pawn there; up to twice, with three players
 Planted = namedtuple("Planted", "pips space garden")
 Gusted = namedtuple("Gusted", "pips dice garden")  # where they were blown to
 Puffed = namedtuple("Puffed", "dice")

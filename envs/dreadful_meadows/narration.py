@@ -10,7 +10,7 @@ from ..engine.states import States
 from . import events as e
 from .public import PublicState, cell_text, public_state
 from .state import MARKET_SPACES, TRIGGER_NAMES
-from .text import LAPSES, TITLES
+from .text import LAPSES, TITLES, sour_name
 from .text import describe as describe
 
 ENDINGS = {
@@ -116,7 +116,7 @@ def _blanks(event: Event, table: PublicState, seat: int, names: Names) -> dict[s
         blanks["last"] = joined([names[(seat + 1 + turn) % len(names)] for turn in range(event.turns)])
     return {
         "who": names[seat],
-        "sour": f"Sour {str(table.sour).title()}",
+        "sour": sour_name(table),
         "sour_set": table.sour_set,
         **blanks,
     }

@@ -49,6 +49,10 @@ def title(table: PublicState) -> str:
     return "Sour Solo" if table.sour else "Dreadful Meadows"
 
 
+def sour_name(table: PublicState) -> str:
+    return f"Sour {str(table.sour).title()}"
+
+
 def bonuses(table: PublicState) -> dict[int, str]:
     """What each kind's Bonus gives, under the Sour opponent's rule."""
     words = dict(_BONUSES)
@@ -107,7 +111,7 @@ def describe(position: States, names: Names) -> list[str]:
         lines.append("To place: " + ", ".join(TITLES[kind] for kind in table.waiting))
     if table.sour:
         lines.append(
-            f"Sour {table.sour.title()} holds {_counts(table.sour_stacks)}; {table.sour_set} alike make a set"
+            f"{sour_name(table)} holds {_counts(table.sour_stacks)}; {table.sour_set} alike make a set"
         )
     for seat, name in zip(table.seats, names, strict=True):
         lines += ["", *_seat(seat, name)]

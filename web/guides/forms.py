@@ -4,7 +4,7 @@ A guide declares a field and reads its value in one call, so it builds the form 
 The page only sends back the values that were changed.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -75,5 +75,7 @@ class Form:
             self.changed.append(tile.title)
         return value
 
-    def count(self, tile: Tile, label: str, numbers: range, was: int, *, anytime: bool = False) -> int:
+    def count(
+        self, tile: Tile, label: str, numbers: Iterable[int], was: int, *, anytime: bool = False
+    ) -> int:
         return self.pick(tile, label, {n: str(n) for n in numbers}, was, menu=True, anytime=anytime)

@@ -1,13 +1,14 @@
 """A real table, as a person describes it in a guide's form: to join a game, or to put one right."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from ... import envs
 from ...envs.drawing.parts import Names, joined
 from ...envs.positions.format import POSITIONS, Position
 from ..guides import GUIDE, called
 from ..guides.forms import Form
+from .match import names_of
 
 
 class Description:
@@ -42,3 +43,9 @@ class Description:
     def _name(self, seat: re.Match[str]) -> str:
         name = self._names[int(seat[1])]
         return f"for {called(name)}:" if seat[2] else "the player" if called(name) != name else name
+
+
+def to_join(game: envs.Game, players: Sequence[str], values: Mapping[str, str]) -> Description:
+    """Of a game that is under way, which the page has not followed."""
+    envs.LiveGame(game)  # it refuses a game that cannot lie on a table
+    return Description(game, names_of(players), {}, values)

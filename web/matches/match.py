@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from typing import Any, ClassVar, NamedTuple, Protocol
+from typing import Any, ClassVar, NamedTuple
 
 from ... import envs
 from ...agents.review.accounts import Judgement
@@ -34,17 +34,9 @@ class Step(NamedTuple):
     spots: list[str]
 
 
-class _Played(Protocol):
-    @property
-    def positions(self) -> Sequence[envs.States]: ...
-
-    @property
-    def moves(self) -> Sequence[str]: ...
-
-
-def step_of(played: _Played, number: int, names: Names) -> Step:
-    before, after = played.positions[number : number + 2]
-    _, events = reported(before, before.parse_move(played.moves[number]))
+def step_of(positions: Sequence[envs.States], moves: Sequence[str], number: int, names: Names) -> Step:
+    before, after = positions[number : number + 2]
+    _, events = reported(before, before.parse_move(moves[number]))
     sentences = NARRATION.of(before.game).tell(before, events, after, names)
     if after.done[0]:
         sentences.append(
@@ -182,7 +174,7 @@ class Match(ABC):
 
     def step(self, number: int) -> Step:
         if number not in self._steps:
-            self._steps[number] = step_of(self, number, self.names)
+            self._steps[number] = step_of(self.positions, self.moves, number, self.names)
         return self._steps[number]
 
     def _agents(self) -> list[str]:

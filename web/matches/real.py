@@ -16,8 +16,8 @@ from ...envs.util.formats import at
 from ..catalogue import PERSON, Catalogue
 from ..guides import Errand
 from ..refusals import Refusal
-from .describing import Description
-from .match import LOGGED_MOVES, MAX_MOVES, Assistance, Match, check_length, names_of, step_of
+from .describing import Description, to_join
+from .match import LOGGED_MOVES, MAX_MOVES, Assistance, Match, check_length, step_of
 from .stretch import SET_UP, Entry, Stretch
 
 MAX_CORRECTIONS = 200  # in one game
@@ -52,10 +52,8 @@ class RealMatch(Match):
         joined: Mapping[str, str] | None = None,
     ) -> Self:
         """It begins with the set-up, or is `joined` where these values of the guide's form say."""
-        stretch = Stretch(game)  # it refuses a game that cannot lie on a table
-        if joined is not None:
-            stretch = Stretch(Description(game, names_of(players), {}, joined).position())
-        match = cls([stretch], players, catalogue)
+        start = game if joined is None else to_join(game, players, joined).position()
+        match = cls([Stretch(start)], players, catalogue)
         match.try_agents(envs.States.lanes(game, 1, 0))
         if match.positions and match.over:
             raise ValueError("that game is over, so there is nothing to join")
@@ -218,7 +216,7 @@ class RealMatch(Match):
                 told = [
                     line
                     for n in numbers
-                    for line in step_of(stretch, n, self.names).sentences
+                    for line in step_of(stretch.positions, stretch.moves, n, self.names).sentences
                     if not line.minor
                 ]
                 self._earlier_log[:0] = [*told, Sentence(f"Corrected: {following.correction}.")]

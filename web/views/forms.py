@@ -7,8 +7,7 @@ from typing import Any
 from ... import envs
 from ...envs.drawing.parts import joined
 from ...envs.positions.format import Position
-from ..matches.describing import Description
-from ..matches.match import names_of
+from ..matches.describing import Description, to_join
 from ..matches.real import RealMatch
 
 
@@ -40,8 +39,7 @@ def _shown(described: Description, check: Callable[[], Position | None]) -> dict
 
 
 def joining(game: envs.Game, players: list[str], values: Mapping[str, str]) -> dict[str, Any]:
-    envs.LiveGame(game)  # it refuses a game that cannot lie on a table
-    described = Description(game, names_of(players), {}, values)
+    described = to_join(game, players, values)
     return _shown(described, described.position) | {
         "note": "Enter the table as it stands when a turn begins."
     }

@@ -22,11 +22,17 @@ class _Drawn(NamedTuple):
     holds: Array | None = None  # by kind, if the position says
 
 
-def _write_card(game: Meadows, state: State, card: int, finished: bool) -> int | Keys:
+def candy_on(state: State, card: int, asks: Array) -> Array:
+    """What lies on a card that `asks` for so much. Both are indexed by kind."""
     lacks = state["card_lacks"][:, card]
-    asks = np.array([0, *game.deck[card][1:]]) if game.deck else lacks.astype(np.int64)
-    holds = asks - lacks
+    holds: Array = asks - lacks
     holds[TREE] += lacks.sum() - state["card_left"][card]  # wild Candy
+    return holds
+
+
+def _write_card(game: Meadows, state: State, card: int, finished: bool) -> int | Keys:
+    asks = np.array([0, *game.deck[card][1:]]) if game.deck else state["card_lacks"][:, card].astype(np.int64)
+    holds = candy_on(state, card, asks)
     usual = (holds == asks).all() if finished else not holds.any()
     return card + 1 if usual else {"card": card + 1, "holds": counts_by_name(holds)}
 

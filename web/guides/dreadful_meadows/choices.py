@@ -9,7 +9,7 @@ from ....envs.dreadful_meadows import events as ev
 from ....envs.dreadful_meadows.picture import card_spot, market_spot, patch_spot
 from ....envs.dreadful_meadows.public import KIND_OF, Cell, Patch, parse_cell, public_state
 from ....envs.dreadful_meadows.state import GUMMY, TREE
-from ....envs.dreadful_meadows.text import LAPSES, TITLES, bonuses
+from ....envs.dreadful_meadows.text import LAPSES, TITLES, bonuses, sour_name
 from ....envs.engine.events import Event
 from .. import Choice
 from . import icons
@@ -35,7 +35,7 @@ class Describer:
     def __init__(self, position: States) -> None:
         self.position, self.table, self.number = position, public_state(position), int(position.seats[0])
         self.seat, self.bonuses = self.table.seats[self.number], bonuses(self.table)
-        self.cells, self.sour = list(self.seat.patches), f"Sour {str(self.table.sour).title()}"
+        self.cells, self.sour = list(self.seat.patches), sour_name(self.table)
         self.sights = position.game.layout.split(position.observations[0])
 
     def describe(self, move: str, after: States, events: Sequence[Event]) -> Choice:
@@ -62,9 +62,8 @@ class Describer:
             case ev.Ordered(patch, price):
                 points, built = int(self.sights["harvester_points"][patch]), _first(ahead.sure, ev.Built)
                 sentences = [f"It adds {points} VP as your Meadow stands."]
-                sentences += [f"It sends {counted(built.sprites, 'Sprite')} back, with no Bonus."] * (
-                    built.sprites > 0
-                )
+                if built.sprites:
+                    sentences.append(f"It sends {counted(built.sprites, 'Sprite')} back, with no Bonus.")
                 return _Words(f"Buy a Harvester for ${price}", sentences, f"${price}\n{points:+}VP")
             case ev.Paid(kind, owed, excess):
                 sentences = [f"That leaves ${owed} to pay." if owed else "That covers the price."]

@@ -130,7 +130,7 @@ def _stacks(form: Form, game: Game, was: Mapping[str, Any]) -> Keys:
 
 
 def _recipe(form: Form, tile: Tile, was: Sequence[int]) -> list[int]:
-    row = [form.pick(tile, "VP", {vp: str(vp) for vp in WORTHS}, was[0], menu=True, anytime=True)]
+    row = [form.count(tile, "VP", WORTHS, was[0], anytime=True)]
     for name, pieces in zip(KIND_NAMES, was[1:], strict=True):
         row.append(form.count(tile, name.title(), range(MAX_PIECES + 1), pieces, anytime=True))
     tile.icon = icons.recipe(tuple(row[1:]))
@@ -169,20 +169,16 @@ def _cards(
     for number, old_row in enumerate(old_deck, 1):
         tiles.append(tile := Tile(f"card {number}", f"card {number}"))
         old_place, old_holds = entries.get(number, (_PILE, {}))
-        place = form.pick(tile, "Where", places, old_place, menu=len(places) > len(WORTHS) + 1)
+        place = form.pick(tile, "Where", places, old_place, menu=game.players > 1)
         deck.append(row := _recipe(form, tile, old_row))
-        cards[place].append(number)
-        if place.key == "cards":
-            cards[place][-1] = {"card": number, "holds": _holds(form, tile, row, old_holds)}
-        tile.caption, tile.marked = (
-            f"#{number}, {row[0]} VP" + f"\n{places[place]}" * (place != _PILE),
-            place != _PILE,
+        is_open = place.key == "cards"
+        cards[place].append(
+            {"card": number, "holds": _holds(form, tile, row, old_holds)} if is_open else number
         )
-    tiles = [
-        tile
-        for _, tile in sorted(zip(map(card_order, old_deck), tiles, strict=True), key=lambda pair: pair[0])
-    ]
-    form.add("The cards", tiles, "A recipe is changed for this game only.")
+        tile.marked = place != _PILE
+        tile.caption = f"#{number}, {row[0]} VP" + f"\n{places[place]}" * tile.marked
+    order = sorted(range(len(tiles)), key=lambda card: card_order(old_deck[card]))
+    form.add("The cards", [tiles[card] for card in order], "A recipe is changed for this game only.")
     return deck, cards
 
 

@@ -13,21 +13,22 @@ from .. import icon
 
 _RECIPE_WIDTH, _RECIPE_HEIGHT = 116, 56
 
-GAME = icon(partial(art.tile, patch=Patch(PUMPKIN, sprites=1)), art.TILE)
-CANDY = {kind: icon(partial(art.candy, kind=kind), 24) for kind in TITLES}
-PATCHES = {kind: icon(partial(art.tile, patch=Patch(kind)), art.TILE) for kind in TITLES}
-ACTIONS = {
-    "buy": icon(art.bag, 24),
-    "sprite": icon(art.sprite, 30),
-    "harvester": icon(art.harvester, 30),
-    "retrieve": icon(partial(art.tile, patch=Patch(PHANTOM, sprites=1)), art.TILE),
-    "feed": icon(art.pile, 24),
-}
-
 
 @functools.cache
 def patch(pieces: Patch) -> str:
     return icon(partial(art.tile, patch=pieces), art.TILE)
+
+
+GAME = patch(Patch(PUMPKIN, sprites=1))
+CANDY = {kind: icon(partial(art.candy, kind=kind), 24) for kind in TITLES}
+PATCHES = {kind: patch(Patch(kind)) for kind in TITLES}
+ACTIONS = {
+    "buy": icon(art.bag, 24),
+    "sprite": icon(art.sprite, 30),
+    "harvester": icon(art.harvester, 30),
+    "retrieve": patch(Patch(PHANTOM, sprites=1)),
+    "feed": icon(art.pile, 24),
+}
 
 
 @functools.cache

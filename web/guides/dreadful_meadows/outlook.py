@@ -20,9 +20,7 @@ class Outlook(NamedTuple):
     sure: list[Event]  # they come whatever is drawn, though their kinds and cards may differ
     possible: list[Event]  # they come after some draws
     ends_game: bool
-    may_grow: (
-        bool  # the player can still add a Patch or a Bonus, and so end the game before the Sour opponent
-    )
+    may_grow: bool  # the player can still add a Patch or a Bonus, and so end the game first
 
 
 def _play_out(position: States, turn: object) -> tuple[States, list[Event], bool]:

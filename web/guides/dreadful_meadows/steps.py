@@ -7,12 +7,15 @@ and names each by what can be seen at that moment.
 from collections.abc import Sequence
 from typing import TypeAlias
 
+import numpy as np
+
 from ....envs import States
 from ....envs.drawing.parts import Names, counted, joined
 from ....envs.dreadful_meadows import events as ev
-from ....envs.dreadful_meadows.public import Card, Cell, parse_cell, public_state, spans
-from ....envs.dreadful_meadows.state import EMPTY, GUMMY, TREE
-from ....envs.dreadful_meadows.text import LAPSES, SPACE_NAMES, TITLES
+from ....envs.dreadful_meadows.positions.cards import candy_on
+from ....envs.dreadful_meadows.public import Cell, parse_cell, public_state, spans
+from ....envs.dreadful_meadows.state import EMPTY, GUMMY
+from ....envs.dreadful_meadows.text import LAPSES, SPACE_NAMES, TITLES, sour_name
 from ....envs.engine.events import Event
 from .. import Errand, called
 from .answers import deck_of, pieces_text, recipe_text
@@ -70,7 +73,7 @@ class _Teller:
         self.seat, self.target = self.table.seats[int(before.seats[0])], move.partition(" ")[2]
         self.meadow = _Meadow({cell: patch.kind for cell, patch in self.seat.patches.items()})
         self.market, self.focus = list(self.table.market), self.table.focus
-        self.sour = f"Sour {str(self.table.sour).title()}"
+        self.state, self.sour = before._state(0), sour_name(self.table)
 
     def steps(self, event: Event) -> list[Step]:
         if hasattr(event, "patch"):
@@ -130,11 +133,9 @@ class _Teller:
                 return [self._retrieval()]
         return []
 
-    def _holds(self, card: Card) -> dict[int, int]:
-        asks = dict(enumerate(self.deck[card.number - 1][1:], GUMMY))
-        holds = {kind: pieces - card.lacks.get(kind, 0) for kind, pieces in asks.items()}
-        holds[TREE] += sum(card.lacks.values()) - card.left  # wild Candy
-        return holds
+    def _holds(self, number: int) -> dict[int, int]:
+        holds = candy_on(self.state, number - 1, np.array([0, *self.deck[number - 1][1:]]))
+        return dict(enumerate(holds[GUMMY:].tolist(), GUMMY))
 
     def _card(self, number: int, holds: dict[int, int] | None = None) -> str:
         """Among cards of one recipe, it is told by the Candy that it `holds`."""
@@ -151,7 +152,7 @@ class _Teller:
             case ev.Lifted():
                 return [(f"Pick up 1 Candy from {self._here}.", f"Put that Candy on {self._here}.")]
             case ev.Filled(number, kind, left):
-                holds = self._holds(next(card for card in self.seat.cards if card.number == number))
+                holds = self._holds(number)
                 fuller, candy = holds | {kind: holds[kind] + 1}, f"{TITLES[kind]} Candy"
                 filled = (
                     f"Put that {candy} on the {self._card(number, holds)}.",

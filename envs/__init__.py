@@ -24,6 +24,7 @@ from .util.extras import require
 
 if TYPE_CHECKING:
     from .adapters.aec import MeadowAECEnv
+    from .words.env import TextEnv
 
 __all__ = [
     "GAMES",
@@ -44,6 +45,7 @@ __all__ = [
     "read_records",
     "register_openspiel",
     "replay",
+    "text",
     "write_positions",
     "write_records",
 ]
@@ -56,6 +58,13 @@ def aec(game: str | Game, /, **options: Any) -> "MeadowAECEnv":
     from .adapters.aec import MeadowAECEnv
 
     return MeadowAECEnv(game, **options)
+
+
+def text(game: str | Game, /, **options: Any) -> "TextEnv":
+    """The text env, for a language model. Keywords are its own, and the game's options."""
+    from .words.env import TextEnv
+
+    return TextEnv(game, **options)
 
 
 def register_openspiel() -> None:

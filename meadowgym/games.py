@@ -34,13 +34,14 @@ def declare(
     picture: str | None = None,
     invariants: str | None = None,
     positions: str | None = None,
+    words: str | None = None,
 ) -> None:
     """Add a game, whose `rules` are its `Game` class, and give its env id to Gymnasium and PettingZoo."""
     if name in TITLES:
         raise ValueError(f"the game {name} is declared twice")
     TITLES[name] = title
     supply(name, rules=rules, options=options, events=events, invariants=invariants)
-    supply(name, dealer=dealer, narration=narration, picture=picture, positions=positions)
+    supply(name, dealer=dealer, narration=narration, picture=picture, positions=positions, words=words)
     adapters, arguments = "meadowgym.envs.adapters", {"game": name}
     if hasattr(pettingzoo, "register"):  # from PettingZoo 1.27; `envs.aec` needs no registry
         pettingzoo.register("aec", env_id(name), entry_point=f"{adapters}.aec:MeadowAECEnv", kwargs=arguments)
@@ -63,6 +64,7 @@ _MEADOWS_PARTS = {
     "picture": f"{_MEADOWS}.picture",
     "invariants": f"{_MEADOWS}.invariants",
     "positions": f"{_MEADOWS}.positions",
+    "words": f"{_MEADOWS}.words",
 }
 
 declare(
@@ -76,6 +78,7 @@ declare(
     picture=f"{_DANDELIONS}.picture",
     invariants=f"{_DANDELIONS}.invariants",
     positions=f"{_DANDELIONS}.positions",
+    words=f"{_DANDELIONS}.words",
 )
 declare(
     "dreadful_meadows",

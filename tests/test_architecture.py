@@ -21,6 +21,7 @@ ENVS_LAYERS = [
     ["records"],
     ["factories", "drawing", "live"],
     ["adapters", "testing"],
+    ["words"],
     ["dandelions", "dreadful_meadows"],
 ]
 MOST_MODULES = 14  # in a folder, with its __init__

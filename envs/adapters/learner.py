@@ -38,7 +38,7 @@ _FORFEIT_WARNING = (
 )
 
 
-def _checked_opponent(game: Game, opponent: Actor | str | None) -> Actor | None:
+def checked_opponent(game: Game, opponent: Actor | str | None) -> Actor | None:
     if opponent is not None and game.players == 1:
         raise ValueError(f"{game.name} has one seat, so it takes no opponent")
     agent: Actor | None = _load_agent(opponent) if isinstance(opponent, str) else opponent
@@ -66,7 +66,7 @@ class LearnerGames:
         record: PathLike | None,
         max_steps: int | None = None,
     ) -> None:
-        self.states, self.game, self.opponent = states, states.game, _checked_opponent(states.game, opponent)
+        self.states, self.game, self.opponent = states, states.game, checked_opponent(states.game, opponent)
         self.max_steps = MAX_INDEX
         if max_steps not in (None, -1):  # Gymnasium takes either for no limit
             self.max_steps = whole_number("max_episode_steps", max_steps, 1, MAX_INDEX)

@@ -56,7 +56,7 @@ def points_table(position: States) -> dict[str, list[int]]:
     return table
 
 
-def _score_lines(position: States, names: Names) -> Iterator[str]:
+def score_lines(position: States, names: Names) -> Iterator[str]:
     table = points_table(position)
     for seat, score in enumerate(position.scores[0]):
         sources = ", ".join(f"{title} {row[seat]}" for title, row in table.items())
@@ -91,5 +91,5 @@ def tell(record: Mapping[str, Any]) -> Iterator[str]:
             yield f"{n + 1:>4}  {move:<16}{sentence.text}" if line == 0 else f"{'':<22}{sentence.text}"
     yield from ("", *narration.describe(last, names), "")
     yield ending(last) if last.done[0] else "The record stops before the game ends."
-    yield from _score_lines(last, names)
+    yield from score_lines(last, names)
     yield headline(last, names)

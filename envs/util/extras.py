@@ -6,6 +6,7 @@ _MODULES = {
     "plots": ("matplotlib", "PIL"),
     "train": ("torch", "stable_baselines3", "sb3_contrib", "tensorboard", "matplotlib"),
     "web": ("fastapi", "uvicorn"),
+    "llm": ("openai",),
     "ray": ("ray",),
     "openspiel": ("pyspiel",),
     "bench": ("pgx", "pyspiel", "pygame", "sb3_contrib"),

@@ -1,14 +1,14 @@
 """What the page is told about a game, so that it needs no rules. Each game has a guide here."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
-from ...envs import Game, States, View
+from ...envs import Game, States
 from ...envs.drawing.parts import Names
 from ...envs.drawing.scene import Panel, Pen
 from ...envs.drawing.vector import to_svg
-from ...envs.engine.events import Event, reported
+from ...envs.engine.events import Event
 from ...envs.engine.parts import Part
 from ...envs.live.dealer import Chance
 from ...envs.positions.format import Position
@@ -152,9 +152,3 @@ def icon(draw: Callable[[Pen], None], across: float) -> str:
     panel = Panel(across, across)
     draw(panel.pen.at(across / 2, across / 2))
     return to_svg(panel)
-
-
-def tried(position: States) -> Iterator[tuple[str, States, list[Event]]]:
-    """Each legal move, with its position and events. They are a determinization's, so no draw is shown."""
-    trial = View(position).sample(0)
-    return ((move, *reported(trial, action)) for move, action in position.legal_moves().items())

@@ -1,15 +1,15 @@
-"""The legal moves of Dandelions, each with what it gains and what it sets off."""
+"""The legal moves of Dandelions, each with its pieces in the picture."""
 
 from collections.abc import Sequence
 
 from ....envs import States
-from ....envs.dandelions.events import Floated, Gusted, Planted, Puffed
+from ....envs.dandelions.events import Gusted, Planted
 from ....envs.dandelions.picture import die_spot, garden_spot, planted_spot, space_spot
 from ....envs.dandelions.public import public_state
-from ....envs.dandelions.state import GARDEN_POINTS
-from ....envs.drawing.parts import counted, joined
+from ....envs.dandelions.words import previews
 from ....envs.engine.events import Event
-from .. import Arrow, Choice, Prompt, tried
+from ....envs.words.parts import Preview
+from .. import Arrow, Choice, Prompt
 
 
 def _blown(before: States, after: States, garden: int) -> list[str]:
@@ -23,24 +23,16 @@ def _blown(before: States, after: States, garden: int) -> list[str]:
     ]
 
 
-def _choice(before: States, move: str, after: States, events: Sequence[Event]) -> Choice:
-    seat, gains = int(before.seats[0]), [f"{gain:+}" for gain in (after.scores - before.scores)[0]]
-    own = gains.pop(seat)
-    choice = Choice(move, "", f"You {own}, {'rival' if len(gains) == 1 else 'rivals'} {joined(gains)}.")
-    if floats := sum(isinstance(event, Floated) for event in events):
-        choice.detail += f" You Float past {counted(floats, 'pawn')}."
-    for event in events:
+def _choice(before: States, preview: Preview) -> Choice:
+    choice = Choice(preview.move, preview.label, preview.detail)
+    for event in preview.events:
         match event:
             case Planted(pips, space, garden):
-                choice.label = f"Plant the {pips} in garden {GARDEN_POINTS[garden]}"
-                choice.spots = {die_spot(seat, pips): own, space_spot(space): str(pips)}
+                die = die_spot(int(before.seats[0]), pips)
+                choice.spots = {die: preview.badge, space_spot(space): str(pips)}
                 choice.preview = [space_spot(space), garden_spot(garden)]
-            case Gusted(pips, dice, target):
-                choice.label += f", Gust {counted(dice, f'rival {pips}')} to garden {GARDEN_POINTS[target]}"
-                choice.arrows = [Arrow(_blown(before, after, garden), garden_spot(target))]
-            case Puffed():
-                choice.detail += " Puff: you reroll your hand."
-    choice.detail += " This ends the game." * bool(after.done[0])
+            case Gusted(_, _, target):
+                choice.arrows = [Arrow(_blown(before, preview.after, garden), garden_spot(target))]
     return choice
 
 
@@ -48,7 +40,7 @@ def prompt(position: States) -> Prompt:
     return Prompt(
         "Choose a die",
         "Pick a die, or the lit space where it lands.",
-        [_choice(position, *trial) for trial in tried(position)],
+        [_choice(position, preview) for preview in previews(position)],
         legend="Each die shows the points that it gains now.",
     )
 

@@ -1,11 +1,12 @@
 """What a player of Dreadful Meadows is asked, in words that fit the rules in force."""
 
 from ....envs import States
-from ....envs.dreadful_meadows.public import PublicState, Seat, cell_text
+from ....envs.dreadful_meadows.public import PublicState, Seat, cell_text, public_state
 from ....envs.dreadful_meadows.text import TITLES
-from .. import Group, Prompt, tried
+from ....envs.dreadful_meadows.words import previews
+from .. import Group, Prompt
 from . import icons
-from .choices import Describer
+from .choices import choice_of
 
 _TABS = {
     "buy": "Buy Patches",
@@ -95,9 +96,10 @@ def _question(table: PublicState, seat: Seat, verbs: set[str]) -> tuple[str, str
 
 
 def prompt(position: States) -> Prompt:
-    describer = Describer(position)
-    choices = [describer.describe(*trial) for trial in tried(position)]
-    table, seat, verbs = describer.table, describer.seat, {choice.group for choice in choices}
+    table, number = public_state(position), int(position.seats[0])
+    seat = table.seats[number]
+    choices = [choice_of(preview, number, list(seat.patches)) for preview in previews(position)]
+    verbs = {choice.group for choice in choices}
     tabs = [verb for verb in _TABS if table.phase == "turn" and (verb in verbs or not table.acted)]
     details = {verb: (_how if verb in verbs else _why_not)(verb, table, seat) for verb in tabs}
     groups = [

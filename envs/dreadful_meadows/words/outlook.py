@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ....envs import States, View
-from ....envs.drawing.parts import turn_of
-from ....envs.dreadful_meadows import events as ev
-from ....envs.dreadful_meadows.game import Meadows
-from ....envs.engine.events import Event, reported
+from ...drawing.parts import turn_of
+from ...engine.events import Event, reported
+from ...engine.states import States
+from ...engine.view import View
+from .. import events as ev
+from ..game import Meadows
 
 _FUTURES = 24  # that are imagined, where the draws matter
 

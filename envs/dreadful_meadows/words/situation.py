@@ -1,0 +1,54 @@
+"""What the mover needs beside the diagram of a position, and what is asked."""
+
+from ...drawing.parts import Names, counted, joined
+from ...engine.states import States
+from ..public import Patch, PublicState, cell_text, members_of, public_state
+from ..text import TITLES
+
+
+def _patch(patch: Patch) -> str:
+    held = [f"{patch.candy} Candy"] * bool(patch.candy) + ["a Harvester"] * patch.harvester
+    held += [counted(patch.sprites, "Sprite")] * bool(patch.sprites)
+    return TITLES[patch.kind] + f" with {joined(held)}" * bool(held)
+
+
+def _question(table: PublicState, may_buy: bool) -> str:
+    focus = cell_text(table.focus) if table.focus else ""
+    match table.phase:
+        case "turn" if table.acted:
+            return "You have taken this turn's action. Go on with a move below, or end the turn."
+        case "turn":
+            return "Choose this turn's action."
+        case "buy" | "pay":
+            bought = "Patches" if table.waiting else f"the Harvester on {focus}"
+            return (
+                f"You owe ${table.owed} for {bought}. Pay 1 Candy"
+                + ", or buy another Patch first" * may_buy
+                + "."
+            )
+        case "place":
+            return f"Place the {TITLES[table.waiting[0]]} Patch."
+        case "card":
+            return f"Put the {TITLES[table.in_hand]} Candy on a card."
+    return {
+        "candy": "Gummy Bonus: choose a kind of Candy, which then goes on a card.",
+        "bonus": f"Choose the Bonus for the Sprite from {focus}.",
+        "sprite": "Pumpkin Bonus: place a Sprite.",
+        "withhold": "Sour Igor takes 1 of the Candy that has just grown. Choose which.",
+    }[table.phase]
+
+
+def situation(position: States, names: Names) -> list[str]:
+    table, seat = public_state(position), int(position.seats[0])
+    patches = (f"{cell_text(cell)} {_patch(patch)}" for cell, patch in table.seats[seat].patches.items())
+    pile = [str(card + 1) for card in members_of(position._state(0)["unseen_cards"])]
+    lines = [
+        f"Your Patches: {'; '.join(patches)}.",
+        f"Cards in the pile, in no order: {', '.join(pile) or 'none'}.",
+    ]
+    if len(names) > 1:
+        lines.append(f"In each round, the order of play is {joined(names, 'then')}.")
+    if table.trigger:
+        lines.append("This is your last turn.")
+    may_buy = table.phase == "buy" and any(move.startswith("buy") for move in position.legal_moves())
+    return [*lines, _question(table, may_buy)]

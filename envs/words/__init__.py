@@ -1,0 +1,1 @@
+"""The games in words: their rules, prompts for a language model, its replies, and the text env."""

@@ -1,0 +1,216 @@
+"""The text env."""
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+import numpy as np
+from gymnasium.error import ResetNeeded
+
+from .. import registry
+from ..adapters.common import NO_GAME, fresh_seed
+from ..adapters.learner import checked_opponent
+from ..engine.deals import SPLITS, Deal
+from ..engine.game import Game
+from ..engine.view import Actor, View
+from ..positions.format import starts_from
+from ..records.format import Record, first_position, make_record
+from ..util.checks import integer_array, one_of, real_number, seed_number, whole_number
+from .charges import Adviser
+from .game import PROMPT_VERSION, TextGame, forced_action
+from .parts import WORDS
+from .replies import BadReplyError
+
+_MAX_PENALTY = 1e6
+
+
+class TextEnv:
+    """A game that is played by replying to prompts.
+
+    TRL offers each public method but `reset` and `get_reward` to the model as a tool. So `play` is the only
+    other one, and all else is an attribute.
+    """
+
+    prompt_version = PROMPT_VERSION
+
+    def __init__(
+        self,
+        game: str | Game,
+        /,
+        *,
+        opponent: Actor | str | None = None,
+        seat: int | Literal["all"] | None = None,
+        adviser: Any = None,
+        penalty: float | None = None,
+        split: str = "train",
+        **options: Any,
+    ) -> None:
+        self.game = self._usual_game = registry.game(game, **options)
+        WORDS.of(self.game)
+        self._split, self._opponent = one_of("split", split, SPLITS), checked_opponent(self.game, opponent)
+        self._usual_seat = self._checked_seat(self.game, seat)
+        if adviser is None and penalty is not None:
+            raise ValueError("penalty weighs an adviser's charges, so it needs an adviser")
+        self._adviser = None if adviser is None else Adviser(adviser, self.game)
+        self._penalty = 1.0 if penalty is None else real_number("penalty", penalty, 0, _MAX_PENALTY)
+        self._deal: Deal | None = None
+        self._played: TextGame | None = None
+        self.error: str | None = None  # why the last reply was refused, if it was
+        self.reward = 0.0  # for the last reply
+        self.bad_replies = 0
+
+    def _checked_seat(self, game: Game, seat: object) -> int | Literal["all"] | None:
+        if seat != "all":
+            return None if seat is None else whole_number("seat", seat, 0, game.players - 1)
+        if self._opponent is not None:
+            raise ValueError('with seat="all", no seat is left for an opponent')
+        return "all"
+
+    def _next_deal(self, seed: int | None, deal: Deal | Mapping[str, Any] | None) -> Deal:
+        if deal is not None:
+            if seed is not None:
+                raise ValueError("give a seed or a deal, not both")
+            return Deal(**deal) if isinstance(deal, Mapping) else deal
+        if seed is not None or self._deal is None:
+            return Deal(self._split, fresh_seed() if seed is None else seed_number(seed))
+        return self._deal._replace(episode=self._deal.episode + 1)
+
+    def reset(
+        self,
+        seed: int | None = None,
+        *,
+        deal: Deal | Mapping[str, Any] | None = None,
+        position: Mapping[str, Any] | None = None,
+        seat: int | Literal["all"] | None = None,
+        **row: Any,
+    ) -> str:
+        """Start a game, and return its rules and its first prompt.
+
+        A game option among the other keywords holds for this game. The rest are a dataset's own columns.
+        """
+        options = {name: row[name] for name in row.keys() & self._usual_game.options.keys()}
+        registry.refuse_files(self._usual_game.name, options)
+        game, deal = registry.game(self._usual_game, **options), self._next_deal(seed, deal)
+        start = None if position is None else starts_from([position], game)
+        opening = first_position(game, deal, start)
+        seat = self._checked_seat(game, self._usual_seat if seat is None else seat)
+        if seat is None:  # the seats take turns, by seed and by episode
+            seat = (
+                int(opening.seats[0])
+                if start is not None
+                else (deal.seed + deal.lane + deal.episode) % game.players
+            )
+        self.game, self._deal, self._start = game, deal, start
+        self._seats = range(game.players) if seat == "all" else range(seat, seat + 1)
+        self._played, self._last_seat, self._unplayed = TextGame(opening), self._seats[0], list[str]()
+        self._charges, self._paid = np.zeros(game.players), np.zeros(game.players)
+        self.error, self.reward, self.bad_replies = None, 0.0, 0
+        self._play_on()
+        return f"{self.rules}\n\n{self.prompt}"
+
+    def _live(self) -> TextGame:
+        if self._played is None:
+            raise ResetNeeded(NO_GAME)
+        return self._played
+
+    def _rivals_action(self, played: TextGame) -> int:
+        if self._opponent is None:
+            return int(played.position.random_actions()[0])
+        view = View(played.position, clairvoyant=getattr(self._opponent, "clairvoyant", False) is True)
+        return int(integer_array("the opponent's actions", self._opponent.act(view), 1)[0])
+
+    def _play_on(self) -> None:
+        """Up to the next choice of one of our seats. An opponent's error leaves no game."""
+        played, self._played = self._live(), None
+        while not played.done:
+            if played.seat not in self._seats:
+                played.play(self._rivals_action(played))
+            elif (forced := forced_action(played.position)) is not None:
+                played.play(forced)
+            else:
+                break
+        self._played = played
+
+    def play(self, reply: str) -> str:
+        """Play your move, and see what follows. A move that is illegal or unclear changes nothing.
+
+        Args:
+            reply: A legal move as it is listed, or several moves of one turn with semicolons between them.
+
+        Returns:
+            What has happened, the new position and the legal moves, or else why the reply was refused.
+        """
+        played, self.reward = self._live(), 0.0
+        if not isinstance(reply, str | int) or isinstance(reply, bool):  # a tool call may hold 4 for "4"
+            raise TypeError(f"a reply must be text, not {reply!r:.60}")
+        if played.done:
+            self.error = "The game is over, so no move can be played."
+            return self.error
+        try:
+            actions, self._unplayed = played.plan(str(reply))
+        except BadReplyError as error:
+            self.error, self.bad_replies = str(error), self.bad_replies + 1
+            return played.objection(error)
+        self.error, self._last_seat = None, played.seat
+        for action in actions:
+            if self._adviser:
+                self._charges[self._last_seat] += self._adviser.charge(played.position, action)
+            played.play(action)
+        self._play_on()
+        total = self.returns[self._last_seat]
+        self.reward, self._paid[self._last_seat] = float(total - self._paid[self._last_seat]), total
+        return self.prompt
+
+    def get_reward(self) -> float:
+        """The episode's return, less the penalties. A game that is not over counts as forfeited."""
+        played, seat = self._live(), self._seats[0]
+        if len(self._seats) > 1:
+            raise ValueError('with seat="all", each seat has its own reward: read `returns`')
+        if played.done:
+            return self.returns[seat]
+        given_up = played.position.copy()
+        given_up.forfeit()
+        rest = self._adviser.charge_for_quitting(played.position, seat) if self._adviser else 0.0
+        return float(given_up.returns[0, seat] - self._penalty * (self._charges[seat] + rest))
+
+    @property
+    def returns(self) -> list[float]:
+        """Each seat's rewards so far, less its penalties."""
+        totals: list[float] = (self._live().position.returns[0] - self._penalty * self._charges).tolist()
+        return totals
+
+    @property
+    def done(self) -> bool:
+        return self._live().done
+
+    @property
+    def seat(self) -> int:
+        """The seat that the prompt is for."""
+        return self._last_seat if self.done else self._live().seat
+
+    @property
+    def rules(self) -> str:
+        """The rules of this deal, and how to reply."""
+        return self._live().rules
+
+    @property
+    def prompt(self) -> str:
+        """What has happened, the position and the legal moves. Once the game is over, its result."""
+        played = self._live()
+        return played.prompt(self.seat, self._unplayed if self.seat == self._last_seat else ())
+
+    @property
+    def moves(self) -> list[str]:
+        """The legal moves."""
+        return list(self._live().position.legal_moves())
+
+    @property
+    def outcome(self) -> dict[str, Any]:
+        """Scores, winners, points by source and what ended the game."""
+        return self._live().position.outcome()
+
+    @property
+    def record(self) -> Record:
+        """The record of the game so far. It names the deal, so it is not for the player's eyes."""
+        played, position = self._live(), None if self._start is None else self._start.position()
+        deal = played.position.deals[0]
+        return make_record(self.game, deal, played.actions, position=position, prompt=PROMPT_VERSION)

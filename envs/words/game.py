@@ -1,0 +1,196 @@
+"""One game, played in words: the prompt for the seat to move, and the moves that a reply stands for."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from ..compiler.jit import kernel
+from ..drawing.narration import ending, score_lines, verdict
+from ..drawing.parts import NARRATION, Names, joined, turn_of
+from ..engine import core
+from ..engine.core import Array
+from ..engine.events import Event, reported
+from ..engine.states import States
+from ..engine.view import View
+from .parts import WORDS, Section
+from .replies import BadReplyError, moves_in
+from .rules import markdown, rules_text
+
+# Results name it. Raise it with any change to a prompt's words, as scores then no longer compare.
+PROMPT_VERSION = 1
+_MOVES_IN_ERRORS = 40
+
+
+class Plan(NamedTuple):
+    """What a reply comes to."""
+
+    actions: list[int]  # with any forced moves between its own
+    unplayed: list[str]  # its last moves, if a draw has ruled them out
+
+
+class _Step(NamedTuple):
+    before: States
+    action: int
+    events: list[Event]
+    after: States
+
+
+@kernel
+def _draws(states: Array) -> int:
+    return core.draws(states[0])
+
+
+def draws(position: States) -> int:
+    """A count that rises whenever something hidden comes to light."""
+    return int(_draws(position._records))
+
+
+def forced_action(position: States) -> int | None:
+    legal = position.game.legal_actions(position._state(0))
+    return legal[0] if len(legal) == 1 else None
+
+
+def _squeezed(move: str) -> str:
+    return move.replace(" ", "")
+
+
+def _quoted(moves: Sequence[str], word: str = "and") -> str:
+    shown = [f"`{move}`" for move in moves[:_MOVES_IN_ERRORS]]
+    return joined(shown + [f"{len(moves) - len(shown)} more"] * (len(moves) > len(shown)), word)
+
+
+class TextGame:
+    """It holds the true position, but nothing that it says depends on the hidden order."""
+
+    def __init__(self, start: States) -> None:
+        self.game, self._start = start.game, start.copy()
+        self.position = self._start
+        self._words, self._narration = WORDS.of(self.game), NARRATION.of(self.game)
+        self._steps: list[_Step] = []
+
+    @property
+    def seat(self) -> int:
+        return int(self.position.seats[0])
+
+    @property
+    def done(self) -> bool:
+        return bool(self.position.done[0])
+
+    @property
+    def actions(self) -> list[int]:
+        return [step.action for step in self._steps]
+
+    def play(self, action: int) -> None:
+        after, events = reported(self.position, action)
+        self._steps.append(_Step(self.position, action, events, after))
+        self.position = after
+
+    @cached_property
+    def rules(self) -> str:
+        """The rules of this deal, and how to reply. It stays the same for the whole game."""
+        points = [
+            "You are a player in this game. Each prompt gives the position and the legal moves.",
+            "You may think aloud first. End your reply with a line that holds only your move, "
+            f"such as: Move: {self._words.EXAMPLE}",
+        ]
+        if self._words.END_OF_TURN:
+            points.append(
+                "That line may hold several moves of one turn, with semicolons between them. You may "
+                "always stop early, and are then asked for the rest. Stop after a move that draws a Patch "
+                "or a card."
+            )
+        points += [
+            "Where only one move is legal, it is played for you.",
+            "A reply that is illegal or unclear changes nothing, and you are told why.",
+        ]
+        return f"{rules_text(self.game, self._start)}\n\n{markdown([Section('How to reply', points)])}"
+
+    def _names(self, seat: int) -> Names:
+        rival = "Rival" if self.game.players == 2 else "Seat {}"
+        return ["You" if other == seat else rival.format(other) for other in range(self.game.players)]
+
+    def _recent(self, seat: int) -> list[_Step]:
+        """From the start of the last turn in which the seat had a choice."""
+        steps, first = self._steps, len(self._steps) - 1
+        while first > 0 and (
+            steps[first].before.seats[0] != seat or forced_action(steps[first].before) is not None
+        ):
+            first -= 1
+        while first > 0 and turn_of(steps[first - 1].before) == turn_of(steps[first].before):
+            first -= 1
+        return steps[first:]
+
+    def _news(self, seat: int) -> Iterator[str]:
+        names = self._names(seat)
+        for before, _, events, after in self._recent(seat):
+            told = [
+                line.text for line in self._narration.tell(before, events, after, names) if not line.minor
+            ]
+            if told:
+                yield "- " + " ".join(told)
+
+    def _reminder(self) -> str:
+        several = ", or several with semicolons between them" * bool(self._words.END_OF_TURN)
+        return f'End your reply with a line of "Move: " and one legal move{several}.'
+
+    def prompt(self, seat: int | None = None, unplayed: Sequence[str] = ()) -> str:
+        """For the seat to move or, once the game is over, for `seat`. `unplayed` is from its last plan."""
+        seat = self.seat if seat is None else seat
+        position, names, news = self.position, self._names(seat), list(self._news(seat))
+        if unplayed:
+            news.append(f"- What was drawn ruled out the rest of your last reply: {_quoted(unplayed)}.")
+        parts = {"What has happened": news, "The position": self._narration.describe(position, names)}
+        if self.done:
+            parts["The result"] = [ending(position), *score_lines(position, names), verdict(position, names)]
+        else:
+            parts["Your turn"] = self._words.situation(position, names)
+            parts["Legal moves"] = [
+                f"- `{each.move}`: {each.label}. {each.detail}".rstrip()
+                for each in self._words.previews(position)
+            ] + ["", self._reminder()]
+        return "\n\n".join(f"## {title}\n\n" + "\n".join(lines) for title, lines in parts.items() if lines)
+
+    def objection(self, reason: object) -> str:
+        """What to answer a bad reply with."""
+        legal = _quoted(list(self.position.legal_moves()), "or")
+        return f"{reason} Nothing was played. You may play {legal}. {self._reminder()}"
+
+    def _follow(self, position: States, moves: Sequence[str]) -> tuple[Plan, list[str]]:
+        """Play as many of the moves as this turn allows, in place. Also return the text of those played."""
+        turn, left, actions, played = turn_of(position), deque(moves), [], []
+        while left and not position.done[0] and turn_of(position) == turn:
+            legal = {_squeezed(text): action for text, action in position.legal_moves().items()}
+            is_legal = _squeezed(left[0]) in legal
+            # A reply may leave out a forced move, but its first move is what it was asked for.
+            action = legal[_squeezed(left.popleft())] if is_legal else forced_action(position)
+            if action is None or not (is_legal or actions):
+                break
+            actions.append(action)
+            played.append(position.move_text(action))
+            position.step([action])
+        if list(left) == [self._words.END_OF_TURN] and (position.done[0] or turn_of(position) != turn):
+            left.clear()  # the turn has ended by itself
+        return Plan(actions, list(left)), played
+
+    def plan(self, reply: str) -> Plan:
+        """The actions for a reply, or else `BadReplyError`. It changes nothing.
+
+        The reply is judged in an imagined future, so a refusal tells nothing of the true one.
+        """
+        moves = moves_in(reply, self._words.MOVE)
+        if len(moves) > 1 and not self._words.END_OF_TURN:
+            raise BadReplyError(f"The reply names {_quoted(moves)}, but a turn is one move.")
+        imagined = View(self.position).sample(0)
+        (_, unplayed), played = self._follow(imagined, moves)
+        if not unplayed:
+            return self._follow(self.position.copy(), moves)[0]
+        wrong = f"`{unplayed[0]:.60}`"
+        if not played:
+            raise BadReplyError(f"{wrong} is not a legal move now.")
+        if imagined.done[0] or turn_of(imagined) != turn_of(self.position):
+            raise BadReplyError(f"Your turn ends with {_quoted(played)}, so {wrong} cannot follow.")
+        if draws(imagined) != draws(self.position):
+            raise BadReplyError(f"{wrong} may not be legal after {_quoted(played)}. Stop before it.")
+        legal = _quoted(list(imagined.legal_moves()), "or")
+        raise BadReplyError(f"{wrong} is not legal after {_quoted(played)}, where you could play {legal}.")

@@ -158,7 +158,7 @@ class TextGame:
 
     def _follow(self, position: States, moves: Sequence[str]) -> tuple[Plan, list[str]]:
         """Play as many of the moves as this turn allows, in place. Also return the text of those played."""
-        turn, left, actions, played = turn_of(position), deque(moves), [], []
+        turn, left, actions, played = turn_of(position), deque(moves), list[int](), list[str]()
         while left and not position.done[0] and turn_of(position) == turn:
             legal = {_squeezed(text): action for text, action in position.legal_moves().items()}
             is_legal = _squeezed(left[0]) in legal

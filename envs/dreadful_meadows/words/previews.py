@@ -31,7 +31,7 @@ class _Describer:
 
     def __init__(self, position: States) -> None:
         self.position, self.table = position, public_state(position)
-        self.seat, self.bonuses = self.table.seats[position.seats[0]], bonuses(self.table)
+        self.seat, self.bonuses = self.table.seats[int(position.seats[0])], bonuses(self.table)
         self.cells, self.sour = list(self.seat.patches), sour_name(self.table)
         self.sights = position.game.layout.split(position.observations[0])
 

@@ -18,6 +18,7 @@ _FACTORIES = {
     "easy": (".value.levels", "Easy"),
     "medium": (".value.levels", "Medium"),
     "hard": (".value.levels", "Hard"),
+    "llm": (".llm.agent", "served"),
 }
 NAMES = tuple(_FACTORIES)
 

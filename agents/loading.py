@@ -1,11 +1,12 @@
 """Turn an agent's spec into an agent."""
 
 import contextlib
+import functools
 import hashlib
 import inspect
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeAlias
@@ -15,6 +16,7 @@ from . import builtin
 from .base import Agent
 from .custom import CustomAgent
 from .importing import find_class
+from .llm.agent import LanguageModel
 from .siblings import Siblings
 from .weights.files import FILE_NAME, load_weights
 
@@ -24,6 +26,7 @@ _OPTIONS_START = re.compile(r":(?=\s*\w+\s*=)")
 _NEXT_OPTION = re.compile(r",(?=\s*\w+\s*=)")  # any other comma belongs to a value, such as a path
 _WORDS = {"true": True, "false": False, "none": None}
 _PATH_OPTION = "weights"  # stays text, even for a run's folder called 2
+_TEXT_OPTIONS = {"llm": ("model", "url", "key_env", "reasoning_effort", "answers")}  # so do these
 _SEED_FOLDER = re.compile(r"seed-(0|[1-9][0-9]*)")  # as `train --seeds` names them
 _loaded: ContextVar[list[str] | None] = ContextVar("loaded", default=None)
 
@@ -42,7 +45,7 @@ def _value(text: str) -> Any:
     return _WORDS.get(text.lower(), text)
 
 
-def _options(listed: str) -> dict[str, Any]:
+def _options(listed: str, as_text: Sequence[str] = ()) -> dict[str, Any]:
     options: dict[str, Any] = {}
     for option in _NEXT_OPTION.split(listed):
         name, _, text = (part.strip() for part in option.partition("="))
@@ -50,7 +53,7 @@ def _options(listed: str) -> dict[str, Any]:
             raise ValueError(f"options are written NAME=VALUE,NAME=VALUE, not {listed!r:.60}")
         if name in options:
             raise ValueError(f"the option {name} is given twice")
-        options[name] = text if name == _PATH_OPTION else _value(text)
+        options[name] = text if name in (_PATH_OPTION, *as_text) else _value(text)
     return options
 
 
@@ -64,7 +67,7 @@ def parse(text: str) -> Spec:
     """Tell what a spec names. A built-in name wins over a folder of that name, which is written `./ppo`."""
     name, colon, listed = text.partition(":")
     if name in builtin.NAMES:
-        return Spec("built-in", name, _options(listed) if colon else {})
+        return Spec("built-in", name, _options(listed, _TEXT_OPTIONS.get(name, ())) if colon else {})
     head, options = split_options(text)
     place, _, class_name = head.rpartition(":")
     if place and class_name.isidentifier():
@@ -171,6 +174,7 @@ def load(spec: AgentSpec, seed: int = 0, *, threads: int | None = None) -> Agent
     - a training run's folder, or a weights file
     - `module:Class` or `file.py:Class`, with any options after another colon. This runs that code.
     - an object with `act(view)` or `choose(turn)`. An `Agent` is returned as it is.
+    - a function from a list of chat messages to the text of a reply, which becomes a `LanguageModel`
 
     `threads` limits the built-in agents, which use every core by default.
     """
@@ -179,6 +183,8 @@ def load(spec: AgentSpec, seed: int = 0, *, threads: int | None = None) -> Agent
         return spec
     if isinstance(spec, type):
         raise ValueError(f"give an object, {spec.__name__}(), rather than its class")
+    if inspect.isroutine(spec) or isinstance(spec, functools.partial):
+        return LanguageModel(spec, seed=seed)
     if not isinstance(spec, str | os.PathLike):
         return CustomAgent(spec, seed)
     parsed = parse(spec_text(spec))

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..agents import Agent
-from ..agents.review.advice import chosen_move, move_values, unit_of
+from ..agents.review.advice import advised_move, move_values, unit_of
 from ..envs.records.format import last_position, located
 
 FORMAT = 1
@@ -17,7 +17,7 @@ def hint(record: Mapping[str, Any], agent: Agent) -> dict[str, Any] | None:
         return None
     with located(record):
         try:
-            advice: dict[str, Any] = {"move": chosen_move(agent, states)}
+            advice: dict[str, Any] = {"move": advised_move(agent, states)}
             if (values := move_values(agent, states)) is not None:
                 advice |= {"values": values, "unit": unit_of(agent, states)}
         except Exception as error:

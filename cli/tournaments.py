@@ -14,7 +14,7 @@ import click
 from ..benchmarks import ForfeitWarning
 from ..benchmarks.statistics.plots import check_plot_path
 from ..benchmarks.statistics.tables import table_suffix
-from ..benchmarks.tournament.results import refuse_replacing_records
+from ..benchmarks.tournament.results import refuse_replacing_records, transcripts_beside
 from ..envs.engine.deals import SPLITS
 from .options import check_outputs
 
@@ -38,7 +38,10 @@ _OUTPUTS = {
     "csv": ("save_csv", "Write the figures as CSV."),
     "scores": ("save_scores", "Write each game's raw scores as CSV."),
     "table": ("save_table", "Write the standings as Markdown (.md) or LaTeX (.tex)."),
-    "record": ("save_records", "Write every game as a record."),
+    "record": (
+        "save_records",
+        "Write every game as a record, with any language model's transcripts beside it.",
+    ),
     "plot": ("save_plot", "Draw the results: .png, .svg or .pdf."),
 }
 
@@ -71,10 +74,11 @@ def with_results(kind: type[Any]) -> Callable[[Callable[..., Any]], Callable[...
                 warnings.catch_warnings(action="ignore", category=ForfeitWarning),
             ):
                 check_outputs(*paths.values(), agents=specs)
+                games = [paths["record"], transcripts_beside(paths["record"])] if "record" in paths else []
                 if overwrite and "record" not in paths:
                     raise ValueError("--overwrite is for --record, which was not given")
-                if "record" in paths and not overwrite:
-                    refuse_replacing_records(paths["record"])
+                for path in () if overwrite else games:
+                    refuse_replacing_records(path)
                 if "plot" in paths:
                     check_plot_path(paths["plot"])
                 if "table" in paths:

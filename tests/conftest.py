@@ -16,6 +16,8 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 # The table keeps its games in the user's data folder, which the tests must leave alone.
 _table = tempfile.TemporaryDirectory()
 os.environ["MEADOWGYM_TABLE_DIR"] = _table.name
+_answers = tempfile.TemporaryDirectory()  # and so are a language model's answers
+os.environ["MEADOWGYM_ANSWERS_DIR"] = _answers.name
 
 
 @pytest.fixture(autouse=True)

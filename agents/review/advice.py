@@ -5,12 +5,20 @@ import numpy as np
 from ...envs import States, View
 from ...envs.util.checks import integer_array
 from ..base import Agent
+from ..llm.agent import LanguageModel
 
 
 def chosen_move(agent: Agent, position: States) -> str:
     actions = integer_array("actions", agent.act(View(position, clairvoyant=agent.clairvoyant)), 1)
     position.copy().step(actions)  # refuses an illegal one
     return position.move_text(int(actions[0]))
+
+
+def advised_move(agent: Agent, position: States) -> str:
+    """For a hint, in which no random move may pass for a language model's."""
+    if isinstance(agent, LanguageModel):
+        return position.move_text(agent._act(View(position), at_random=False))
+    return chosen_move(agent, position)
 
 
 def move_values(agent: Agent, position: States) -> dict[str, float] | None:

@@ -7,13 +7,16 @@ from functools import cached_property
 from typing import Any
 
 from ... import __version__
+from ...agents.llm.transcripts import Usage
 from ...envs.util.files import PathLike
 from ..statistics.intervals import UNKNOWN, Estimate, gap_between, mean_of, share_gap_of, share_of
 from ..statistics.plots import save_panels
 from ..statistics.tables import aligned, duration, json_values, printable, write_csv
+from ..tournament.dialogues import usage_in
 from ..tournament.matches import AGENT, Match, Played
 from ..tournament.results import heading
 from ..tournament.standings import Part, Standing, standing
+from ..tournament.usage import usage_columns, usage_text
 from .labels import for_plot
 
 FORMAT = 1  # of the JSON and the CSV
@@ -114,6 +117,7 @@ class Comparison:
             | {f"seat_{seat}": share for seat, share in enumerate(self._seat_shares(each))}
             | {name: getattr(each.standing, name) for name in ("truncations", "forfeits", "weights")}
             | {"format": FORMAT, **stamp, "options": json.dumps(each.options)}
+            | usage_columns(each.standing.usage, (other.standing.usage for other in self.variations))
             for each in self.variations
         ]
         write_csv(path, rows)
@@ -138,6 +142,15 @@ class Comparison:
         rival = self._stamp["opponent"]
         seating = f" against {rival}" if rival else " in every seat" * self._by_seat
         return f"{printable(agents + seating)}: {heading(self._stamp)}"
+
+    @property
+    def _usages(self) -> dict[str, Usage | None]:
+        """An opponent that is a language model plays random moves too, so it has its rows."""
+        return {
+            f"{self.option}={label}: {participant.name}": usage_in([(match, played, side)])
+            for label, (match, played, _) in self._parts.items()
+            for side, participant in enumerate(match.participants)
+        }
 
     def _forfeit_lines(self) -> list[str]:
         return [
@@ -169,6 +182,7 @@ class Comparison:
         notes = [*map(printable, self.untrained), *[_OFFER] * bool(self.untrained), *self._forfeit_lines()]
         notes += [] if all(each.paired for each in self.variations) else [_UNPAIRED]
         shown = [aligned(rows) for rows in tables if len(rows[0]) > 1]
+        shown += usage_text(self._usages)
         return "\n\n".join(filter(None, [self._heading, *shown, "\n".join(notes)]))
 
     __repr__ = __str__

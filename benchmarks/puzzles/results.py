@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ... import __version__
+from ...agents.llm.transcripts import Exchange, Usage
 from ...agents.review.units import WIN_SHARE
 from ...envs.engine.core import Array
 from ...envs.util.files import PathLike
@@ -16,6 +17,7 @@ from ..statistics.intervals import Estimate, mean_of, share_of
 from ..statistics.seeds import widened
 from ..statistics.tables import aligned, json_values, printable, write_csv
 from ..tournament.participants import Participant
+from ..tournament.usage import usage_columns, usage_text
 from .sets import PuzzleSet
 
 FORMAT = 1
@@ -25,6 +27,7 @@ class Attempt(NamedTuple):
     place: int  # of the puzzle in its set
     move: str | None  # None if the answer was illegal
     reason: str = ""  # why it was
+    exchanges: Sequence[Exchange] = ()  # with a language model
 
 
 @dataclass(frozen=True)
@@ -47,13 +50,18 @@ def _over_seeds(interval: Callable[[Array], Estimate], values: Array, runs: Arra
 class PuzzleResults:
     """`solved`, `lost` and `illegal` are over all the puzzles, and `themes` and `kinds` have them by name.
 
-    `answers` has a dict for each puzzle that was asked. `print` shows a table.
+    `answers` has a dict for each puzzle that was asked. `usage` is a language model's. `print` shows a table.
     """
 
     def __init__(
-        self, puzzles: PuzzleSet, agent: Participant, seed: int, attempts: Sequence[Attempt]
+        self,
+        puzzles: PuzzleSet,
+        agent: Participant,
+        seed: int,
+        attempts: Sequence[Attempt],
+        usage: Usage | None = None,
     ) -> None:
-        self.unit, self._set_size = puzzles.unit, len(puzzles)
+        self.unit, self.usage, self._set_size = puzzles.unit, usage, len(puzzles)
         self.stamp: dict[str, Any] = {
             "meadowgym": __version__,
             "env": puzzles.game.env_id,
@@ -68,7 +76,7 @@ class PuzzleResults:
             "digest": agent.digest,
         } | ({"training_seeds": len(agent.runs)} if agent.runs else {})
         self.answers: list[dict[str, Any]] = []
-        for place, move, reason in attempts:
+        for place, move, reason, exchanges in attempts:
             puzzle = puzzles.puzzles[place]
             self.answers.append(
                 {
@@ -80,6 +88,7 @@ class PuzzleResults:
                     "lost": puzzle.loss(move),
                     "illegal": reason or None,
                 }
+                | ({"exchanges": [exchange.plain() for exchange in exchanges]} if usage else {})
             )
         self._runs = np.arange(len(attempts)) % max(len(agent.runs), 1)
         self._overall = self._figures(list(range(len(attempts))))
@@ -141,7 +150,7 @@ class PuzzleResults:
             f"{stamp['env']}, seed {stamp['seed']}, MeadowGym {stamp['meadowgym']}. "
             "Brackets hold 95% intervals.",
             "",
-            aligned(rows),
+            "\n\n".join([aligned(rows), *usage_text({stamp["agent"]: self.usage}, "no legal answer")]),
         ]
         return "\n".join(lines + ["", self._illegal_line()] * bool(self.illegal))
 
@@ -154,12 +163,13 @@ class PuzzleResults:
             "kinds": {name: vars(figures) for name, figures in self.kinds.items()},
             "themes": {name: vars(figures) for name, figures in self.themes.items()},
         }
-        figures = json_values(vars(self._overall) | groups)
+        figures = json_values(vars(self._overall) | groups | {"usage": self.usage})
         return {"format": FORMAT, **self.stamp, **figures, "answers": self.answers}
 
     def save_csv(self, path: PathLike) -> None:
         """Write a row for all the puzzles, and one for each kind and each theme."""
         stamp = self.stamp | {"options": json.dumps(self.stamp["options"]), "format": FORMAT}
+        stamp |= usage_columns(self.usage)
         write_csv(
             path, ({"by": by, "name": name, **vars(each), **stamp} for by, name, each in self._groups())
         )

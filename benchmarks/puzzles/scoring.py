@@ -1,6 +1,8 @@
 """Ask an agent for its move in each puzzle of a set."""
 
+import contextlib
 import shlex
+import time
 import warnings
 from typing import Any
 
@@ -8,12 +10,17 @@ from ... import envs
 from ...agents import Agent
 from ...agents.compiled import CompiledAgent
 from ...agents.custom import CustomAgent
+from ...agents.llm.agent import LanguageModel
+from ...agents.llm.transcripts import Decision, Usage, usage_of
 from ...agents.loading import AgentSpec
+from ...agents.workers import on_threads
 from ...envs.engine.threads import thread_count
 from ...envs.registry import flag_text, flags_for
 from ...envs.util.checks import integer_array, seed_number
 from ...envs.util.files import PathLike
-from ..tournament.matches import _failure, one_line
+from ...envs.words.game import TextGame
+from ..tournament.dialogues import naming_failures
+from ..tournament.matches import failure, one_line
 from ..tournament.participants import Participant, enter_all, enter_with_seeds
 from ..tournament.progress import counting
 from .files import load, shipped_names
@@ -70,7 +77,7 @@ def _attempts(name: str, agent: Agent, states: envs.States, places: list[int]) -
         answer, refused = agent.answers(view) if isinstance(agent, CustomAgent) else (agent.act(view), {})
         actions = integer_array("actions", answer, len(places)).tolist()
     except (Exception, SystemExit) as error:
-        raise _failure(name, error) from error
+        raise failure(name, error) from error
     attempts = []
     for row, (place, action) in enumerate(zip(places, actions, strict=True)):
         state = states._state(place)
@@ -87,7 +94,7 @@ def _ask(
 ) -> list[Attempt]:
     """The runs of a folder of training seeds take the puzzles in turn."""
     runs, by_place = participant.runs or (participant,), dict[int, Attempt]()
-    with counting(None, len(places), 0, progress) as advance:
+    with counting(None, len(places), 0, progress, "puzzles") as advance:
         for number, run in enumerate(runs):
             agent, own, size = run.agent(states.game), places[number :: len(runs)], _PUZZLES_A_CALL
             if run.spec is not None and run.loaded is not None and isinstance(agent, CompiledAgent):
@@ -97,6 +104,33 @@ def _ask(
                 by_place |= {attempt.place: attempt for attempt in attempts}
                 advance(len(attempts))
     return [by_place[place] for place in places]
+
+
+def _ask_in_words(
+    participant: Participant, states: envs.States, places: list[int], progress: bool
+) -> tuple[list[Attempt], Usage]:
+    """A reply's first move is its answer. No random move stands in for a model that gives none."""
+    agent, start, decisions = participant.agent(states.game), time.perf_counter(), dict[int, Decision]()
+    assert isinstance(agent, LanguageModel)
+
+    def decide(place: int) -> Decision:
+        with naming_failures(participant.name):
+            return agent._decide(TextGame(states[place]), caller, participant.seed)
+
+    with (
+        agent._running() as caller,
+        counting(None, len(places), 0, progress, "puzzles") as advance,
+        contextlib.closing(on_threads(decide, places, caller.limits.concurrency, None)) as results,
+    ):
+        for number, decision in results:
+            decisions[places[number]] = decision
+            advance(1)
+    attempts = []
+    for place in places:
+        _, _, exchanges, plan = decisions[place]
+        move = None if (error := exchanges[-1].error) else states.move_text(plan.actions[0], place)
+        attempts.append(Attempt(place, move, one_line(error or ""), exchanges))
+    return attempts, usage_of(list(decisions.values()), time.perf_counter() - start)
 
 
 def score(
@@ -125,8 +159,11 @@ def score(
             f"{participant.name} has {len(participant.runs)} training seeds, and each needs a puzzle: "
             f"{len(places)} are too few"
         )
-    attempts = _ask(participant, chosen.states(seed), places, threads, progress)
-    results = PuzzleResults(chosen, participant, seed, attempts)
+    if participant.in_words:
+        attempts, usage = _ask_in_words(participant, chosen.states(seed), places, progress)
+    else:
+        attempts, usage = _ask(participant, chosen.states(seed), places, threads, progress), None
+    results = PuzzleResults(chosen, participant, seed, attempts, usage)
     if line := results._illegal_line():
         warnings.warn(line, IllegalAnswerWarning, stacklevel=2)
     return results

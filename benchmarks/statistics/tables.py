@@ -1,6 +1,7 @@
 """Write rows of figures as aligned text, Markdown, LaTeX or CSV."""
 
 import csv
+import dataclasses
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -102,6 +103,8 @@ def json_values(value: Any) -> Any:
     """Estimates become objects. JSON has no infinity, so the ends of a single deal's interval are null."""
     if isinstance(value, Estimate):
         return {end: number if math.isfinite(number) else None for end, number in value._asdict().items()}
+    if dataclasses.is_dataclass(value):
+        return json_values(vars(value))
     if isinstance(value, dict):
         return {key: json_values(item) for key, item in value.items()}
     return list(map(json_values, value)) if isinstance(value, list) else value

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -25,6 +25,7 @@ from ..statistics.tables import printable
 from .participants import Participant
 
 AGENT, OPPONENT = range(2)  # the sides of a match
+Log: TypeAlias = tuple[Array, dict[int, str]]  # the actions, a row a game, and the reason for each forfeit
 _LONGEST_REASON = 200
 _DIGEST_LENGTH = 16
 _OUR_FOLDERS = tuple(
@@ -48,6 +49,10 @@ class Match:
     @property
     def participants(self) -> list[Participant]:
         return [self.agent] if self.opponent is None else [self.agent, self.opponent]
+
+    @property
+    def in_words(self) -> bool:
+        return any(participant.in_words for participant in self.participants)
 
     @property
     def seatings(self) -> Array:
@@ -128,8 +133,12 @@ class Played:
     def actions_of(self, game: int) -> Array:
         return self.actions[self.starts.flat[game] :][: self.lengths.flat[game]]
 
+    def record_keys(self, game: int) -> dict[str, Any]:
+        """What else the record of a game should say."""
+        return {}
 
-def _failure(name: str, error: BaseException) -> ValueError:
+
+def failure(name: str, error: BaseException) -> ValueError:
     """An error is no move, so it has no result. It names the last line that ran outside our own code."""
     frames = traceback.extract_tb(error.__traceback__)
     theirs = [frame for frame in frames if not frame.filename.startswith(_OUR_FOLDERS)]
@@ -139,7 +148,7 @@ def _failure(name: str, error: BaseException) -> ValueError:
     )
 
 
-class _Side:
+class Side:
     """An agent in play. An illegal move costs it that game, and any other failure stops the run."""
 
     def __init__(self, name: str, agent: Agent, deals: Array) -> None:
@@ -159,7 +168,7 @@ class _Side:
                 )
             return integer_array("actions", answer, len(rows)), refused
         except (Exception, SystemExit) as error:
-            raise _failure(self.name, error) from error
+            raise failure(self.name, error) from error
 
     def move(self, states: States, rows: Array, actions: Array, faults: dict[int, str]) -> None:
         """Move in these games, noting each action by its row in `actions`, or else a reason in `faults`."""
@@ -178,19 +187,19 @@ class _Side:
         actions[rows] = chosen
 
 
-def _sides_of(participant: Participant, match: Match) -> list[_Side]:
+def sides_of(participant: Participant, match: Match) -> list[Side]:
     """One for an ordinary agent, or one for each training seed that has a deal in this match."""
     turns = np.asarray(match.lanes) % max(len(participant.runs), 1)
     return [
-        _Side(
+        Side(
             participant.name, participant.playing(turn).agent(match.game, int(match.lanes[0])), turns == turn
         )
         for turn in np.unique(turns)
     ]
 
 
-def _finish(states: States, sides: list[list[_Side]], seating: Array) -> tuple[Array, dict[int, str]]:
-    """Play every game to its end. Return the actions, a row a game, and the reason for each forfeit."""
+def _finish(states: States, sides: list[list[Side]], seating: Array) -> Log:
+    """Play every game to its end."""
     columns: list[Array] = []
     faults: dict[int, str] = {}
     while not (done := states.done).all():
@@ -227,13 +236,10 @@ def one_line(reason: str) -> str:
     return printable(reason if len(reason) <= _LONGEST_REASON else reason[:_LONGEST_REASON] + "...")
 
 
-def play(match: Match) -> Played:
-    """Play a match on this thread."""
-    sides = [_sides_of(participant, match) for participant in match.participants]
-    openings = match.openings()
-    # One seating at a time, so that no view holds the same deal twice.
-    finals = [openings.copy() for _ in match.seatings]
-    logs = [_finish(states, sides, seats) for states, seats in zip(finals, match.seatings, strict=True)]
+def collected(
+    match: Match, finals: Sequence[States], logs: Sequence[Log], seconds: list[float], decisions: list[int]
+) -> Played:
+    """From the last positions and the log of each seating, and the time and the moves of each side."""
 
     def by_deal(arrays: Any) -> Array:
         return np.stack(list(arrays), axis=1)
@@ -251,9 +257,20 @@ def play(match: Match) -> Played:
         lengths=lengths,
         actions=actions[np.arange(longest) < lengths[..., None]],
         reasons=np.array([one_line(faults[game]) for game in sorted(faults)], str),
-        seconds=np.array([[sum(side.clock.cpu_seconds for side in runs) for runs in sides]]),
-        decisions=np.array([[sum(side.decisions for side in runs) for runs in sides]]),
+        seconds=np.array([seconds]),
+        decisions=np.array([decisions]),
     )
+
+
+def play(match: Match) -> Played:
+    """Play a match on this thread."""
+    sides = [sides_of(participant, match) for participant in match.participants]
+    openings = match.openings()
+    # One seating at a time, so that no view holds the same deal twice.
+    finals = [openings.copy() for _ in match.seatings]
+    logs = [_finish(states, sides, seats) for states, seats in zip(finals, match.seatings, strict=True)]
+    seconds = [sum(side.clock.cpu_seconds for side in runs) for runs in sides]
+    return collected(match, finals, logs, seconds, [sum(side.decisions for side in runs) for runs in sides])
 
 
 def final_states(match: Match, played: Played, deals: slice) -> States:
@@ -271,6 +288,7 @@ def record_of(match: Match, played: Played, game: int) -> dict[str, Any]:
     deal, seating = divmod(game, len(match.seatings))
     seated = [match.participants[side] for side in match.seatings[seating]]
     extra: dict[str, Any] = {"agents": [participant.name for participant in seated]}
+    extra |= played.record_keys(game)
     if any(participant.clairvoyant for participant in seated):
         extra["clairvoyant"] = True
     if any(participant.runs for participant in seated):

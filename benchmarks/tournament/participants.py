@@ -12,6 +12,7 @@ from typing import Any
 from ... import envs
 from ...agents import Agent, load
 from ...agents.custom import CustomAgent
+from ...agents.llm.agent import LanguageModel
 from ...agents.loading import (
     AgentSpec,
     from_class,
@@ -24,6 +25,7 @@ from ...agents.loading import (
 from ...agents.weights.files import FILE_NAME, Weights
 from ...envs.util.checks import MAX_SEED
 from ...envs.util.formats import compact_json
+from ...envs.words.parts import WORDS
 from .inputs import code_of, data_files
 
 _OUR_AGENTS = Agent.__module__.rpartition(".")[0] + "."
@@ -45,6 +47,7 @@ class Participant:
     runs: tuple["Participant", ...] = ()
     training_seed: int | None = None  # of such a run
     loads: tuple[str, ...] = ()  # the specs that a user's class loads as it is made, and its own
+    in_words: bool = False  # it is a language model
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | ({"loaded": None} if self.spec else {})  # another process loads its own
@@ -76,7 +79,9 @@ def _ready(spec: AgentSpec, game: envs.Game, seed: int, stream: int = 0) -> Agen
     if stream and isinstance(spec, str) and (parsed := parse(spec)).kind == "class":
         return from_class(parsed, seed, stream)
     agent = load(spec, seed, threads=1)
-    if type(agent).__module__.startswith(_OUR_AGENTS) and not isinstance(agent, CustomAgent):
+    if isinstance(agent, LanguageModel):  # its move would be paid for
+        WORDS.of(game)
+    elif type(agent).__module__.startswith(_OUR_AGENTS) and not isinstance(agent, CustomAgent):
         opening = envs.States(game, [envs.Deal("train", 0)], threads=1)
         agent.act(envs.View(opening, clairvoyant=agent.clairvoyant))
     return agent
@@ -100,6 +105,8 @@ def _digest(spec: str | None, agent: Agent, game: envs.Game) -> str:
     parts = [code.digest.encode() for code in code_of(spec)] if spec else []
     if spec and parse(spec).kind == "class":
         parts += [path.read_bytes() for path in data_files(spec)]
+    if isinstance(agent, LanguageModel):
+        parts += [agent.digest.encode()]
     if (weights := agent._weights_for(game)) is not None:
         parts += [compact_json(weights.network).encode()]
         parts += [weights.arrays[name].tobytes() for name in sorted(weights.arrays)]
@@ -121,6 +128,7 @@ def enter(spec: AgentSpec, game: envs.Game, seed: int, name: str | None = None) 
         loaded=None if is_class else agent,
         loads=tuple(loads) if is_class else (),
         weights=getattr(agent._weights_for(game), "source", ""),
+        in_words=isinstance(agent, LanguageModel),
     )
 
 
@@ -186,5 +194,5 @@ def enter_all(
 
 
 def _object_name(agent: object) -> str:
-    name = getattr(agent, "name", "")
+    name = getattr(agent, "name", "") or getattr(agent, "__name__", "")
     return name if name and isinstance(name, str) else type(agent).__name__

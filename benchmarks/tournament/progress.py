@@ -11,14 +11,14 @@ _SECONDS_A_LINE = 10
 
 
 def counting(
-    title: str | None, games: int, done: int, shown: bool
+    title: str | None, games: int, done: int, shown: bool, things: str = "games"
 ) -> contextlib.AbstractContextManager[Advance]:
     """Gives a function that counts finished games. In a pipe, only a titled run is announced at once."""
     if not shown:
         return contextlib.nullcontext(lambda _: None)
     if sys.stderr.isatty():
-        return _bar(title or "Games", games, done)
-    return contextlib.nullcontext(_lines(title, games, done))
+        return _bar(title or things.title(), games, done)
+    return contextlib.nullcontext(_lines(title, games, done, things))
 
 
 @contextlib.contextmanager
@@ -32,14 +32,14 @@ def _bar(title: str, games: int, done: int) -> Iterator[Advance]:
         yield lambda more: bar.advance(task, more)
 
 
-def _lines(title: str | None, games: int, done: int) -> Advance:
+def _lines(title: str | None, games: int, done: int, things: str) -> Advance:
     due = 0.0 if title else time.monotonic() + _SECONDS_A_LINE
 
     def advance(more: int) -> None:
         nonlocal done, due
         done += more
         if time.monotonic() >= due:
-            print(f"{title or 'Playing'}: {done:,} of {games:,} games", file=sys.stderr, flush=True)
+            print(f"{title or 'Playing'}: {done:,} of {games:,} {things}", file=sys.stderr, flush=True)
             due = time.monotonic() + _SECONDS_A_LINE
 
     advance(0)

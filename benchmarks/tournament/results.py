@@ -12,13 +12,17 @@ from ...envs.engine.core import NOBODY
 from ...envs.records.files import write_records
 from ...envs.util.checks import whole_number
 from ...envs.util.files import PathLike
+from ...envs.util.json_lines import Kind, write_objects
 from ..statistics.intervals import UNKNOWN, Estimate
 from ..statistics.plots import save_panels
 from ..statistics.tables import aligned, duration, json_values, printable, write_csv, write_table
-from .matches import record_of
+from .dialogues import Dialogues
+from .matches import Match, Played, record_of
 from .standings import Figures, Standing
+from .usage import usage_columns, usage_text
 
 FORMAT = 1  # of the JSON and the CSV
+TRANSCRIPT_FORMAT = 1
 _LONGEST_OPTION = 60
 _COUNTS = ("seconds_per_move", "games", "deals", "truncations", "forfeits", "clairvoyant")
 
@@ -41,6 +45,13 @@ def heading(stamp: dict[str, Any]) -> str:
         f"{stamp['games']:,} games on {deals}, seed {stamp['seed']}, "
         f"MeadowGym {stamp['meadowgym']}. Brackets hold 95% intervals."
     )
+
+
+def transcripts_beside(records: PathLike) -> Path:
+    """games.jsonl has games.transcripts.jsonl, and games.jsonl.gz has games.transcripts.jsonl.gz."""
+    path = Path(records)
+    packed = path.suffix if path.suffix.lower() == ".gz" else ""
+    return path.with_name(f"{Path(path.name.removesuffix(packed)).stem}.transcripts.jsonl{packed}")
 
 
 def refuse_replacing_records(path: PathLike) -> None:
@@ -88,27 +99,43 @@ class Results(Figures):
             game -= match.games
         raise AssertionError("every game belongs to a match")
 
-    def _distinct_records(self) -> Iterator[dict[str, Any]]:
+    def _distinct_games(self) -> Iterator[tuple[Match, Played, int]]:
         """An agent that meets itself, and has no chance of its own, plays one game in every seating."""
         seen = set()
         for match, played in self._matches:
             sides = {participant.spec or id(participant.loaded) for participant in match.participants}
             for game in range(match.games):
-                if match.opponent and len(sides) == 1:
+                if match.opponent and len(sides) == 1 and not match.in_words:
                     key = *sides, game // len(match.seatings), played.actions_of(game).tobytes()
                     if key in seen:
                         continue
                     seen.add(key)
-                yield record_of(match, played, game)
+                yield match, played, game
+
+    def _transcripts(self) -> Iterator[dict[str, Any]]:
+        for number, (match, played, game) in enumerate(self._distinct_games(), 1):
+            if isinstance(played, Dialogues):
+                record, (rules, decisions) = record_of(match, played, game), played.transcripts[game]
+                yield {
+                    "format": TRANSCRIPT_FORMAT,
+                    "record": number,
+                    **{key: record[key] for key in ("game", "deal", "agents", "prompt_version")},
+                    "rules": rules,
+                    "decisions": [decision.plain() for decision in decisions],
+                }
 
     def save_records(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write every game as a record, a line each. One that self-play repeats is kept once.
 
+        A language model's transcripts go beside it: for games.jsonl, to games.transcripts.jsonl.
         A file that is not empty raises `FileExistsError`, unless `overwrite` is set.
         """
-        if not overwrite:
-            refuse_replacing_records(path)
-        write_records(path, self._distinct_records())
+        beside = [transcripts_beside(path)] if any(match.in_words for match, _ in self._matches) else []
+        for each in () if overwrite else (path, *beside):
+            refuse_replacing_records(each)
+        write_records(path, (record_of(*game) for game in self._distinct_games()))
+        for each in beside:
+            write_objects(each, Kind("transcript"), self._transcripts())
 
     def to_dict(self) -> dict[str, Any]:
         """All the figures as plain values, ready for JSON."""
@@ -143,6 +170,7 @@ class Results(Figures):
                 "digest": each.digest,
                 **self._seeds_column(each.name),
                 **listing,
+                **usage_columns(each.usage, (other.usage for other in self.standings.values())),
             }
             for each in self._ranked
         ]
@@ -251,7 +279,8 @@ class Results(Figures):
         return [rows for rows in tables if rows]
 
     def __str__(self) -> str:
-        return "\n\n".join([self._heading, *map(aligned, self._tables()), *self._forfeit_lines()])
+        usage = usage_text({each.name: each.usage for each in self._ranked})
+        return "\n\n".join([self._heading, *map(aligned, self._tables()), *usage, *self._forfeit_lines()])
 
     __repr__ = __str__
 

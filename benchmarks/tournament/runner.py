@@ -2,16 +2,15 @@
 
 import contextlib
 import itertools
-import threading
-import time
 from collections.abc import Generator, Sequence
-from queue import SimpleQueue
+from pathlib import Path
 from typing import TypeAlias
 
-from ...envs.compiler.interrupts import stopped_by
+from ...agents.workers import on_threads
 from ...envs.engine.threads import thread_count
 from ...envs.util.extras import require
 from ...envs.util.files import PathLike
+from .dialogues import play_in_words
 from .matches import Match, Played, play
 from .progress import counting
 from .shards import Store, cut, is_portable
@@ -36,38 +35,6 @@ def local_ray(cores: int | None = None) -> contextlib.AbstractContextManager[str
     return cluster.local_ray(thread_count(cores))
 
 
-def _on_threads(shards: Sequence[Match], threads: int) -> Finished:
-    """The threads are daemons, so that Ctrl-C need not wait for an agent that hangs or thinks for long."""
-    stop = threading.Event()
-    waiting: SimpleQueue[tuple[int, Match] | None] = SimpleQueue()
-    answers: SimpleQueue[tuple[int, Played] | BaseException] = SimpleQueue()
-
-    def work() -> None:
-        try:
-            with stopped_by(stop):
-                for number, shard in iter(waiting.get, None):
-                    answers.put((number, play(shard)))
-        except BaseException as error:
-            answers.put(error)
-
-    for job in (*enumerate(shards), *[None] * threads):
-        waiting.put(job)
-    workers = [threading.Thread(target=work, name="meadowgym-arena", daemon=True) for _ in shards[:threads]]
-    try:
-        for worker in workers:
-            worker.start()
-        for _ in shards:
-            if isinstance(answer := answers.get(), BaseException):
-                stop.set()
-                deadline = time.monotonic() + _SECONDS_TO_STOP
-                for worker in workers:  # one that is in compiled code when Python exits may abort the process
-                    worker.join(max(deadline - time.monotonic(), 0))
-                raise answer
-            yield answer
-    finally:
-        stop.set()
-
-
 class Runner:
     """Where games are played and kept. No setting here changes a result."""
 
@@ -81,6 +48,7 @@ class Runner:
         self.threads, self._ray, self._progress = thread_count(threads), ray, progress
         if ray is not None:
             require("ray")
+        self._pieces = None if shards is None else Path(shards)
         self._store = None if shards is None else Store(shards)
 
     def connected(self) -> contextlib.AbstractContextManager[None]:
@@ -97,13 +65,30 @@ class Runner:
 
             return on_ray(shards, self._ray, self.threads)
         # A caller's own object may hold state, so only one thread uses it.
-        if self.threads == 1 or not all(map(is_portable, shards)):
-            return ((number, play(shard)) for number, shard in enumerate(shards))
-        return _on_threads(shards, self.threads)
+        threads = self.threads if all(map(is_portable, shards)) else 1
+        return on_threads(play, shards, threads, _SECONDS_TO_STOP)
 
     def run(self, matches: Sequence[Match], title: str | None = None) -> list[Played]:
+        in_words = [match for match in matches if match.in_words]
+        if in_words and self._ray is not None:
+            raise ValueError(
+                "a language model's games wait on its server, so Ray cannot help: raise its concurrency"
+            )
         if (self._store or self._ray is not None) and not all(map(is_portable, matches)):
-            raise ValueError("to save pieces or use Ray, give each agent as a spec, such as file.py:Class")
+            raise ValueError(
+                "to save pieces or use Ray, give each agent as a spec, such as file.py:Class"
+                + ". A LanguageModel saves its answers with answers=FOLDER" * bool(in_words)
+            )
+        if not in_words:
+            return self._run_in_shards(matches, title)
+        # The calls come last, so that no other agent's failure can follow their cost.
+        in_shards = iter(self._run_in_shards([match for match in matches if not match.in_words], title))
+        dialogues = iter(play_in_words(in_words, self.threads, self._pieces, self._progress))
+        return [next(dialogues if match.in_words else in_shards) for match in matches]
+
+    def _run_in_shards(self, matches: Sequence[Match], title: str | None) -> list[Played]:
+        if not matches:
+            return []
         cuts = [cut(match) for match in matches]
         shards = list(itertools.chain.from_iterable(cuts))
         saved = (self._store.get(shard) if self._store else None for shard in shards)

@@ -10,11 +10,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ... import __version__
+from ...agents.llm.transcripts import Usage
 from ...envs.engine.core import NOBODY, Array
 from ...envs.util.checks import one_of
 from ..statistics.intervals import Estimate, mean_of, share_gap_of, share_of
 from ..statistics.ratings import Duel, estimate_of, resampled, without_each_seed
 from ..statistics.seeds import over_seeds, widened
+from .dialogues import usage_in
 from .matches import AGENT, Match, Played
 from .participants import Participant
 
@@ -31,11 +33,12 @@ class Standing:
     win_share: Estimate
     score: Estimate
     awards: dict[str, Estimate]  # how often it earned at least each award, in a game that has them
-    seconds_per_move: float  # CPU time, without compilation
+    seconds_per_move: float  # CPU time, without compilation. For a language model, the wait for its answers
     truncations: int
     forfeits: int
     weights: str = ""  # those that it played with: a file's path, or "shipped:" and a name
     digest: str = ""  # of those weights, and of the user's own code and files
+    usage: Usage | None = None  # of a language model
 
 
 @dataclass(frozen=True)
@@ -130,6 +133,7 @@ def standing(parts: Sequence[Part]) -> Standing:
         forfeits=sum(part.forfeits for part in parts),
         weights=participant.weights,
         digest=participant.digest,
+        usage=usage_in(parts),
     )
 
 

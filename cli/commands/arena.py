@@ -23,6 +23,6 @@ def command(positions: Path | None, **values: Any) -> Results:
     """Rank agents: every pair meets on the same deals, in every seat.
 
     An AGENT is a built-in agent such as greedy or mcts:simulations=2000, a run's folder, a folder from
-    train --seeds, or file.py:Class. It may have a label: mine=runs/a.
+    train --seeds, file.py:Class, or llm:model=NAME,url=URL. It may have a label: mine=runs/a.
     """
     return arena(positions=read_positions(positions) if positions else None, **values)

@@ -16,7 +16,8 @@ from ..tournaments import with_results
     "--agent",
     required=True,
     metavar="SPEC",
-    help="A built-in agent, a run's folder, a folder from train --seeds, or file.py:Class.",
+    help="A built-in agent, a run's folder, a folder from train --seeds, file.py:Class, "
+    "or llm:model=NAME,url=URL.",
 )
 @click.option(
     "--opponent",

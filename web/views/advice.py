@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from ...agents.review import report
-from ...agents.review.advice import chosen_move, move_values, unit_of
+from ...agents.review.advice import advised_move, move_values, unit_of
 from ...agents.review.chart import chart
 from ...agents.review.judging import NoValuesError, Review
 from ...agents.review.prospects import win_points_of
@@ -28,7 +28,7 @@ def hint(match: Match, catalogue: Catalogue) -> dict[str, Any]:
     match.demand_person()
     with catalogue.consulting(catalogue.adviser) as agent:
         values, unit = move_values(agent, match.position) or {}, unit_of(agent, match.position)
-        best, win_points = chosen_move(agent, match.position), win_points_of(agent, match.game, unit)
+        best, win_points = advised_move(agent, match.position), win_points_of(agent, match.game, unit)
     match.assistance.hints += 1
     figures = [[move, figure(values[move], unit)] for move in sorted(values, key=lambda move: move != best)]
     meaning = _MEANINGS.get(unit, f"Figures are its estimates ({unit})")

@@ -8,8 +8,11 @@ from typing import Any
 from ...envs.util.files import PathLike
 from ..statistics.plots import INK, MUTED, new_figure, save_figure, tidy
 from .ours import TABLES
+from .prompts import MILLISECONDS
 from .report import Report, amount, hardware, times
 from .sections import SECONDS
+
+_TIMES = {SECONDS: "seconds (less is better)", MILLISECONDS: "milliseconds (less is better)"}
 
 _PEER = "#b9b9b9"
 _LINES = (INK, "#d98032", "#5a9a52")
@@ -33,7 +36,7 @@ def _bars(axes: Any, figures: Sequence[dict[str, Any]]) -> None:
     axes.set_ylim(len(figures) - 0.5, -0.5)
     axes.set_xlim(0, _LABEL_ROOM * max(figure["high"] for figure in figures))
     axes.set_xticks([])
-    axes.set_xlabel("seconds (less is better)" if unit == SECONDS else unit, color=MUTED)
+    axes.set_xlabel(_TIMES.get(unit, unit), color=MUTED)
     tidy(axes, grid="x")
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ...envs.engine.threads import available_cores
-from . import network_search, ours, peers, processes, scaling
+from . import network_search, ours, peers, processes, prompts, scaling
 from .ours import DANDELIONS, MEADOWS, SOUR_SOLO, TABLES, Table
 from .timing import Effort, Figure, Workload, against, at_best_size, contest
 
@@ -134,6 +134,10 @@ def _scaling(effort: Effort) -> list[Figure]:
     return [figure for table in TABLES for figure in scaling.by_batch_size(table, available_cores(), effort)]
 
 
+def _prompts(effort: Effort) -> list[Figure]:
+    return [figure for table in TABLES for figure in prompts.building(table, effort)]
+
+
 class Section(NamedTuple):
     title: str
     measure: Callable[[Effort], list[Figure]]
@@ -151,6 +155,7 @@ SECTIONS = {
     "aec": Section("PettingZoo's AEC loop", _aec, ("PettingZoo classic",)),
     "ppo": Section("MaskablePPO, end to end", _ppo, ("MaskablePPO", "PettingZoo classic"), quick=False),
     "selfplay": Section("Self-play PPO, moves learned from", _selfplay, ("Pgx",), quick=False),
+    "prompts": Section("Building a prompt", _prompts, quick=False),
     "startup": Section("New process to first step, cache warm", _startup, ("Pgx",), quick=False),
     "compile": Section("New process to first step, cache empty", _compile, quick=False),
     "threads": Section("Two threads against one", _threads, quick=False),

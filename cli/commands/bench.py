@@ -14,9 +14,9 @@ import click
 def command(sections: tuple[str, ...], quick: bool, as_json: bool, plot: str | None, device: str) -> None:
     """Measure our speed beside Pgx, OpenSpiel and PettingZoo.
 
-    SECTION is batched, playouts, search, network_search, aec, ppo, selfplay, startup, compile, threads,
-    large_batch or scaling. By default all run, which takes about ten minutes and needs an idle machine.
-    The peers come with the bench extra. A GPU has the sections batched and selfplay.
+    SECTION is batched, playouts, search, network_search, aec, ppo, selfplay, prompts, startup, compile,
+    threads, large_batch or scaling. By default all run, which takes about ten minutes and needs an idle
+    machine. The peers come with the bench extra. A GPU has the sections batched and selfplay.
     """
     from ...benchmarks.statistics.plots import check_plot_path
     from ...benchmarks.throughput import report

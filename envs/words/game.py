@@ -1,5 +1,6 @@
 """One game, played in words: the prompt for the seat to move, and the moves that a reply stands for."""
 
+import itertools
 from collections import deque
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -91,14 +92,16 @@ class TextGame:
         """The rules of this deal, and how to reply. It stays the same for the whole game."""
         points = [
             "You are a player in this game. Each prompt gives the position and the legal moves.",
-            "You may think aloud first. End your reply with a line that holds only your move, "
-            f"such as: Move: {self._words.EXAMPLE}",
+            # It gives no example, as small models copy one whatever the position.
+            'You may think aloud first. The last line of your reply must be "Move: " and then one of the '
+            "legal moves, as it is listed.",
         ]
         if self._words.END_OF_TURN:
             points.append(
-                "That line may hold several moves of one turn, with semicolons between them. You may "
-                "always stop early, and are then asked for the rest. Stop after a move that draws a Patch "
-                "or a card."
+                "That line may hold several moves of one turn, with semicolons between them. It may stop "
+                "anywhere, and you are then asked for the rest of the turn. End it after a move that draws "
+                "a Patch or a card, so that you see what was drawn. You may write a move that is the only "
+                "legal one, or leave it out."
             )
         points += [
             "Where only one move is legal, it is played for you.",
@@ -124,11 +127,9 @@ class TextGame:
     def _news(self, seat: int) -> Iterator[str]:
         names = self._names(seat)
         for before, _, events, after in self._recent(seat):
-            told = [
-                line.text for line in self._narration.tell(before, events, after, names) if not line.minor
-            ]
-            if told:
-                yield "- " + " ".join(told)
+            told = (line for line in self._narration.tell(before, events, after, names) if not line.minor)
+            for _, lines in itertools.groupby(told, lambda line: line.seat):
+                yield "- " + " ".join(line.text for line in lines)
 
     def _reminder(self) -> str:
         several = ", or several with semicolons between them" * bool(self._words.END_OF_TURN)
@@ -146,7 +147,7 @@ class TextGame:
         else:
             parts["Your turn"] = self._words.situation(position, names)
             parts["Legal moves"] = [
-                f"- `{each.move}`: {each.label}. {each.detail}".rstrip()
+                " ".join(filter(None, [f"- `{each.move}`: {each.label}.", each.detail, each.where]))
                 for each in self._words.previews(position)
             ] + ["", self._reminder()]
         return "\n\n".join(f"## {title}\n\n" + "\n".join(lines) for title, lines in parts.items() if lines)

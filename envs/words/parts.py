@@ -27,6 +27,7 @@ class Preview(NamedTuple):
     badge: str  # the same in a few characters
     after: States  # this and `events` come from imagined draws
     events: Sequence[Event]
+    where: str = ""  # the pieces that it changes, for a reader who has no picture
 
 
 class Words(Protocol):
@@ -34,12 +35,11 @@ class Words(Protocol):
 
     MOVE: str  # a regular expression, without groups, for a move in lower case, legal or not
     END_OF_TURN: str | None  # the move that ends a turn of several moves. None if a turn is one move
-    EXAMPLE: str  # of what a reply may end in
 
     def rules(self, game: Game, position: States | None) -> list[Section]:
         """The whole rules for these options. A position narrows them to what its deal has drawn."""
 
-    def notation(self, game: Game) -> Section:
+    def notation(self, game: Game, position: States | None) -> Section:
         """How moves are written."""
 
     def situation(self, position: States, names: Names) -> list[str]:

@@ -17,5 +17,5 @@ def markdown(sections: Iterable[Section]) -> str:
 def rules_text(game: Game, position: States | None = None) -> str:
     """The rules and the notation. A position narrows them to what its deal has drawn."""
     words = WORDS.of(game)
-    sections = [*words.rules(game, position), words.notation(game)]
+    sections = [*words.rules(game, position), words.notation(game, position)]
     return f"# The rules of {TITLES[game.name]}\n\n{markdown(sections)}"

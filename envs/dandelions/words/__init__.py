@@ -5,11 +5,10 @@ from ...engine.states import States
 from .previews import previews
 from .rules import notation, rules
 
-__all__ = ["END_OF_TURN", "EXAMPLE", "MOVE", "notation", "previews", "rules", "situation"]
+__all__ = ["END_OF_TURN", "MOVE", "notation", "previews", "rules", "situation"]
 
 MOVE = r"\d+(?: ?c?cw)?"
 END_OF_TURN = None
-EXAMPLE = "4 cw"
 
 
 def situation(position: States, names: Names) -> list[str]:

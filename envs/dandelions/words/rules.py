@@ -46,7 +46,7 @@ def rules(game: Game, position: States | None) -> list[Section]:
         "into one neighbouring garden. You choose clockwise or counterclockwise, and gardens "
         f"{last} and {first} are neighbours. Your own dice stay. Blown dice keep their owner, score in "
         "their new garden, and cause no further Gust.",
-        "Puff: if your pawn stops on space 0, you must then roll all the dice left in your hand again. "
+        "Puff: if your pawn stops on space 0, then after any Gust you must reroll the dice in your hand. "
         "Passing over space 0, or Floating on from it, does nothing.",
     ]
     scoring = [
@@ -60,7 +60,7 @@ def rules(game: Game, position: States | None) -> list[Section]:
     return [Section(*section) for section in titled.items()]
 
 
-def notation(game: Game) -> Section:
+def notation(game: Game, position: States | None) -> Section:
     first, second, last = GARDEN_POINTS[0], GARDEN_POINTS[1], GARDEN_POINTS[-1]
     return Section(
         "Writing moves",

@@ -3,6 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
+from ..decks.files import Rows
+from ..state import TREE
+
 CONFECTIONERS = {
     "jack": "Jack pays no surcharge in the Market. A Patch costs him only its value.",
     "nina": "Nina earns a Bonus with each purchase of Patches. When she has placed the first of them, she at "
@@ -14,32 +17,29 @@ CONFECTIONERS = {
     "Her Phantom Bonus gives 2 Candy of that Patch's own kind.",
     "leaf": "Leaf may place a Sprite on a Patch that already has Sprites. Each one grows Candy when it is "
     "placed, and earns its own Bonus when it is retrieved.",
-    "plain": "A Plain Confectioner has no ability. This is a house rule.",
+    "plain": "Plain has no ability. This is a house rule.",
 }
 
 
-def sour_abilities(options: Mapping[str, Any]) -> dict[str, str]:
-    own_sets = options["sour_nina_harvesters"] == "any"
+def leafs_charge(options: Mapping[str, Any]) -> str:
+    """For each unfinished card."""
     penalty = options["sour_leaf_penalty"]
+    return "its own VP" if penalty is None else f"{penalty} VP" if penalty else "nothing"
+
+
+def sour_abilities(options: Mapping[str, Any], deck: Rows | None) -> dict[str, str]:
+    own_sets = options["sour_nina_harvesters"] == "any"
+    asks_for_tree = deck is None or any(card[TREE] for card in deck)
     return {
         "jack": "Sour Jack lets you buy only 1 Patch a turn.",
-        "nina": "Sour Nina takes an extra turn after each turn in which you bought a Harvester"
-        + (
-            ", and after each turn in which she returned a set. Extra turns add up."
-            if own_sets
-            else ". Her own sets give her none."
-        ),
-        "igor": "Sour Igor takes 1 of the new Candy whenever placing a Sprite grows any, by a Bonus too. "
-        "You choose which piece.",
+        "nina": "Sour Nina takes 1 extra turn when you buy a Harvester"
+        + (", and 1 each time that she returns a set. They add up." if own_sets else ", but none for a set."),
+        "igor": "Sour Igor taxes your Sprites. Whenever one that you place grows Candy, even one placed by "
+        "the Pumpkin Bonus, you lose 1 of the new pieces, of your choice.",
         "luna": "Sour Luna cancels the Bonus of the first Sprite that you retrieve in each turn. She does "
         "not touch the Bonus that Nina earns by buying.",
-        "leaf": "Sour Leaf allows no Tree Candy on any card, by a Bonus either, so a card that asks for some "
-        "can never be completed. "
-        + (
-            "Unfinished cards cost nothing."
-            if penalty == 0
-            else f"Each of your unfinished cards costs you {'its own' if penalty is None else penalty} VP "
-            "at the end. The score that you are shown already includes that."
-        ),
+        "leaf": "Sour Leaf allows no Tree Candy on any card, not even by the Gummy Bonus."
+        + " So a card that asks for Tree Candy can never be completed." * asks_for_tree
+        + f" Each unfinished card costs you {leafs_charge(options)}, which your score already shows.",
         "plain": "Sour Plain has no ability. This is a house rule.",
     }

@@ -8,7 +8,7 @@ from ...engine.events import Event
 from ...engine.states import States
 from ...words.parts import Preview, tried
 from .. import events as ev
-from ..public import Cell, Patch, parse_cell, public_state
+from ..public import Cell, Patch, cell_text, members_of, parse_cell, public_state
 from ..state import GUMMY, TREE
 from ..text import LAPSES, TITLES, bonuses, sour_name
 from .outlook import Outlook, outlook
@@ -43,7 +43,24 @@ class _Describer:
         )
         label, sentences, badge = self._words(target, after, events, ahead)
         detail = " ".join([*sentences, *self._turns_end(after, events, ahead)])
-        return Preview(move, label, detail, badge, after, events)
+        return Preview(move, label, detail, badge, after, events, self._where(after, events))
+
+    def _where(self, after: States, events: Sequence[Event]) -> str:
+        if grown := [self.cells[event.patch] for event in events if isinstance(event, ev.Grew)]:
+            named = (f"{cell_text(cell)} {TITLES[self.seat.patches[cell].kind]}" for cell in grown)
+            return f"The new Candy: {'; '.join(named)}."
+        if isinstance(events[0], ev.Placed):
+            old, new = (each._state(0)["meadows"][self.position.seats[0]] for each in (self.position, after))
+            cells, sites = (
+                [*self.cells, events[0][:2]],
+                {*members_of(new["enclosed"])} - {*members_of(old["enclosed"])},
+            )
+            return " ".join(
+                f"A Harvester on {cell_text(cells[site])} would cost ${new['around'][site]}."
+                for site in sorted(sites)
+                if new["kind"][site] != TREE
+            )
+        return ""
 
     def _words(self, target: str, after: States, events: Sequence[Event], ahead: Outlook) -> _Words:
         match events[0]:
@@ -136,7 +153,7 @@ class _Describer:
             or (not self.table.sour and _first(ahead.sure, ev.Triggered))
         )
         if self.seat.confectioner != "luna" and not is_last:
-            unless = ", unless it is retrieved first" * (self.table.sour == "luna")
+            unless = ", if another Sprite is retrieved before it" * (self.table.sour == "luna")
             notes.append(f"On a later turn, it may earn this Bonus{unless}: {self.bonuses[kind]}.")
         gain = worth - lost - taken
         return _Words(f"Place a Sprite on {target}", notes, f"{'-' if gain < 0 else '+'}${abs(gain)}")

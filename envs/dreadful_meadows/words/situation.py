@@ -1,8 +1,10 @@
 """What the mover needs beside the diagram of a position, and what is asked."""
 
 from ...drawing.parts import Names, counted, joined
+from ...engine.core import State
 from ...engine.states import States
 from ..public import Patch, PublicState, cell_text, members_of, public_state
+from ..state import WORTHS
 from ..text import TITLES
 
 
@@ -10,6 +12,13 @@ def _patch(patch: Patch) -> str:
     held = [f"{patch.candy} Candy"] * bool(patch.candy) + ["a Harvester"] * patch.harvester
     held += [counted(patch.sprites, "Sprite")] * bool(patch.sprites)
     return TITLES[patch.kind] + f" with {joined(held)}" * bool(held)
+
+
+def _pile(state: State) -> str:
+    unseen, worths = members_of(state["unseen_cards"]), state["card_vp"].tolist()
+    by_worth = {worth: [str(card + 1) for card in unseen if worths[card] == worth] for worth in WORTHS}
+    parts = [f"{len(cards)} of {worth} VP ({', '.join(cards)})" for worth, cards in by_worth.items() if cards]
+    return joined(parts) or "no card"
 
 
 def _question(table: PublicState, may_buy: bool) -> str:
@@ -40,11 +49,11 @@ def _question(table: PublicState, may_buy: bool) -> str:
 
 def situation(position: States, names: Names) -> list[str]:
     table, seat = public_state(position), int(position.seats[0])
-    patches = (f"{cell_text(cell)} {_patch(patch)}" for cell, patch in table.seats[seat].patches.items())
-    pile = [str(card + 1) for card in members_of(position._state(0)["unseen_cards"])]
+    by_row = sorted(table.seats[seat].patches.items(), key=lambda item: (-item[0][1], item[0][0]))
+    patches = (f"{cell_text(cell)} {_patch(patch)}" for cell, patch in by_row)
     lines = [
         f"Your Patches: {'; '.join(patches)}.",
-        f"Cards in the pile, in no order: {', '.join(pile) or 'none'}.",
+        f"The pile, whose order is hidden, holds {_pile(position._state(0))}.",
     ]
     if len(names) > 1:
         lines.append(f"In each round, the order of play is {joined(names, 'then')}.")

@@ -1,0 +1,43 @@
+"""The time that a language model's prompt takes to build."""
+
+import time
+from collections.abc import Iterator
+
+import numpy as np
+
+from ... import agents, envs
+from ...envs.words.game import TextGame, forced_action
+from .ours import Table
+from .timing import Effort, Figure
+
+MILLISECONDS = "ms"
+_PLAYER = "value"  # whose Meadows grow large, and so have long prompts
+_GAMES_A_ROUND = 5
+
+
+def _milliseconds(game: envs.Game, agent: agents.Agent, deal: envs.Deal) -> Iterator[float]:
+    """For each prompt of one game. The first includes the rules, which the others share."""
+    played = TextGame(envs.States(game, [deal], threads=1))
+    while not played.done:
+        if forced_action(played.position) is None:
+            start = time.perf_counter()
+            _ = played.rules, played.prompt()
+            yield 1000 * (time.perf_counter() - start)
+        played.play(int(agent.act(envs.View(played.position))[0]))
+
+
+def building(table: Table, effort: Effort) -> list[Figure]:
+    """Each round has games of its own. The first only warms up."""
+    game, agent = table.game(), agents.load(_PLAYER, threads=1)
+    _, *rounds = (
+        [
+            taken
+            for lane in range(_GAMES_A_ROUND)
+            for taken in _milliseconds(game, agent, envs.Deal("train", seed, lane))
+        ]
+        for seed in range(1 + effort.rounds)
+    )
+    return [
+        Figure(f"{table.title}, mean", MILLISECONDS, [float(np.mean(times)) for times in rounds]),
+        Figure(f"{table.title}, slowest", MILLISECONDS, list(map(max, rounds))),
+    ]

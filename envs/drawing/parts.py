@@ -65,7 +65,8 @@ def seat_names(game: Game) -> list[str]:
 
 def turn_of(position: States) -> tuple[int, int | None]:
     """A value that changes when a turn ends. A game whose turns take several moves counts them."""
-    return int(position.seats[0]), position.outcome().get("turns")
+    state = position._state(0)
+    return int(state["seat"]), position.game.turns(state)
 
 
 def counted(number: int, thing: str, things: str = "") -> str:

@@ -149,6 +149,9 @@ class Meadows(Game):
             return f"{verb} (empty row {target})"
         return f"{verb} {meadow[x][target]},{meadow[y][target]}"
 
+    def turns(self, state: State) -> int:
+        return int(state["turns"])
+
     def confectioners(self, state: State) -> list[str]:
         return [ROLE_NAMES[index] for index in state["meadows"]["confectioner"][: self.players]]
 

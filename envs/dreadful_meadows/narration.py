@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ..drawing.parts import Names, Sentence, counted, joined
-from ..engine.core import NOBODY
+from ..engine.core import NOBODY, State
 from ..engine.events import Event
 from ..engine.states import States
 from . import events as e
-from .public import PublicState, cell_text, public_state
-from .state import MARKET_SPACES, TRIGGER_NAMES
-from .text import LAPSES, TITLES, sour_name
+from .public import cell_text, public_state
+from .state import MARKET_SPACES, ROLE_NAMES, TRIGGER_NAMES
+from .text import LAPSES, TITLES
 from .text import describe as describe
 
 ENDINGS = {
@@ -106,27 +106,26 @@ def _template(event: Event, events: Sequence[Event]) -> str | None:
     return _SENTENCES.get(type(event))
 
 
-def _blanks(event: Event, table: PublicState, seat: int, names: Names) -> dict[str, object]:
-    blanks = event._asdict()
+def _blanks(event: Event, state: State, names: Names) -> dict[str, object]:
+    """They are read from the state itself, as a prompt tells of up to a hundred moves."""
+    blanks, seat = event._asdict(), int(state["seat"])
     if "kind" in blanks:
         blanks["kind"] = TITLES[event.kind]
     if "patch" in blanks:
-        blanks["patch"] = cell_text(list(table.seats[seat].patches)[event.patch])
+        meadow = state["meadows"][seat]
+        blanks["patch"] = cell_text((meadow["x"][event.patch], meadow["y"][event.patch]))
     if "turns" in blanks:
         blanks["last"] = joined([names[(seat + 1 + turn) % len(names)] for turn in range(event.turns)])
-    return {
-        "who": names[seat],
-        "sour": sour_name(table),
-        "sour_set": table.sour_set,
-        **blanks,
-    }
+    sour = f"Sour {ROLE_NAMES[state['sour']].title()}"  # only Sour Solo's events name her
+    return {"who": names[seat], "sour": sour, "sour_set": state["sour_set"], **blanks}
 
 
 def tell(before: States, events: Sequence[Event], after: States | None, names: Names) -> list[Sentence]:
-    table, seat = public_state(before), int(before.seats[0])
+    state = before._state(0)
+    seat = int(state["seat"])
     return [
         Sentence(
-            template.format_map(_blanks(event, table, seat, names)),
+            template.format_map(_blanks(event, state, names)),
             NOBODY if isinstance(event, _NOT_THE_MOVERS) else seat,
             minor=isinstance(event, e.Lifted | e.BonusCandy),
             urgent=isinstance(event, e.Triggered),

@@ -143,7 +143,7 @@ def public_state(position: States) -> PublicState:
         focus=None if focus == UNSET else (int(meadow["x"][focus]), int(meadow["y"][focus])),
         free_cells=_cells(meadow["cell_x"], meadow["cell_y"], meadow["cells"]),
         market=state["market"].tolist(),
-        prices=position.game.layout.split(position.observations[0])["market_price"].tolist(),
+        prices=position.observations[0, position.game.layout.slices["market_price"]].tolist(),
         harvesters=int(state["harvesters_left"]),
         bag=_by_kind(state["bag_counts"]),
         pile=CARDS - int(state["pile_next"]),

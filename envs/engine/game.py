@@ -133,6 +133,10 @@ class Game(ABC):
         """The entries of a running game's `outcome` that hold text, with "" for what only the end tells."""
         return {"ended_by": ""}
 
+    def turns(self, state: State) -> int | None:
+        """How many have ended, in a game whose turns take several moves."""
+        return self.outcome(state).get("turns")
+
     def legal_actions(self, state: State) -> list[int]:
         bits = np.unpackbits(state["legal"].view(np.uint8), bitorder="little")
         actions: list[int] = np.flatnonzero(bits).tolist()

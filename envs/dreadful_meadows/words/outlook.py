@@ -54,8 +54,9 @@ def outlook(before: States, move: str, after: States, events: Sequence[Event]) -
     whole, possible = [*events, *later], []
     if (sure := _sure_part(whole)) is not None:
         futures = View(before).sample(1, _FUTURES)
+        action = before.parse_move(move)
         for row in range(_FUTURES):
-            after, events = reported(futures[row : row + 1], before.parse_move(move))
+            after, events = reported(futures[row : row + 1], action)
             other = [*events, *_play_out(after, turn)[1]]
             possible += other[_sure_part(other) :]
     return Outlook(whole[:sure], possible, bool(end.done[0]), may_grow)

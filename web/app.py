@@ -22,7 +22,7 @@ from .matches.match import Match
 from .matches.real import RealMatch
 from .matches.store import MAX_GAMES, MOVED_ON, GameStore
 from .refusals import ConsentNeeded, Refusal
-from .views import advice, forms, start
+from .views import advice, forms, rules, start
 from .views.table import view
 
 Json: TypeAlias = dict[str, Any]
@@ -30,10 +30,13 @@ Upload: TypeAlias = Annotated[bytes, Body(media_type="application/octet-stream")
 RecordNumber: TypeAlias = Annotated[int, Query(ge=1, le=uploads.MAX_RECORD_NUMBER)]
 
 
-class NewGame(BaseModel):
+class ChosenGame(BaseModel):
     game: str
-    seats: list[str]
     options: Json = {}
+
+
+class NewGame(ChosenGame):
+    seats: list[str]
     seed: int | None = None
     real: bool = False  # it lies on a real table, and a person enters its draws
     joined: dict[str, str] | None = None  # the values of the form that describes it, if it is under way
@@ -91,6 +94,10 @@ def _starting(catalogue: Catalogue, store: GameStore, access: Access) -> APIRout
         game = catalogue.game(new.game, new.options)
         return forms.joining(game, catalogue.seating(game, new.seats), new.joined or {})
 
+    @routes.post("/rules")
+    def chosen_rules(chosen: ChosenGame) -> Json:
+        return rules.of_game(catalogue.game(chosen.game, chosen.options))
+
     @routes.post("/records")
     def load(data: Upload = b"", number: RecordNumber = 1) -> Json:
         match = uploads.opened(data, number, catalogue)
@@ -127,6 +134,11 @@ def _playing(catalogue: Catalogue, store: GameStore) -> APIRouter:
     def look(game_id: str, at: Annotated[int | None, Query(ge=0)] = None) -> Json:
         with store.holding(game_id) as match:
             return view(game_id, match, at)
+
+    @routes.get("/rules")
+    def rules_in_play(game_id: str) -> Json:
+        with store.holding(game_id) as match:
+            return rules.of_match(match)
 
     def changed(game_id: str, change: Change, act: Callable[[Match], None]) -> Json:
         """A change that is sent again, because its reply was lost, gets that reply."""

@@ -69,10 +69,11 @@ def test_nobody_gets_in_without_the_key(tmp_path, host, address):
     for path in ("/", "/?key=", "/?key=wrong", "/?key=%C3%A9"):
         reply = client.get(path)
         assert reply.status_code == 403 and "QR code" in reply.text and KEY not in reply.text
-    for path in ("/main.js", "/api/setup", "/api/games", game):
+    for path in ("/main.js", "/api/setup", "/api/games", game, f"{game}/rules"):
         refused(client.get(path), 403, "needs its key")
         refused(client.get(path, headers={"Cookie": f"{cookie}=wrong"}), 403, "needs its key")
-    refused(client.post("/api/games", json=DANDELIONS), 403, "needs its key")
+    for path in ("/api/games", "/api/rules"):
+        refused(client.post(path, json=DANDELIONS), 403, "needs its key")
     refused(send_file(client, DECK.read_bytes(), "/api/decks/file", name="mine"), 403, "needs its key")
     refused(client.delete(game), 403, "needs its key")
     assert client.get("/base.css").status_code == 200  # for the page that asks for the key

@@ -8,6 +8,7 @@ from typing import Any
 import segno
 
 from ...envs.registry import PLAYERS, Option, game_class, options_of
+from ...envs.words.parts import WORDS
 from ...games import TITLES, split_version
 from ..catalogue import Catalogue
 from ..guides import GUIDE, Cover
@@ -34,7 +35,7 @@ def _form(name: str) -> dict[str, Any]:
     cover = GUIDE.of(name).COVERS[split_version(name)[0]]
     fields = [_field(name, option, cover) for option in options_of(name) if option != PLAYERS]
     front = {"title": TITLES[name], "blurb": cover.blurb, "players": cover.players, "icon": cover.icon}
-    return front | {"fields": fields}
+    return front | {"fields": fields, "hasRules": WORDS.is_in(name)}
 
 
 def _invitation(address: str) -> dict[str, str]:

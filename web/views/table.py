@@ -8,6 +8,7 @@ from ...envs.drawing import narration
 from ...envs.drawing.parts import PICTURE, Sentence
 from ...envs.drawing.scene import Panel
 from ...envs.drawing.vector import to_svg
+from ...envs.words.parts import WORDS
 from ...games import TITLES
 from ..catalogue import PERSON
 from ..matches.match import LOGGED_MOVES, Match
@@ -114,6 +115,7 @@ def view(key: str, match: Match, at: int | None = None) -> dict[str, Any]:
         "game": match.game.name,
         "title": TITLES[match.game.name],
         "theme": PICTURE.of(match.game).THEME,
+        "hasRules": WORDS.is_in(match.game.name),
         "at": at,
         "total": total,
         **(_board(match, at) if match.positions else _SETTING_UP),

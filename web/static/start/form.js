@@ -66,7 +66,8 @@ function showSeats(count) {
 
 function showGame(name) {
   chosen = name;
-  const { players, fields } = offer.games[name];
+  const { players, fields, hasRules } = offer.games[name];
+  $("read-rules").hidden = !hasRules;
   const count = select("players", players.map((number) => [String(number), `${number} players`]));
   count.onchange = () => showSeats(Number(count.value));
   const size = players.length > 1 ? [labelled("Table", count)] : [];

@@ -4,6 +4,7 @@ import { addressed } from "../address.js";
 import { get, post } from "../api.js";
 import { $, drawing, takeFile } from "../dom.js";
 import { openEditor } from "../editor.js";
+import { showRules } from "../rules.js";
 import { ask } from "../tasks.js";
 import { drawDecks } from "./decks.js";
 import { buildForm, offerDecks, readForm } from "./form.js";
@@ -36,6 +37,12 @@ function join(begin) {
   });
 }
 
+async function readRules() {
+  const { game, options } = readForm();
+  const rules = await post("rules", { game, options });
+  if (!addressed()) showRules(rules);
+}
+
 /** `begin` gets the view of a game that is started or opened. */
 export async function showStart(begin) {
   const offer = await get("setup");
@@ -50,6 +57,7 @@ export async function showStart(begin) {
     ask(async () => addressed() || begin(await post("games", readForm())));
   };
   $("join").onclick = () => ask(() => join(begin));
+  $("read-rules").onclick = () => ask(readRules);
   $("record-file").onchange = () => openRecords(takeFile($("record-file")), begin);
   $("start").hidden = Boolean(addressed());
 }

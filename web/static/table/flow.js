@@ -4,6 +4,7 @@ import { addressed, leaveGame } from "../address.js";
 import { GONE, STALE, UNANSWERED, get, post } from "../api.js";
 import { $, agrees, download, make } from "../dom.js";
 import { openEditor } from "../editor.js";
+import { showRules } from "../rules.js";
 import { ask, dismiss, enqueue, isBusy } from "../tasks.js";
 import { drawBoard } from "./board.js";
 import { showDraw, showErrands } from "./draws.js";
@@ -156,6 +157,7 @@ export function show(next) {
   document.title = `${view.title} - MeadowGym`;
   $("undo").disabled = !view.canUndo || view.at < view.total;
   $("hint").disabled = !view.prompt;
+  $("open-rules").hidden = !view.hasRules;
   $("keep-hints").checked = sessionStorage.getItem(HINTS) === view.id;
   Object.assign($("correct"), { hidden: !view.onRealTable, disabled: !view.real?.canCorrect });
   $("save").disabled = !view.panels.length;
@@ -252,10 +254,17 @@ function correct() {
   return openEditor({ title: "Correct the page", verb: "Correct", load, submit });
 }
 
+async function readRules() {
+  const { id } = view;
+  const rules = await get(`games/${id}/rules`);
+  if (view?.id === id) showRules(rules);
+}
+
 $("undo").onclick = order(undo);
 $("save").onclick = order(save);
 $("save-position").onclick = order(savePosition);
 $("hint").onclick = order(() => view.prompt && hint());
+$("open-rules").onclick = order(readRules);
 $("advised").onclick = choice(doAsAdvised);
 $("keep-hints").onchange = () => sessionStorage.setItem(HINTS, $("keep-hints").checked ? view.id : "");
 $("correct").onclick = order(correct);

@@ -39,6 +39,8 @@ test-lowest: $(LOWEST)/installed
 NEEDS_rllib_selfplay := "ray[rllib]"
 NEEDS_torchrl_ppo := torchrl
 NEEDS_minari_cloning := "minari[create,hdf5]" pillow
+NEEDS_openenv_game := "openenv>=0.10"
+build/integrations/openenv_game/installed: TORCH :=
 
 .PRECIOUS: build/integrations/%/installed
 build/integrations/%/installed: pyproject.toml
@@ -49,7 +51,8 @@ build/integrations/%/installed: pyproject.toml
 integration-%: build/integrations/%/installed
 	MINARI_DATASETS_PATH=$(CURDIR)/$(<D)/datasets $(<D)/bin/python examples/integrations/$*.py
 
-integrations: integration-rllib_selfplay integration-torchrl_ppo integration-minari_cloning
+integrations: integration-rllib_selfplay integration-torchrl_ppo integration-minari_cloning \
+	integration-openenv_game
 
 # Only what training and playing need. `make setup` adds the development tools to it.
 .venv/demo: pyproject.toml

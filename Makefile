@@ -40,6 +40,7 @@ NEEDS_rllib_selfplay := "ray[rllib]"
 NEEDS_torchrl_ppo := torchrl
 NEEDS_minari_cloning := "minari[create,hdf5]" pillow
 NEEDS_openenv_game := "openenv>=0.10"
+NEEDS_trl_grpo := "trl>=1.21"
 build/integrations/openenv_game/installed: TORCH :=
 
 .PRECIOUS: build/integrations/%/installed
@@ -52,7 +53,7 @@ integration-%: build/integrations/%/installed
 	MINARI_DATASETS_PATH=$(CURDIR)/$(<D)/datasets $(<D)/bin/python examples/integrations/$*.py
 
 integrations: integration-rllib_selfplay integration-torchrl_ppo integration-minari_cloning \
-	integration-openenv_game
+	integration-openenv_game integration-trl_grpo
 
 # Only what training and playing need. `make setup` adds the development tools to it.
 .venv/demo: pyproject.toml

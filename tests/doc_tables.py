@@ -1,15 +1,19 @@
-"""The tables in the games' pages that come from the code. Run this file to write them anew."""
+"""The parts of the games' pages that come from the code. Run this file to write them anew."""
 
 import re
 from pathlib import Path
 
 from meadowgym import envs
+from meadowgym.envs.words.rules import rules_text
 
 DOCS = Path(__file__).parent.parent / "docs"
 PAGES = {
     "dandelions.md": ("dandelions", [2, 3]),
     "dreadful-meadows.md": ("dreadful_meadows", [2, 3, 4]),
     "sour-solo.md": ("sour_solo", [None]),
+    "rules/dandelions.md": ("dandelions", [None]),
+    "rules/dreadful-meadows.md": ("dreadful_meadows", [None]),
+    "rules/sour-solo.md": ("sour_solo", [None]),
 }
 _BLOCK = re.compile(r"(<!-- (\w+): written by tests/doc_tables.py -->\n).*?(<!-- end -->)", re.DOTALL)
 
@@ -55,11 +59,16 @@ def verb_actions(games):
     return _table(["Verb", "Actions"], rows)
 
 
+def rules(games):
+    """Without the title, which the page has."""
+    return rules_text(games[0]).partition("\n\n")[2] + "\n"
+
+
 def refreshed(page):
     """A page's text with every table up to date, and how many tables it has."""
     name, counts = PAGES[page]
     games = [envs.game(name, players=players) for players in counts]
-    makers = {maker.__name__: maker for maker in (sizes, observation, dice_actions, verb_actions)}
+    makers = {maker.__name__: maker for maker in (sizes, observation, dice_actions, verb_actions, rules)}
     text = (DOCS / page).read_text(encoding="utf-8")
     return _BLOCK.subn(lambda block: f"{block[1]}\n{makers[block[2]](games)}\n{block[3]}", text)
 

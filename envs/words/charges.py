@@ -10,7 +10,11 @@ from ..engine.deals import Deal
 from ..engine.game import Game
 from ..engine.states import States
 from ..engine.view import View
+from ..util.formats import compact_json
 from .game import forced_action
+
+_FUTURES = 256
+_SAMPLE_GAMES, _SAMPLE_CHOICES = 4, 400
 
 
 class Adviser:
@@ -19,6 +23,7 @@ class Adviser:
     def __init__(self, agent: Any, game: Game) -> None:
         self._agent = _load_agent(agent) if isinstance(agent, str) else agent
         self._name = getattr(self._agent, "name", "") or type(self._agent).__name__
+        self._worst_charges: dict[str, float] = {}  # by the game's options
         if getattr(self._agent, "clairvoyant", False):
             raise ValueError(f"{self._name} sees the future, so its charges would give the hidden order away")
         self._charges(States(game, [Deal("train", 0)], threads=1))
@@ -39,14 +44,24 @@ class Adviser:
     def charge(self, position: States, action: int) -> float:
         return 0.0 if forced_action(position) is not None else float(self._charges(position)[action])
 
-    def charge_for_quitting(self, position: States, seat: int) -> float:
-        """The game is finished at random, and each of the seat's choices costs as much as its worst move.
+    def _worst_charge(self, game: Game) -> float:
+        """The mean charge for the worst move of a choice, in a few games of random play."""
+        if (options := compact_json(game.options)) not in self._worst_charges:
+            states, worst = States.lanes(game, _SAMPLE_GAMES, seed=0, threads=1), list[float]()
+            while not states.done.all() and len(worst) < _SAMPLE_CHOICES:
+                choosing = np.flatnonzero(states.masks.sum(axis=1) > 1)
+                worst += [float(self._charges(states[row]).max()) for row in choosing]
+                states.step(states.random_actions())
+            self._worst_charges[options] = float(np.mean(worst or 0))
+        return self._worst_charges[options]
 
-        Otherwise a player could escape the charges by stopping early.
+    def charge_for_quitting(self, position: States, seat: int) -> float:
+        """Each choice that the seat has left costs what a worst move does on average.
+
+        Otherwise a player could escape the charges by stopping early. Random play counts those choices.
         """
-        rest, total = View(position).sample(0), 0.0
-        while not rest.done[0]:
-            if rest.seats[0] == seat and forced_action(rest) is None:
-                total += float(self._charges(rest).max())
-            rest.step(rest.random_actions())
-        return total
+        futures, choices = View(position).sample(0, _FUTURES), 0
+        while not futures.done.all():
+            choices += int(((futures.seats == seat) & (futures.masks.sum(axis=1) > 1)).sum())
+            futures.step(futures.random_actions())
+        return self._worst_charge(position.game) * choices / _FUTURES

@@ -41,6 +41,7 @@ class TextEnv:
         seat: int | Literal["all"] | None = None,
         adviser: Any = None,
         penalty: float | None = None,
+        tool: bool = False,
         split: str = "train",
         **options: Any,
     ) -> None:
@@ -52,6 +53,7 @@ class TextEnv:
             raise ValueError("penalty weighs an adviser's charges, so it needs an adviser")
         self._adviser = None if adviser is None else Adviser(adviser, self.game)
         self._penalty = 1.0 if penalty is None else real_number("penalty", penalty, 0, _MAX_PENALTY)
+        self._tool = bool(tool)
         self._deal: Deal | None = None
         self._played: TextGame | None = None
         self.error: str | None = None  # why the last reply was refused, if it was
@@ -101,7 +103,11 @@ class TextEnv:
             )
         self.game, self._deal, self._start = game, deal, start
         self._seats = range(game.players) if seat == "all" else range(seat, seat + 1)
-        self._played, self._last_seat, self._unplayed = TextGame(opening), self._seats[0], list[str]()
+        self._played, self._last_seat, self._unplayed = (
+            TextGame(opening, self._tool),
+            self._seats[0],
+            list[str](),
+        )
         self._charges, self._paid = np.zeros(game.players), np.zeros(game.players)
         self.error, self.reward, self.bad_replies = None, 0.0, 0
         self._play_on()

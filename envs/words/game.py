@@ -64,8 +64,9 @@ def _quoted(moves: Sequence[str], word: str = "and") -> str:
 class TextGame:
     """It holds the true position, but nothing that it says depends on the hidden order."""
 
-    def __init__(self, start: States) -> None:
-        self.game, self._start = start.game, start.copy()
+    def __init__(self, start: States, tool: bool = False) -> None:
+        """With `tool`, the player is told to call the tool `play`, and not to end its reply in a move."""
+        self.game, self._start, self._tool = start.game, start.copy(), tool
         self.position = self._start
         self._words, self._narration = WORDS.of(self.game), NARRATION.of(self.game)
         self._steps: list[_Step] = []
@@ -93,12 +94,15 @@ class TextGame:
         points = [
             "You are a player in this game. Each prompt gives the position and the legal moves.",
             # It gives no example, as small models copy one whatever the position.
-            'You may think aloud first. The last line of your reply must be "Move: " and then one of the '
-            "legal moves, as it is listed.",
+            "Call the tool `play` with one of the legal moves, as it is listed. Its result is your next "
+            "prompt. Go on until the game is over."
+            if self._tool
+            else 'You may think aloud first. The last line of your reply must be "Move: " and then one of '
+            "the legal moves, as it is listed.",
         ]
         if self._words.END_OF_TURN:
             points.append(
-                "That line may hold several moves of one turn, with semicolons between them. It may stop "
+                "You may give several moves of one turn, with semicolons between them. The list may stop "
                 "anywhere, and you are then asked for the rest of the turn. End it after a move that draws "
                 "a Patch or a card, so that you see what was drawn. You may write a move that is the only "
                 "legal one, or leave it out."
@@ -133,7 +137,8 @@ class TextGame:
 
     def _reminder(self) -> str:
         several = ", or several with semicolons between them" * bool(self._words.END_OF_TURN)
-        return f'End your reply with a line of "Move: " and one legal move{several}.'
+        how = "Call `play` with" if self._tool else 'End your reply with a line of "Move: " and'
+        return f"{how} one legal move{several}."
 
     def prompt(self, seat: int | None = None, unplayed: Sequence[str] = ()) -> str:
         """For the seat to move or, once the game is over, for `seat`. `unplayed` is from its last plan."""

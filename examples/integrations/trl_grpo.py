@@ -17,7 +17,7 @@ from trl.chat_template_utils import qwen2_5_chat_template
 from meadowgym import envs
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-text_env = functools.partial(envs.text, "dandelions", opponent="greedy", adviser="value")
+text_env = functools.partial(envs.text, "dandelions", opponent="greedy", adviser="value", tool=True)
 
 
 def conversation():

@@ -39,7 +39,7 @@ def test_a_real_tables_rules_narrow_after_its_set_up_and_follow_a_correction(cli
     table = Table(client, {"game": "sour_solo", "seats": ["person"], "real": True})
     assert sections(read(table)) == worded(envs.game("sour_solo"))
     while table.view["real"]["draw"]:
-        table.step()
+        assert table.step().status_code == 200
     before = dict(sections(read(table)))
     assert len(before["Abilities"]) == 3  # the lead, and one for each side
     table.send("correct", values={"card 36: Tree": "2"})

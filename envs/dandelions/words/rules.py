@@ -30,7 +30,7 @@ def rules(game: Game, position: States | None) -> list[Section]:
         aim.append("Here your own score is what counts, whoever wins.")
     set_up = [
         f"The track is a ring of {sum(track)} spaces, numbered clockwise from 0, so space 0 follows space "
-        f"{sum(track) - 1}. Space 0 is the start space.",
+        f"{sum(track) - 1}. Space 0 is the start space, which pictures mark PUFF.",
         f"Each space lies in a garden, and a garden is named for its points: {_gardens(track)}.",
         "Each player has a pawn. The first player's starts on space 0, "
         + ("and the second's on space 1." if game.players == 2 else "the second's on 1, the third's on 2."),

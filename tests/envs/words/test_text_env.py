@@ -144,13 +144,14 @@ def test_the_prompt_is_from_the_movers_side_and_tells_all_since_its_last_turn():
 
 
 def test_it_fits_trl_whose_tools_are_the_public_methods():
-    env = functools.partial(envs.text, "sour_solo")()
+    env = functools.partial(envs.text, "sour_solo", tool=True)()
     public = [name for name, _ in inspect.getmembers(type(env), inspect.isfunction) if name[0] != "_"]
     assert public == ["get_reward", "play", "reset"] and "Args:\n    reply: " in inspect.getdoc(env.play)
     with pytest.raises(gymnasium.error.ResetNeeded):
         env.play("end")
     row = {"prompt": [{"role": "user", "content": "Play."}], "seed": 7, "sour": "leaf", "confectioner": None}
     first = env.reset(**row)
+    assert "Call `play` with" in first and "Move:" not in first + env.play("no idea")
     assert "Sour Leaf holds" in first and env.reset(**row) == first
     assert env.reset() != first and env.game.options["sour"] is None
     assert env.reset(deal=env.record["deal"]) == f"{env.rules}\n\n{env.prompt}"
@@ -170,15 +171,24 @@ def test_an_adviser_charges_each_move():
     assert env.reward + sum(play_out(env)) == pytest.approx(env.get_reward())
 
 
-@pytest.mark.parametrize("adviser", [None, "greedy"])
-def test_stopping_early_pays_no_better_than_playing_at_random(adviser):
-    env, stopped, finished = envs.text("dandelions", opponent="greedy", adviser=adviser), [], []
+@pytest.mark.parametrize("name", ["dandelions", "sour_solo"])
+def test_each_further_move_pays_better_than_stopping_even_if_it_is_random(name):
+    env, rng, rewards = envs.text(name, adviser="greedy"), random.Random(0), []
     for seed in range(8):
         env.reset(seed)
-        stopped.append(env.get_reward())
+        rewards.append([])
+        for _ in range(4):
+            rewards[-1].append(env.get_reward())
+            env.play(rng.choice(env.moves)), env.play(rng.choice(env.moves))
         play_out(env, seed)
-        finished.append(env.get_reward())
-    assert max(stopped) <= -1 and np.mean(stopped) <= np.mean(finished)
+        rewards[-1].append(env.get_reward())
+    assert (np.diff(np.mean(rewards, axis=0)) > 0).all()
+
+
+def test_a_game_that_is_not_over_counts_as_forfeited():
+    env = envs.text("dandelions")
+    env.reset(seed=0)
+    assert env.get_reward() == -1 and not env.done
 
 
 def test_a_game_can_begin_at_a_position():

@@ -16,14 +16,15 @@ _OBVIOUS = ("pay", "feed", "card", "withhold")  # small steps, of which the badg
 
 def choice_of(preview: Preview, seat: int, cells: Sequence[Cell]) -> Choice:
     """`cells` are those of the mover's Patches, in the order placed."""
-    move, label, detail, badge, _after, events = preview
+    move, events = preview.move, preview.events
     verb, _, target = move.partition(" ")
     spots = [market_spot(int(target))] if verb == "buy" else _spots(seat, cells, events[:1])
     if verb == "pay":
         spots = [patch_spot(seat, parse_cell(target))]
     grown = [patch_spot(seat, cells[event.patch]) for event in events if isinstance(event, ev.Grew)]
     icon = icons.CANDY[KIND_OF[target]] if target in KIND_OF else ""
-    return Choice(move, label, detail, dict.fromkeys(spots, badge), grown, verb, icon, verb in _OBVIOUS)
+    badges = dict.fromkeys(spots, preview.badge)
+    return Choice(move, preview.label, preview.detail, badges, grown, verb, icon, verb in _OBVIOUS)
 
 
 def _spots(seat: int, cells: Sequence[Cell], events: Sequence[Event]) -> list[str]:

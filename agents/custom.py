@@ -55,7 +55,8 @@ class CustomAgent(Agent):
         self.name = type(player).__name__
         self.clairvoyant = bool(getattr(player, "clairvoyant", False))
         if not any(callable(getattr(player, method, None)) for method in ("act", "choose")):
-            raise ValueError(f"{self.name} is no agent: it needs a method act(view) or choose(turn)")
+            hint = ". If it turns messages into text, give agents.LanguageModel(it)" * callable(player)
+            raise ValueError(f"{self.name} is no agent: it needs a method act(view) or choose(turn){hint}")
 
     def act(self, view: View) -> Array:
         actions, refused = self.answers(view)

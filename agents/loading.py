@@ -26,7 +26,7 @@ _OPTIONS_START = re.compile(r":(?=\s*\w+\s*=)")
 _NEXT_OPTION = re.compile(r",(?=\s*\w+\s*=)")  # any other comma belongs to a value, such as a path
 _WORDS = {"true": True, "false": False, "none": None}
 _PATH_OPTION = "weights"  # stays text, even for a run's folder called 2
-_TEXT_OPTIONS = {"llm": ("model", "url", "key_env", "reasoning_effort", "answers")}  # so do these
+_TEXT_OPTIONS = {"llm": ("model", "url", "key_env", "reasoning_effort")}  # so do these
 _SEED_FOLDER = re.compile(r"seed-(0|[1-9][0-9]*)")  # as `train --seeds` names them
 _loaded: ContextVar[list[str] | None] = ContextVar("loaded", default=None)
 

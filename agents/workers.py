@@ -1,5 +1,6 @@
 """Do jobs on several threads, which stop together when one of them fails."""
 
+import logging
 import threading
 import time
 from collections.abc import Callable, Generator, Sequence
@@ -10,6 +11,7 @@ from ..envs.compiler.interrupts import stopped_by
 
 _Job = TypeVar("_Job")
 _Result = TypeVar("_Result")
+_log = logging.getLogger("meadowgym")
 
 
 def on_threads(
@@ -17,7 +19,8 @@ def on_threads(
 ) -> Generator[tuple[int, _Result], None, None]:
     """Each job's number and result, in any order. With one thread, the caller's does the work.
 
-    After a failure, the other jobs have `seconds_to_stop` to notice it, or with None as long as they need.
+    After a failure, the other jobs have `seconds_to_stop` to notice it, or with None as long as they need,
+    also after a first Ctrl-C. That is for jobs whose calls are paid for.
     The threads are daemons, so that Ctrl-C need not wait for an agent that hangs or thinks for long.
     """
     if threads == 1:
@@ -49,5 +52,12 @@ def on_threads(
                     thread.join(None if deadline is None else max(deadline - time.monotonic(), 0))
                 raise answer
             yield answer
+    except KeyboardInterrupt:
+        if seconds_to_stop is None:
+            stop.set()
+            _log.warning("Waiting for the calls that are under way. Press Ctrl-C again to give them up.")
+            for thread in filter(threading.Thread.is_alive, workers):
+                thread.join()
+        raise
     finally:
         stop.set()

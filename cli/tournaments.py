@@ -11,9 +11,11 @@ from typing import Any
 
 import click
 
+from ..agents.llm.answers import kept_until_done
 from ..benchmarks import ForfeitWarning
 from ..benchmarks.statistics.plots import check_plot_path
 from ..benchmarks.statistics.tables import table_suffix
+from ..benchmarks.tournament.participants import unlabelled
 from ..benchmarks.tournament.results import refuse_replacing_records, transcripts_beside
 from ..envs.engine.deals import SPLITS
 from .options import check_outputs
@@ -63,6 +65,7 @@ def with_results(kind: type[Any]) -> Callable[[Callable[..., Any]], Callable[...
 
     def decorate(function: Callable[..., Any]) -> Callable[..., None]:
         @functools.wraps(function)
+        @kept_until_done()
         def command(as_json: bool, overwrite: bool = False, **values: Any) -> None:
             paths = {flag: path for flag in flags if (path := values.pop(flag))}
             specs = [values.get("agent"), values.get("opponent"), *values.get("agents", ())]
@@ -74,7 +77,9 @@ def with_results(kind: type[Any]) -> Callable[[Callable[..., Any]], Callable[...
                 warnings.catch_warnings(action="ignore", category=ForfeitWarning),
             ):
                 check_outputs(*paths.values(), agents=specs)
-                games = [paths["record"], transcripts_beside(paths["record"])] if "record" in paths else []
+                games = [paths["record"]] if "record" in paths else []
+                if any(str(unlabelled(spec)[1]).startswith("llm:") for spec in specs):
+                    games += [transcripts_beside(path) for path in games]
                 if overwrite and "record" not in paths:
                     raise ValueError("--overwrite is for --record, which was not given")
                 for path in () if overwrite else games:

@@ -13,8 +13,8 @@ __version__ = "0.2.0"
 __all__ = ["__version__"]
 
 
-def _load_agent(spec: str) -> Any:
-    """For an env whose opponent is given by name, since `envs` knows nothing of `agents`."""
+def _load_agent(spec: Any) -> Any:
+    """For an env whose opponent is given by name or as a function, since `envs` knows nothing of `agents`."""
     return __getattr__("agents").load(spec)
 
 

@@ -33,13 +33,20 @@ _MOST_CALLS = _MOST_TOKENS = 10**9
 _QUOTED_REPLY = 2000  # characters of a bad reply that the model is shown again, so that its context holds
 
 
+class _UsualCap(int):
+    """A cap on calls that the user did not choose."""
+
+
+_USUAL_CAP = _UsualCap(2000)
+
+
 def _plan(game: TextGame, answer: Answer) -> Plan:
     if answer.cut_off:  # "card 1" may be the start of "card 12"
         raise BadReplyError("The reply was cut off at the limit on its length. Reply more briefly.")
     return game.plan(answer.text)
 
 
-def _sight(position: States) -> tuple[int, bytes]:
+def _position_key(position: States) -> tuple[int, bytes]:
     return int(position.moves[0]), position.observations.tobytes()
 
 
@@ -79,6 +86,7 @@ class LanguageModel(Agent):
             whole_number("retries", retries, 0, _MOST_TRIES),
             None if max_calls is None else whole_number("max_calls", max_calls, 0, _MOST_CALLS),
         )
+        self._has_usual_cap = isinstance(max_calls, _UsualCap)
         # All that decides its answers. How it is called plays no part, so a run can resume with a higher cap.
         facts = [chat.model, chat.url, chat.sampling] if isinstance(chat, ServerChat) else [self.name]
         self.digest = hashlib.sha256(compact_json([PROMPT_VERSION, *facts]).encode()).hexdigest()[:16]
@@ -87,8 +95,16 @@ class LanguageModel(Agent):
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_own_caller"}
 
+    def check_budget(self, calls: float, job: str) -> None:
+        """Before any is paid for, refuse a job that the usual cap would stop half-way."""
+        if self._has_usual_cap and calls > (cap := self._limits.max_calls or 0):
+            raise ValueError(
+                f"{job} would make about {calls:,.0f} calls to {self.name}, and the usual cap is {cap:,}: "
+                "ask for less, or add max_calls=N or max_calls=none to its options"
+            )
+
     @contextlib.contextmanager
-    def _running(self, pieces: Path | None = None) -> Iterator[Caller]:
+    def run(self, pieces: Path | None = None) -> Iterator[Caller]:
         """For a run of games or puzzles. A server's answers are always saved as they come.
 
         Unless the user has chosen their folder, they go once the run has finished. Otherwise they would
@@ -100,7 +116,7 @@ class LanguageModel(Agent):
         saved = None if folder is None else SavedAnswers(folder)
         yield Caller(self._chat, self._limits, saved)
         if saved and is_temporary:
-            saved.discard()
+            saved.release()
 
     @cached_property
     def _own_caller(self) -> Caller:
@@ -109,18 +125,18 @@ class LanguageModel(Agent):
             self._chat, self._limits, None if self._answers is None else SavedAnswers(self._answers)
         )
 
-    def _decide(
-        self, game: TextGame, caller: Caller, seed: int, scene: object = None, unplayed: Sequence[str] = ()
+    def decide(
+        self, game: TextGame, caller: Caller, seed: int, matchup: object = None, unplayed: Sequence[str] = ()
     ) -> Decision:
-        """`scene` tells this game from others on the same deal, and `unplayed` is from its last plan."""
+        """`matchup` tells this game from others on the same deal, and `unplayed` is from its last plan."""
         view, prompt = View(game.position), game.prompt(unplayed=unplayed)
-        occasion = self.digest, int(view.keys(seed)[0]), scene
+        cache_key = self.digest, int(view.keys(seed)[0]), matchup
         messages: list[Message] = [{"role": "system", "content": game.rules}]
         exchanges: list[Exchange] = []
         plan = Plan([int(view.random_actions(seed)[0])], [])
         for _ in range(self._attempts):
             messages.append({"role": "user", "content": prompt})
-            answer = caller.ask(messages, occasion)
+            answer = caller.ask(messages, cache_key)
             try:
                 plan = _plan(game, answer)
             except BadReplyError as error:
@@ -134,14 +150,14 @@ class LanguageModel(Agent):
                 break
         return Decision(int(game.position.moves[0]) + 1, game.seat, exchanges, plan)
 
-    def _act(self, view: View, at_random: bool = True) -> int:
+    def move_in(self, view: View, at_random: bool = True) -> int:
         """In one game. A view holds no past, so the prompt tells none."""
         position, tag = view.sample(self.seed), int(view.tags[0])
         if position.done[0]:
             return 0
-        if (known := self._planned.pop((tag, *_sight(position)), forced_action(position))) is not None:
+        if (known := self._planned.pop((tag, *_position_key(position)), forced_action(position))) is not None:
             return known
-        decision = self._decide(TextGame(position), self._own_caller, self.seed)
+        decision = self.decide(TextGame(position), self._own_caller, self.seed)
         if decision.is_random:
             cause = decision.exchanges[-1].error
             if not at_random:
@@ -152,7 +168,7 @@ class LanguageModel(Agent):
             position.step([action])
             if draws(position) != drawn:
                 break
-            self._planned[tag, *_sight(position)] = following
+            self._planned[tag, *_position_key(position)] = following
         return actions[0]
 
     def act(self, view: View) -> Array:
@@ -160,7 +176,7 @@ class LanguageModel(Agent):
             raise TypeError(f"an agent takes a View, such as batch.view(), not {type(view).__name__}")
         games = [View(view._states, row) for row in range(len(view))]
         threads, actions = self._own_caller.limits.concurrency, np.zeros(len(view), np.int64)
-        for row, action in on_threads(self._act, games, max(min(threads, len(games)), 1), None):
+        for row, action in on_threads(self.move_in, games, max(min(threads, len(games)), 1), None):
             actions[row] = action
         return actions
 
@@ -180,7 +196,7 @@ def served(
     attempts: int = 3,
     retries: int = 6,
     concurrency: int = 8,
-    max_calls: int | None = 2000,
+    max_calls: int | None = _USUAL_CAP,
     answers: PathLike | None = None,
 ) -> LanguageModel:
     """The agent `llm`. A setting for sampling is sent only if it is given."""
@@ -202,5 +218,5 @@ def served(
         retries=retries,
         concurrency=concurrency,
         max_calls=max_calls,
-        answers=answers,
+        answers=None if answers is None else str(answers),  # a folder may be called 2
     )

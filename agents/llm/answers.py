@@ -3,6 +3,8 @@
 import contextlib
 import hashlib
 import os
+from collections.abc import Iterator
+from contextvars import ContextVar
 from pathlib import Path
 
 import platformdirs
@@ -46,7 +48,26 @@ class SavedAnswers:
         saved = {"format": FORMAT} | {key: getattr(answer, key) for key in _TYPES}
         write_file(self._path(question), compact_json(saved))
 
-    def discard(self) -> None:
-        """Delete those that this run has used."""
+    def release(self) -> None:
+        """Delete those that this run has used, unless `kept_until_done` still needs them."""
+        if (kept := _kept.get()) is not None:
+            kept.append(self)
+            return
         for path in self._used:
             path.unlink(missing_ok=True)
+
+
+_kept: ContextVar[list[SavedAnswers] | None] = ContextVar("kept", default=None)
+
+
+@contextlib.contextmanager
+def kept_until_done() -> Iterator[None]:
+    """For a command, whose run has not finished until its outputs are written."""
+    kept: list[SavedAnswers] = []
+    token = _kept.set(kept)
+    try:
+        yield
+    finally:
+        _kept.reset(token)
+    for saved in kept:
+        saved.release()

@@ -13,7 +13,7 @@ from .answers import SavedAnswers
 from .chat import Answer, Chat, Message, NoAnswerError
 
 FIRST_WAIT, LONGEST_WAIT = 1.0, 120.0  # seconds between two tries. Each wait is twice the last
-_SECONDS_A_GLANCE = 0.1  # at whether the run has stopped
+_POLL_SECONDS = 0.1  # between two looks at whether the run has stopped
 
 _log = logging.getLogger("meadowgym")
 
@@ -28,7 +28,7 @@ def _pause(seconds: float) -> None:
     deadline = time.monotonic() + seconds
     while (left := deadline - time.monotonic()) > 0:
         raise_if_stopped()
-        time.sleep(min(left, _SECONDS_A_GLANCE))
+        time.sleep(min(left, _POLL_SECONDS))
 
 
 class Caller:
@@ -36,11 +36,8 @@ class Caller:
 
     def __init__(self, chat: Chat, limits: Limits, saved: SavedAnswers | None) -> None:
         self._chat, self.limits, self._saved = chat, limits, saved
-        self._slots, self._counting, self._calls = (
-            threading.Semaphore(limits.concurrency),
-            threading.Lock(),
-            0,
-        )
+        self._slots = threading.Semaphore(limits.concurrency)
+        self._calls, self._counting = 0, threading.Lock()
         self._jitter = random.Random()  # so that games that failed together do not return together
 
     def _stopped(self, cause: object) -> NoAnswerError:
@@ -48,13 +45,16 @@ class Caller:
             return NoAnswerError(str(cause))
         return NoAnswerError(
             f"{str(cause).rstrip('.')}. No game counts as lost. The answers so far are saved in "
-            f"{self._saved.folder}, and the same run goes on from them"
+            f"{self._saved.folder}, and the same run goes on from them. If you change the server or its "
+            "model, delete that folder first"
         )
 
     def _count_call(self) -> None:
         with self._counting:
             if self._calls == self.limits.max_calls:
-                raise NoAnswerError(f"the cap of max_calls={self._calls} is reached")
+                raise NoAnswerError(
+                    f"the cap of max_calls={self._calls} is reached: raise it, or give max_calls=none"
+                )
             self._calls += 1
 
     def _call(self, messages: list[Message]) -> Answer:
@@ -82,9 +82,9 @@ class Caller:
                 _pause(wait)
         raise AssertionError("the loop has no end")
 
-    def ask(self, messages: list[Message], occasion: object) -> Answer:
-        """`occasion` is plain values that tell the model, the game and the move from all others."""
-        question = occasion, messages
+    def ask(self, messages: list[Message], cache_key: object) -> Answer:
+        """`cache_key` is plain values that tell the model, the game and the move from all others."""
+        question = cache_key, messages
         if self._saved and (answer := self._saved.get(question)):
             return answer
         with self._slots:  # held through a back-off, which so relieves the server

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import urlsplit
 
+from ...envs.drawing.scene import printable
 from ...envs.util.extras import require
 from .chat import Answer, BusyError, Message, NoAnswerError
 
@@ -136,5 +137,5 @@ class ServerChat:
         if choice.finish_reason == "error":
             raise BusyError(f"{self.url} failed in the middle of an answer")
         tokens = _count(usage, "prompt_tokens"), _count(usage, "completion_tokens")
-        served_as = self._without_key(completion.model or "")[:_LONGEST_CAUSE]
+        served_as = printable(self._without_key(completion.model or "")[:_LONGEST_CAUSE])
         return Answer(self._without_key(text), *tokens, choice.finish_reason == "length", served_as)

@@ -48,6 +48,7 @@ class Usage:
     calls: int  # with those that failed
     failed_calls: int
     reused_answers: int
+    reused_bad_replies: int
     prompt_tokens: int | None  # None unless each answer gave its count
     completion_tokens: int | None
     model_seconds: float  # the sum over its answers
@@ -73,6 +74,7 @@ def usage_of(decisions: Sequence[Decision], wall_seconds: float) -> Usage:
         calls=len(answers) + failed,
         failed_calls=failed,
         reused_answers=sum(answer.reused for answer in answers),
+        reused_bad_replies=sum(each.answer.reused and each.error is not None for each in exchanges),
         prompt_tokens=_total(answer.prompt_tokens for answer in answers),
         completion_tokens=_total(answer.completion_tokens for answer in answers),
         model_seconds=sum(answer.seconds for answer in answers),

@@ -17,7 +17,7 @@ def chosen_move(agent: Agent, position: States) -> str:
 def advised_move(agent: Agent, position: States) -> str:
     """For a hint, in which no random move may pass for a language model's."""
     if isinstance(agent, LanguageModel):
-        return position.move_text(agent._act(View(position), at_random=False))
+        return position.move_text(agent.move_in(View(position), at_random=False))
     return chosen_move(agent, position)
 
 

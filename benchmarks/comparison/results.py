@@ -13,7 +13,7 @@ from ..statistics.intervals import UNKNOWN, Estimate, gap_between, mean_of, shar
 from ..statistics.plots import save_panels
 from ..statistics.tables import aligned, duration, json_values, printable, write_csv
 from ..tournament.dialogues import usage_in
-from ..tournament.matches import AGENT, Match, Played
+from ..tournament.matches import AGENT, OPPONENT, Match, Played
 from ..tournament.results import heading
 from ..tournament.standings import Part, Standing, standing
 from ..tournament.usage import usage_columns, usage_text
@@ -103,6 +103,8 @@ class Comparison:
     def to_dict(self) -> dict[str, Any]:
         """All the figures as plain values, ready for JSON."""
         variations = [vars(each) | {"standing": vars(each.standing)} for each in self.variations]
+        for each, (match, played, _) in zip(variations, self._parts.values(), strict=True):
+            each["opponent_usage"] = usage_in([(match, played, OPPONENT)]) if match.opponent else None
         found = {"option": self.option, "variations": json_values(variations), "untrained": self.untrained}
         return {"format": FORMAT, **self._stamp, **found}
 

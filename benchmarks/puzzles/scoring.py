@@ -106,19 +106,20 @@ def _ask(
     return [by_place[place] for place in places]
 
 
-def _ask_in_words(
+def _ask_language_model(
     participant: Participant, states: envs.States, places: list[int], progress: bool
 ) -> tuple[list[Attempt], Usage]:
     """A reply's first move is its answer. No random move stands in for a model that gives none."""
     agent, start, decisions = participant.agent(states.game), time.perf_counter(), dict[int, Decision]()
     assert isinstance(agent, LanguageModel)
+    agent.check_budget(len(places), "these puzzles")
 
     def decide(place: int) -> Decision:
         with naming_failures(participant.name):
-            return agent._decide(TextGame(states[place]), caller, participant.seed)
+            return agent.decide(TextGame(states[place]), caller, participant.seed)
 
     with (
-        agent._running() as caller,
+        agent.run() as caller,
         counting(None, len(places), 0, progress, "puzzles") as advance,
         contextlib.closing(on_threads(decide, places, caller.limits.concurrency, None)) as results,
     ):
@@ -159,8 +160,8 @@ def score(
             f"{participant.name} has {len(participant.runs)} training seeds, and each needs a puzzle: "
             f"{len(places)} are too few"
         )
-    if participant.in_words:
-        attempts, usage = _ask_in_words(participant, chosen.states(seed), places, progress)
+    if participant.is_language_model:
+        attempts, usage = _ask_language_model(participant, chosen.states(seed), places, progress)
     else:
         attempts, usage = _ask(participant, chosen.states(seed), places, threads, progress), None
     results = PuzzleResults(chosen, participant, seed, attempts, usage)

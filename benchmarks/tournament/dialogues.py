@@ -19,10 +19,12 @@ from ...agents.workers import on_threads
 from ...envs import States
 from ...envs.compiler.interrupts import raise_if_stopped
 from ...envs.engine.core import Array
-from ...envs.words.game import PROMPT_VERSION, TextGame, forced_action
+from ...envs.words.game import PROMPT_VERSION, TextGame, choices_left, forced_action
 from .matches import Match, Played, Side, collected, failure, sides_of
 from .participants import Participant
 from .progress import counting
+
+_SAMPLED_DEALS = 16
 
 
 class Transcript(NamedTuple):
@@ -48,7 +50,7 @@ def usage_in(parts: Sequence[tuple[Match, Played, int]]) -> Usage | None:
     """For one agent's side of some matches, if it is a language model."""
     decisions, wall_seconds = [], None
     for match, played, side in parts:
-        if isinstance(played, Dialogues) and match.participants[side].in_words:
+        if isinstance(played, Dialogues) and match.participants[side].is_language_model:
             seatings, wall_seconds = match.seatings, played.wall_seconds
             for game, transcript in enumerate(played.transcripts):
                 sides = seatings[game % len(seatings)]
@@ -97,19 +99,22 @@ def _identity(participant: Participant) -> object:
 class _Referee:
     """Plays games, any number at once."""
 
-    def __init__(self, models: Mapping[object, _Model], cores: int) -> None:
+    def __init__(self, models: Mapping[object, _Model], matches: Sequence[Match], cores: int) -> None:
         self._models = models
+        names = (each.name for match in matches for each in match.participants if each.is_language_model)
+        self._entrants = {name: place for place, name in enumerate(dict.fromkeys(names))}
         # The other agents think on so many cores at most. A caller's own object may hold state.
         self._cores, self._one_at_a_time = threading.Semaphore(cores), threading.Semaphore(1)
 
     def _decide(self, match: Match, side: int, game: TextGame, earlier: Sequence[Decision]) -> Decision:
         participant = match.participants[side]
         agent, caller = self._models[_identity(participant)]
-        # A rival model's name holds settings, such as its cap, that may change when a run resumes.
-        scene = side, [each.digest if each.in_words else each.name for each in match.participants]
+        # A model's name may hold settings, such as its cap, that change when a run resumes.
+        names = [each.name for each in match.participants]
+        matchup = side, [self._entrants.get(name, name) for name in names]
         unplayed = next((each.plan.unplayed for each in reversed(earlier) if each.seat == game.seat), [])
         with naming_failures(participant.name):
-            return agent._decide(game, caller, participant.seed, scene, unplayed)
+            return agent.decide(game, caller, participant.seed, matchup, unplayed)
 
     def _move(self, participant: Participant, side: Side, game: TextGame) -> str | None:
         """For an agent that is no language model. Return the reason, if its move is illegal."""
@@ -124,7 +129,9 @@ class _Referee:
         match, game = job.match.part(slice(job.deal, job.deal + 1)), TextGame(job.opening)
         participants, seating = match.participants, match.seatings[job.seating].tolist()
         others = {
-            side: sides_of(each, match)[0] for side, each in enumerate(participants) if not each.in_words
+            side: sides_of(each, match)[0]
+            for side, each in enumerate(participants)
+            if not each.is_language_model
         }
         seconds, moves = np.zeros(len(participants)), np.zeros(len(participants), np.int64)
         decisions, fault = list[Decision](), None
@@ -167,24 +174,34 @@ def _dialogues(match: Match, games: Sequence[_Finished], wall_seconds: float) ->
     )
 
 
-def play_in_words(matches: Sequence[Match], cores: int, pieces: Path | None, progress: bool) -> list[Played]:
+def _calls(match: Match, identity: object) -> float:
+    """About how many a model needs, at one move a reply."""
+    sides = [side for side, each in enumerate(match.participants) if _identity(each) == identity]
+    held = np.isin(match.seatings, sides).mean()  # its share of the seats
+    if not held:
+        return 0.0
+    openings = match.part(slice(_SAMPLED_DEALS)).openings()
+    return float(held * match.games * choices_left(openings, range(match.game.players)))
+
+
+def play_dialogues(matches: Sequence[Match], cores: int, pieces: Path | None, progress: bool) -> list[Played]:
     """Saved answers take the place of shards: a run that resumes plays its games again from them."""
     start, models, games = time.perf_counter(), dict[object, _Model](), list[_Game]()
     with contextlib.ExitStack() as stack:
         for match in matches:
             for participant in match.participants:
-                if participant.in_words and _identity(participant) not in models:
+                if participant.is_language_model and _identity(participant) not in models:
                     agent = participant.agent(match.game)
                     assert isinstance(agent, LanguageModel)
-                    models[_identity(participant)] = _Model(
-                        agent, stack.enter_context(agent._running(pieces))
-                    )
+                    models[_identity(participant)] = _Model(agent, stack.enter_context(agent.run(pieces)))
             openings, places = match.openings(), np.ndindex(len(match.lanes), len(match.seatings))
             games += [_Game(match, openings[deal], deal, seating) for deal, seating in places]
+        for identity, model in models.items():
+            model.agent.check_budget(sum(_calls(match, identity) for match in matches), "these games")
         threads = sum(model.caller.limits.concurrency for model in models.values())
         advance = stack.enter_context(counting(None, len(games), 0, progress))
         # After a failure, the calls that are under way are paid for, so they are waited for and saved.
-        results = on_threads(_Referee(models, cores).play, games, threads, seconds_to_stop=None)
+        results = on_threads(_Referee(models, matches, cores).play, games, threads, seconds_to_stop=None)
         finished: dict[int, _Finished] = {}
         for number, game in stack.enter_context(contextlib.closing(results)):
             finished[number] = game

@@ -51,8 +51,8 @@ class Match:
         return [self.agent] if self.opponent is None else [self.agent, self.opponent]
 
     @property
-    def in_words(self) -> bool:
-        return any(participant.in_words for participant in self.participants)
+    def has_language_model(self) -> bool:
+        return any(participant.is_language_model for participant in self.participants)
 
     @property
     def seatings(self) -> Array:

@@ -47,7 +47,7 @@ class Participant:
     runs: tuple["Participant", ...] = ()
     training_seed: int | None = None  # of such a run
     loads: tuple[str, ...] = ()  # the specs that a user's class loads as it is made, and its own
-    in_words: bool = False  # it is a language model
+    is_language_model: bool = False
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | ({"loaded": None} if self.spec else {})  # another process loads its own
@@ -128,7 +128,7 @@ def enter(spec: AgentSpec, game: envs.Game, seed: int, name: str | None = None) 
         loaded=None if is_class else agent,
         loads=tuple(loads) if is_class else (),
         weights=getattr(agent._weights_for(game), "source", ""),
-        in_words=isinstance(agent, LanguageModel),
+        is_language_model=isinstance(agent, LanguageModel),
     )
 
 

@@ -51,7 +51,8 @@ def transcripts_beside(records: PathLike) -> Path:
     """games.jsonl has games.transcripts.jsonl, and games.jsonl.gz has games.transcripts.jsonl.gz."""
     path = Path(records)
     packed = path.suffix if path.suffix.lower() == ".gz" else ""
-    return path.with_name(f"{Path(path.name.removesuffix(packed)).stem}.transcripts.jsonl{packed}")
+    stem = path.name.removesuffix(packed).removesuffix(".jsonl")
+    return path.with_name(f"{stem}.transcripts.jsonl{packed}")
 
 
 def refuse_replacing_records(path: PathLike) -> None:
@@ -105,7 +106,7 @@ class Results(Figures):
         for match, played in self._matches:
             sides = {participant.spec or id(participant.loaded) for participant in match.participants}
             for game in range(match.games):
-                if match.opponent and len(sides) == 1 and not match.in_words:
+                if match.opponent and len(sides) == 1 and not match.has_language_model:
                     key = *sides, game // len(match.seatings), played.actions_of(game).tobytes()
                     if key in seen:
                         continue
@@ -130,12 +131,15 @@ class Results(Figures):
         A language model's transcripts go beside it: for games.jsonl, to games.transcripts.jsonl.
         A file that is not empty raises `FileExistsError`, unless `overwrite` is set.
         """
-        beside = [transcripts_beside(path)] if any(match.in_words for match, _ in self._matches) else []
-        for each in () if overwrite else (path, *beside):
+        beside = transcripts_beside(path)
+        has_model = any(match.has_language_model for match, _ in self._matches)
+        for each in () if overwrite else (path, *[beside] * has_model):
             refuse_replacing_records(each)
         write_records(path, (record_of(*game) for game in self._distinct_games()))
-        for each in beside:
-            write_objects(each, Kind("transcript"), self._transcripts())
+        if has_model:
+            write_objects(beside, Kind("transcript"), self._transcripts())
+        elif overwrite:  # they were those of the games that are gone
+            beside.unlink(missing_ok=True)
 
     def to_dict(self) -> dict[str, Any]:
         """All the figures as plain values, ready for JSON."""
@@ -228,6 +232,12 @@ class Results(Figures):
             for name, lost in by_agent.items()
         ]
 
+    def _random_moves_column(self, standing: Standing) -> dict[str, str]:
+        """It stands beside the scores, which mean little without it."""
+        if not any(each.usage for each in self.standings.values()):
+            return {}
+        return {"random moves": f"{standing.usage.unanswered_rate:.1%}" if standing.usage else "-"}
+
     def _standing_rows(self) -> list[dict[str, str]]:
         return [
             {
@@ -238,6 +248,7 @@ class Results(Figures):
                 "a move": duration(each.seconds_per_move),
                 "truncated": f"{each.truncations:,}",
                 "forfeits": f"{each.forfeits:,}",
+                **self._random_moves_column(each),
             }
             for each in self._ranked
         ]

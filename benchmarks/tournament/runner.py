@@ -10,7 +10,7 @@ from ...agents.workers import on_threads
 from ...envs.engine.threads import thread_count
 from ...envs.util.extras import require
 from ...envs.util.files import PathLike
-from .dialogues import play_in_words
+from .dialogues import play_dialogues
 from .matches import Match, Played, play
 from .progress import counting
 from .shards import Store, cut, is_portable
@@ -69,22 +69,24 @@ class Runner:
         return on_threads(play, shards, threads, _SECONDS_TO_STOP)
 
     def run(self, matches: Sequence[Match], title: str | None = None) -> list[Played]:
-        in_words = [match for match in matches if match.in_words]
-        if in_words and self._ray is not None:
+        with_models = [match for match in matches if match.has_language_model]
+        if with_models and self._ray is not None:
             raise ValueError(
                 "a language model's games wait on its server, so Ray cannot help: raise its concurrency"
             )
         if (self._store or self._ray is not None) and not all(map(is_portable, matches)):
             raise ValueError(
                 "to save pieces or use Ray, give each agent as a spec, such as file.py:Class"
-                + ". A LanguageModel saves its answers with answers=FOLDER" * bool(in_words)
+                + ". A LanguageModel saves its answers with answers=FOLDER" * bool(with_models)
             )
-        if not in_words:
+        if not with_models:
             return self._run_in_shards(matches, title)
         # The calls come last, so that no other agent's failure can follow their cost.
-        in_shards = iter(self._run_in_shards([match for match in matches if not match.in_words], title))
-        dialogues = iter(play_in_words(in_words, self.threads, self._pieces, self._progress))
-        return [next(dialogues if match.in_words else in_shards) for match in matches]
+        in_shards = iter(
+            self._run_in_shards([match for match in matches if not match.has_language_model], title)
+        )
+        dialogues = iter(play_dialogues(with_models, self.threads, self._pieces, self._progress))
+        return [next(dialogues if match.has_language_model else in_shards) for match in matches]
 
     def _run_in_shards(self, matches: Sequence[Match], title: str | None) -> list[Played]:
         if not matches:

@@ -32,7 +32,8 @@ def usage_text(usages: Mapping[str, Usage | None], unanswered: str = "random mov
     first = next(iter(used.values()))
     notes = [f"Prompt version {first.prompt_version}. It took {duration(first.wall_seconds)} by the clock."]
     notes += [
-        f"{printable(name)} took {usage.reused_answers:,} answers from those that an earlier run saved."
+        f"{printable(name)} took {usage.reused_answers:,} answers from those that an earlier run saved, "
+        f"of which {usage.reused_bad_replies:,} were bad replies."
         for name, usage in used.items()
         if usage.reused_answers
     ]

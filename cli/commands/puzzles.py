@@ -11,6 +11,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
+from ...agents.llm.answers import kept_until_done
 from ...benchmarks import puzzles
 from ...benchmarks.puzzles.files import file_of
 from ...benchmarks.puzzles.making import DEFAULT_COUNT, DEFAULT_SEED
@@ -44,6 +45,7 @@ def _make(game: Game, path: Path, overwrite: bool, **settings: Any) -> None:
     click.echo(f"Wrote {len(made):,} puzzles ({kinds}) to {path}, with the digest {made.digest}.")
 
 
+@kept_until_done()
 def _score(
     game: Game, agent: str, source: str | None, as_json: bool, csv: Path | None, **settings: Any
 ) -> None:

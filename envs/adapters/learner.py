@@ -1,8 +1,10 @@
 """Games as one learner meets them: the core of the Gymnasium and Stable-Baselines3 envs."""
 
+import functools
+import inspect
 import warnings
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from gymnasium.error import ResetNeeded
@@ -41,10 +43,11 @@ _FORFEIT_WARNING = (
 def checked_opponent(game: Game, opponent: Actor | str | None) -> Actor | None:
     if opponent is not None and game.players == 1:
         raise ValueError(f"{game.name} has one seat, so it takes no opponent")
-    agent: Actor | None = _load_agent(opponent) if isinstance(opponent, str) else opponent
+    is_spec = isinstance(opponent, str | functools.partial) or inspect.isroutine(opponent)
+    agent: Any = _load_agent(opponent) if is_spec else opponent
     if agent is not None and not callable(getattr(agent, "act", None)):
         raise TypeError(f"opponent must be an agent or its name, such as 'greedy', not {opponent!r:.60}")
-    return agent
+    return cast(Actor | None, agent)
 
 
 class LearnerGames:

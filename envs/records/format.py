@@ -178,6 +178,8 @@ def _game_and_start(record: Mapping[str, Any]) -> tuple[Game, States | None]:
     with located(record):
         if "seats" in record and "moves" not in record:
             raise ValueError("this is a position, not the record of a game")
+        if "decisions" in record and "moves" not in record:
+            raise ValueError("this is a language model's transcript: the records are in the file beside it")
         format_number(record.get("format"), FORMAT_FROM_POSITION, usual=FORMAT)
         start = _start(record) if begins_at_position(record) else None
         game = _game_by_keys(record) if start is None else start.game
@@ -204,16 +206,19 @@ def deal_at(start: States) -> Deal:
     return _deal_by_sight(json.dumps(start.position(), sort_keys=True))
 
 
-def _deal(record: Mapping[str, Any], chance: RecordedChance, start: States | None) -> Deal:
-    if record.get("deal") is None:
-        return _deal_by_sight(chance.in_sight) if start is None else deal_at(start)
-    fields = json_object("deal", record["deal"])
+def deal_from(fields: Mapping[str, Any]) -> Deal:
     if not {"split", "seed"} <= fields.keys() <= set(Deal._fields):
         raise ValueError(f"deal must have the keys {listing(Deal._fields)}, not {list(fields)!r:.60}")
     deal = Deal(**fields)
     with at("deal"):
         deal_numbers(deal)
     return deal
+
+
+def _deal(record: Mapping[str, Any], chance: RecordedChance, start: States | None) -> Deal:
+    if record.get("deal") is None:
+        return _deal_by_sight(chance.in_sight) if start is None else deal_at(start)
+    return deal_from(json_object("deal", record["deal"]))
 
 
 class _Setup(NamedTuple):

@@ -11,9 +11,8 @@ from ..engine.game import Game
 from ..engine.states import States
 from ..engine.view import View
 from ..util.formats import compact_json
-from .game import forced_action
+from .game import choices_left, forced_action
 
-_FUTURES = 256
 _SAMPLE_GAMES, _SAMPLE_CHOICES = 4, 400
 
 
@@ -60,8 +59,4 @@ class Adviser:
 
         Otherwise a player could escape the charges by stopping early. Random play counts those choices.
         """
-        futures, choices = View(position).sample(0, _FUTURES), 0
-        while not futures.done.all():
-            choices += int(((futures.seats == seat) & (futures.masks.sum(axis=1) > 1)).sum())
-            futures.step(futures.random_actions())
-        return self._worst_charge(position.game) * choices / _FUTURES
+        return self._worst_charge(position.game) * choices_left(position, [seat])

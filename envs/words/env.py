@@ -6,6 +6,7 @@ from typing import Any, Literal
 import numpy as np
 from gymnasium.error import ResetNeeded
 
+from ...games import TITLES
 from .. import registry
 from ..adapters.common import NO_GAME, fresh_seed
 from ..adapters.learner import checked_opponent
@@ -13,7 +14,7 @@ from ..engine.deals import SPLITS, Deal
 from ..engine.game import Game
 from ..engine.view import Actor, View
 from ..positions.format import starts_from
-from ..records.format import Record, first_position, make_record
+from ..records.format import Record, deal_from, first_position, make_record
 from ..util.checks import integer_array, one_of, real_number, seed_number, whole_number
 from .charges import Adviser
 from .game import PROMPT_VERSION, TextGame, forced_action
@@ -53,7 +54,9 @@ class TextEnv:
             raise ValueError("penalty weighs an adviser's charges, so it needs an adviser")
         self._adviser = None if adviser is None else Adviser(adviser, self.game)
         self._penalty = 1.0 if penalty is None else real_number("penalty", penalty, 0, _MAX_PENALTY)
-        self._tool = bool(tool)
+        if not isinstance(tool, bool):
+            raise ValueError(f"tool must be True or False, not {tool!r:.60}")
+        self._tool = tool
         self._deal: Deal | None = None
         self._played: TextGame | None = None
         self.error: str | None = None  # why the last reply was refused, if it was
@@ -71,10 +74,24 @@ class TextEnv:
         if deal is not None:
             if seed is not None:
                 raise ValueError("give a seed or a deal, not both")
-            return Deal(**deal) if isinstance(deal, Mapping) else deal
+            return deal_from(deal) if isinstance(deal, Mapping) else deal
         if seed is not None or self._deal is None:
             return Deal(self._split, fresh_seed() if seed is None else seed_number(seed))
         return self._deal._replace(episode=self._deal.episode + 1)
+
+    def _game_for(self, row: Mapping[str, Any]) -> Game:
+        """A column that looks like a setting either takes effect or is refused."""
+        given, name = {key: value for key, value in row.items() if value is not None}, self._usual_game.name
+        fixed = {"game": name, "split": self._split} | dict.fromkeys(
+            ("opponent", "adviser", "penalty", "tool")
+        )
+        for key in given.keys() & fixed.keys():
+            if given[key] != fixed[key]:
+                raise ValueError(f"{key} is set when the env is made, so reset cannot change it")
+        known = {option.name for game in TITLES for option in registry.options_of(game)}
+        options = {key: given[key] for key in given.keys() & (known | self._usual_game.options.keys())}
+        registry.refuse_files(name, options)
+        return registry.game(self._usual_game, **options)
 
     def reset(
         self,
@@ -89,9 +106,7 @@ class TextEnv:
 
         A game option among the other keywords holds for this game. The rest are a dataset's own columns.
         """
-        options = {name: row[name] for name in row.keys() & self._usual_game.options.keys()}
-        registry.refuse_files(self._usual_game.name, options)
-        game, deal = registry.game(self._usual_game, **options), self._next_deal(seed, deal)
+        game, deal = self._game_for(row), self._next_deal(seed, deal)
         start = None if position is None else starts_from([position], game)
         opening = first_position(game, deal, start)
         seat = self._checked_seat(game, self._usual_seat if seat is None else seat)
@@ -102,12 +117,10 @@ class TextEnv:
                 else (deal.seed + deal.lane + deal.episode) % game.players
             )
         self.game, self._deal, self._start = game, deal, start
+        self._played = TextGame(opening, self._tool)
         self._seats = range(game.players) if seat == "all" else range(seat, seat + 1)
-        self._played, self._last_seat, self._unplayed = (
-            TextGame(opening, self._tool),
-            self._seats[0],
-            list[str](),
-        )
+        self._last_seat = self._seats[0]  # that replied
+        self._unplayed: list[str] = []  # of its reply
         self._charges, self._paid = np.zeros(game.players), np.zeros(game.players)
         self.error, self.reward, self.bad_replies = None, 0.0, 0
         self._play_on()

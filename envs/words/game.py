@@ -6,21 +6,24 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
+
 from ..compiler.jit import kernel
 from ..drawing.narration import ending, score_lines, verdict
-from ..drawing.parts import NARRATION, Names, joined, turn_of
+from ..drawing.parts import NARRATION, Names, Narration, joined, turn_of
 from ..engine import core
 from ..engine.core import Array
 from ..engine.events import Event, reported
 from ..engine.states import States
 from ..engine.view import View
-from .parts import WORDS, Section
+from .parts import WORDS, Section, Words
 from .replies import BadReplyError, moves_in
 from .rules import markdown, rules_text
 
 # Results name it. Raise it with any change to a prompt's words, as scores then no longer compare.
 PROMPT_VERSION = 1
 _MOVES_IN_ERRORS = 40
+_FUTURES = 256
 
 
 class Plan(NamedTuple):
@@ -52,6 +55,15 @@ def forced_action(position: States) -> int | None:
     return legal[0] if len(legal) == 1 else None
 
 
+def choices_left(starts: States, seats: Sequence[int]) -> float:
+    """How many more moves of these seats will not be forced, as a mean over random play from `starts`."""
+    futures, choices = View(starts).sample(0, -(-_FUTURES // len(starts))), 0
+    while not futures.done.all():
+        choices += int((np.isin(futures.seats, seats) & (futures.masks.sum(axis=1) > 1)).sum())
+        futures.step(futures.random_actions())
+    return choices / len(futures)
+
+
 def _squeezed(move: str) -> str:
     return move.replace(" ", "")
 
@@ -68,8 +80,16 @@ class TextGame:
         """With `tool`, the player is told to call the tool `play`, and not to end its reply in a move."""
         self.game, self._start, self._tool = start.game, start.copy(), tool
         self.position = self._start
-        self._words, self._narration = WORDS.of(self.game), NARRATION.of(self.game)
+        WORDS.of(self.game)  # to fail at once, if it has none
         self._steps: list[_Step] = []
+
+    @property
+    def _words(self) -> Words:
+        return WORDS.of(self.game)  # a module, which would keep this from being copied
+
+    @property
+    def _narration(self) -> Narration:
+        return NARRATION.of(self.game)
 
     @property
     def seat(self) -> int:
@@ -94,11 +114,11 @@ class TextGame:
         points = [
             "You are a player in this game. Each prompt gives the position and the legal moves.",
             # It gives no example, as small models copy one whatever the position.
-            "Call the tool `play` with one of the legal moves, as it is listed. Its result is your next "
-            "prompt. Go on until the game is over."
+            "Call the tool `play` with one of the legal moves, without its description. Its result is your "
+            "next prompt. Go on until the game is over."
             if self._tool
             else 'You may think aloud first. The last line of your reply must be "Move: " and then one of '
-            "the legal moves, as it is listed.",
+            "the legal moves, without its description.",
         ]
         if self._words.END_OF_TURN:
             points.append(

@@ -60,6 +60,10 @@ def _baseline(spec: str, setup: Setup) -> Actor:
     # A run stores its settings, so resuming a stranger's must not import their code.
     if parsed.kind == "class" or "module" in parsed.options:
         raise ValueError(f"baseline must be a built-in agent, a run's folder or weights, not {spec!r:.60}")
+    if parsed.kind == "built-in" and parsed.place == "llm":  # nor send a key to their server
+        raise ValueError(
+            "baseline cannot be a language model: give one to training.Collector as its opponent"
+        )
     agent = agents.load(spec, setup.seed, threads=setup.threads)
     if agent.clairvoyant:
         raise ValueError(f"baseline must not see the future, as {spec} does")

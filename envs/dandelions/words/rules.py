@@ -52,7 +52,7 @@ def rules(game: Game, position: States | None) -> list[Section]:
     scoring = [
         "Your score is your Sprout points plus your Seed points, as the dice lie when the game ends.",
         "Sprout: each of your planted dice is worth its garden's points, whatever its pips.",
-        "Seed: in each garden, the player with the most dice there also scores the sum of their own pips "
+        "Seed: whoever has more dice than anyone else in a garden also scores their own pips "
         "there. Of players who are level on dice, the one with the lower sum scores it. If their sums are "
         "level too, each scores it in full.",
     ]

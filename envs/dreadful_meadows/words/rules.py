@@ -45,14 +45,14 @@ _ACTIONS = [
 _BONUSES = [
     "Gummy: take 1 new Candy of any kind that an open card of yours takes, and put it straight on it.",
     f"Phantom: that Patch gains {PHANTOM_CANDY} Candy of its own kind, on top of any that it holds.",
-    "Treacle: draw a Patch from the Bag, and place it for free.",
+    "Treacle: the Bag gives you a free Patch, which you place at once.",
     "Pumpkin: place a Sprite from your supply, which may be the one just retrieved, on a different Patch. "
     "It grows Candy as usual. You may decline only if every Patch that could take it holds Candy.",
     "Tree: draw a Concoction card from the pile. It is open in front of you.",
     "You must take a Bonus. One that cannot be carried out is lost.",
 ]
 _CARDS = [
-    "A Concoction card is worth 3, 6 or 9 VP, and asks for some Candy. To fill it, move Candy onto it from "
+    "Each Concoction card asks for some Candy, and pays 3, 6 or 9 VP. To fill it, move Candy onto it from "
     "your Meadow, one piece at a time, over as many turns as you like. That Candy is gone for good.",
     "A card takes a kind of Candy while it holds fewer of that kind than it asks for. Tree Candy is wild: "
     "any open card takes it, and it is not tied to one kind.",
@@ -147,8 +147,8 @@ def _scoring(game: Meadows, sour: str | None) -> list[str]:
         "Harvesters: each scores the value of the Patch that it stands on, from 1 to 4 VP.",
         "Clusters: a Cluster is a connected group of Patches of one kind. Trees are wild, so they join any "
         "Cluster that they touch, link its parts, and may be in Clusters of several kinds, scoring in each. "
-        "In each Cluster, every Patch without a Harvester scores 1 VP for each Harvester in that Cluster. "
-        "So 5 Patches, of which 2 have Harvesters, score 3 x 2 = 6 VP. With no Harvester, they score 0.",
+        "A Cluster scores its number of Harvesters times its number of Patches that have none. So 5 "
+        "Patches, of which 2 have Harvesters, score 2 x 3 = 6 VP. With no Harvester, they score 0.",
         f"Leftover Candy: 1 VP for each full ${DOLLARS_A_POINT} in your Meadow.",
     ]
 
@@ -174,7 +174,10 @@ def _possible(chosen: Sequence[str | None]) -> set[str | None]:
 
 
 def _abilities(game: Meadows, roles: _Roles) -> list[str]:
-    names, sour = [name.title() if name else "one that is drawn" for name in roles.confectioners], roles.sour
+    names, sour = (
+        [name.title() if name else "(drawn at the start)" for name in roles.confectioners],
+        roles.sour,
+    )
     abilities = [text for name, text in CONFECTIONERS.items() if name in _possible(roles.confectioners)]
     if game.players == 1:
         who = f"Your Confectioner is {names[0]}, and your opponent is "

@@ -4,6 +4,7 @@ import csv
 import gzip
 import json
 import random
+import signal
 import subprocess
 import sys
 import threading
@@ -15,7 +16,7 @@ from chat_server import chatty, listed_moves
 from click.testing import CliRunner
 from support import every_table
 
-from meadowgym import agents, envs
+from meadowgym import agents, envs, training
 from meadowgym.benchmarks import ForfeitWarning, arena, compare, evaluate, puzzles
 from meadowgym.cli import meadowgym
 
@@ -164,6 +165,78 @@ def test_a_killed_run_pays_for_no_answer_twice(server):
     saved_answers()[0].write_text('{"format": 1, "text": 5')  # damaged, so it is asked for again
     usage = evaluate("dandelions", spec, "random", games=2).standing.usage
     assert usage.reused_answers == 7 and len(server.requests) == usage.calls + 2
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it sends a signal")
+def test_ctrl_c_waits_for_the_calls_that_are_under_way(server):
+    together, released = threading.Barrier(4, timeout=300), threading.Event()
+
+    def stall(*_):
+        together.wait()
+        released.wait(60)
+
+    server.behave = stall
+    command = (
+        sys.executable,
+        "-m",
+        "meadowgym",
+        "puzzles",
+        "dandelions",
+        "--agent",
+        server.spec(concurrency=3),
+    )
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        together.wait()
+        process.send_signal(signal.SIGINT)
+        assert any("Waiting for the calls" in line for line in process.stderr)
+        released.set()
+        process.stderr.read()
+    assert process.returncode == 1 and len(saved_answers()) == len(server.requests) == 3
+
+
+def test_answers_stay_until_the_outputs_are_written(server):
+    def spoil_the_folder(number, _):
+        if number == 1:
+            Path("out").rmdir()
+            Path("out").touch()
+
+    server.behave = spoil_the_folder
+    command = "eval", "dandelions", "--agent", server.spec(), "--games", 2, "--record"
+    assert run(*command, "out/games.jsonl").exit_code == 1
+    calls = len(server.requests)
+    assert run(*command, "games.jsonl").exit_code == 0 and len(server.requests) == calls
+    assert not saved_answers()
+
+
+def test_a_run_that_the_usual_cap_would_stop_is_refused_before_any_call(server):
+    with pytest.raises(ValueError, match=r"would make about \d+,\d+ calls .* max_calls=none"):
+        evaluate("dandelions", server.spec())
+    assert not server.requests
+    with pytest.raises(ValueError, match="max_calls=3 is reached"):
+        evaluate("dandelions", server.spec(max_calls=3))
+
+
+def test_two_entrants_of_one_model_share_no_answer(server):
+    entrants = [server.spec(attempts=2, concurrency=1), server.spec(concurrency=1), "random"]
+    usages = [each.usage for each in arena("dandelions", entrants, games=2).standings.values() if each.usage]
+    assert sum(usage.calls for usage in usages) == len(server.requests)
+
+
+def test_a_stored_run_cannot_name_a_server_to_call(server):
+    with pytest.raises(ValueError, match="baseline cannot be a language model"):
+        training.train("dandelions", out="run", steps=64, settings={"baseline": server.spec()})
+    assert not server.requests
+
+
+def test_a_table_gives_the_random_moves_and_transcripts_go_with_their_records(server):
+    results = evaluate("dandelions", lambda _: "No.", games=2)
+    results.save_table("table.md")
+    assert "random moves" in Path("table.md").read_text() and "100.0%" in Path("table.md").read_text()
+    for name in ("t0.5", "t0.7"):
+        results.save_records(name)
+    assert "transcript" in run("review", "t0.5.transcripts.jsonl").output.partition("line 1")[2]
+    evaluate("dandelions", "random", games=2).save_records("t0.5", overwrite=True)
+    assert [path.name for path in Path().glob("*.transcripts.jsonl")] == ["t0.7.transcripts.jsonl"]
 
 
 def test_a_cap_ends_the_run_and_loses_no_call(server):

@@ -25,17 +25,15 @@ def read(reply, pattern):
         "## Final answer\n\n4 cw",
         "My move is: \u201c4 cw\u201d!",
         "Move: 3\nOn second thoughts, the 4 is better.\nMove: 4 cw",
-        "Move: 3\nWait, I play 4 cw.",
-        "Move: 4 cw (Gust 2 dice to garden 3)",
-        "Move: `4 cw`: Plant the 4 in garden 2, Gust 1 rival 4 to garden 3. You +2, rival -1.",
-        "Move: 4 cw \u2014 it takes garden 2",
         "<think>Move: 3? Move: 5?</think>4 cw",
         "<move>4 cw</move>",
         r"So the answer is $\boxed{\text{4 cw}}$",
         '{"reason": "it gains 7", "move": "4 cw"}',
         "Move\uff1a\uff14\u00a0cw",
         "- '4 cw'",
-        "Garden 8 is theirs. So it has to be 4 cw.",
+        '```json\n{"move": "4 cw", "reason": "it gains 7, not 5"}\n```',
+        "Move: 4 cw (to Gust their dice)\n\nGood luck!",
+        "Garden 8 is theirs. So I will go with 4 cw.",
     ],
 )
 def test_a_clear_reply_is_read(reply):
@@ -60,6 +58,17 @@ def test_a_lone_number_is_a_move_where_it_is_chosen(reply):
         "Move: 3 (or 5)",
         "Move: 3 is bad",
         "Move: 4.5",
+        "Move: 4\n\nNext turn I will play 6.",
+        "Move: 4\n\nAlternative move: 1",
+        "Best move: 4\nWorst move: 3",
+        "Move: 4\nOpponent's move: 2",
+        "Move: 3\nI play 4 cw.",
+        "Move: 4. Sorry, I mean 6",
+        "Move: 1. Plant the 4 in garden 3",
+        "I choose 4 over 5 cw",
+        "I play 4. My rival will play 3.",
+        "It would be a mistake to play 4.",
+        "My move is 4\n\nScore:\n3",
         "Move: 3. Actually, 5 is better",
         "Move: -4",
         "Move: 4 clockwise",
@@ -100,13 +109,18 @@ def test_several_moves_are_read_in_order(reply):
     "reply",
     [
         "It pays off in the end.",
+        "Move: sprite 1,0\nNext turn I will buy 4",
+        "I'll go with sprite 1,0 because it beats buy 4.",
+        "It is too early to buy 4",
+        "Options: buy 3, buy 4",
+        "Move: buy 3 (and buy 4)",
         "Move: buy 4; dance; pay 0,0",
         "Moves:\nfeed 1,0\nput it on the best card\nend",
         "Move: buy 4. pay with the Tree; end",
         "sprite 1,0,2",
     ],
 )
-def test_no_part_of_a_plan_passes_for_the_whole(reply):
+def test_no_move_that_is_merely_mentioned_and_no_part_of_a_plan_is_played(reply):
     with pytest.raises(BadReplyError):
         moves_in(reply, MEADOWS)
 

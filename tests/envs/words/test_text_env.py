@@ -1,3 +1,4 @@
+import copy
 import functools
 import inspect
 import random
@@ -155,6 +156,33 @@ def test_it_fits_trl_whose_tools_are_the_public_methods():
     assert "Sour Leaf holds" in first and env.reset(**row) == first
     assert env.reset() != first and env.game.options["sour"] is None
     assert env.reset(deal=env.record["deal"]) == f"{env.rules}\n\n{env.prompt}"
+
+
+@pytest.mark.parametrize(
+    ("row", "cause"),
+    [
+        ({"split": "test"}, "split is set when the env is made"),
+        ({"opponent": "greedy"}, "opponent is set when"),
+        ({"game": "sour_solo"}, "game is set when"),
+        ({"confectioner": "jack"}, "dandelions has no option 'confectioner'"),
+        ({"deal": {"split": "test"}}, "deal must have the keys"),
+    ],
+)
+def test_a_column_that_looks_like_a_setting_is_not_passed_over(row, cause):
+    env = envs.text("dandelions")
+    env.reset(seed=0, game="dandelions", split="train", notes="mine")
+    with pytest.raises(ValueError, match=cause):
+        env.reset(**row)
+
+
+def test_a_copy_plays_on_by_itself_and_a_function_can_be_the_opponent():
+    env = envs.text(
+        "dandelions", opponent=lambda messages: re.search("^- `(.+?)`:", messages[1]["content"], re.M)[1]
+    )
+    env.reset(seed=0)
+    twin = copy.deepcopy(env)
+    play_out(twin)
+    assert not env.done and play_out(env) and env.record == twin.record
 
 
 def test_an_adviser_charges_each_move():

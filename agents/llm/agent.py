@@ -130,7 +130,7 @@ class LanguageModel(Agent):
     ) -> Decision:
         """`matchup` tells this game from others on the same deal, and `unplayed` is from its last plan."""
         view, prompt = View(game.position), game.prompt(unplayed=unplayed)
-        cache_key = self.digest, int(view.keys(seed)[0]), matchup
+        cache_key = self.digest, game.game.options, int(view.keys(seed)[0]), matchup
         messages: list[Message] = [{"role": "system", "content": game.rules}]
         exchanges: list[Exchange] = []
         plan = Plan([int(view.random_actions(seed)[0])], [])

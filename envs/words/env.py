@@ -22,6 +22,7 @@ from .parts import WORDS
 from .replies import BadReplyError
 
 _MAX_PENALTY = 1e6
+_KEYWORDS = ("opponent", "adviser", "penalty", "tool")
 
 
 class TextEnv:
@@ -82,9 +83,7 @@ class TextEnv:
     def _game_for(self, row: Mapping[str, Any]) -> Game:
         """A column that looks like a setting either takes effect or is refused."""
         given, name = {key: value for key, value in row.items() if value is not None}, self._usual_game.name
-        fixed = {"game": name, "split": self._split} | dict.fromkeys(
-            ("opponent", "adviser", "penalty", "tool")
-        )
+        fixed = {"game": name, "split": self._split} | dict.fromkeys(_KEYWORDS)
         for key in given.keys() & fixed.keys():
             if given[key] != fixed[key]:
                 raise ValueError(f"{key} is set when the env is made, so reset cannot change it")
@@ -110,12 +109,10 @@ class TextEnv:
         start = None if position is None else starts_from([position], game)
         opening = first_position(game, deal, start)
         seat = self._checked_seat(game, self._usual_seat if seat is None else seat)
-        if seat is None:  # the seats take turns, by seed and by episode
-            seat = (
-                int(opening.seats[0])
-                if start is not None
-                else (deal.seed + deal.lane + deal.episode) % game.players
-            )
+        if seat is None and start is not None:
+            seat = int(opening.seats[0])
+        elif seat is None:  # the seats take turns, by seed and by episode
+            seat = (deal.seed + deal.lane + deal.episode) % game.players
         self.game, self._deal, self._start = game, deal, start
         self._played = TextGame(opening, self._tool)
         self._seats = range(game.players) if seat == "all" else range(seat, seat + 1)

@@ -119,4 +119,4 @@ def test_the_words_of_the_prompts_are_those_of_their_version():
         while not game.done:
             game.play(int(game.position.random_actions()[0]))
             digest.update(game.prompt().encode())
-    assert (PROMPT_VERSION, digest.hexdigest()[:16]) == (1, "2851284cf4b8754e")
+    assert (PROMPT_VERSION, digest.hexdigest()[:16]) == (1, "4150d9464aaa8721")

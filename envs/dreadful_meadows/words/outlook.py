@@ -13,6 +13,7 @@ from .. import events as ev
 from ..game import Meadows
 
 _FUTURES = 24  # that are imagined, where the draws matter
+_AT_THE_TABLE = ev.Picked, ev.BonusPatch, ev.BonusCard, ev.Slid, ev.Refilled, ev.SourTook, ev.SourExtraTurn
 
 
 class Outlook(NamedTuple):
@@ -47,16 +48,30 @@ def _sure_part(events: Sequence[Event]) -> int | None:
     return None
 
 
-def outlook(before: States, move: str, after: States, events: Sequence[Event]) -> Outlook:
-    """For a move that is the turn's action, or follows it. `after` and `events` come from imagined draws."""
-    turn = turn_of(before)
-    end, later, may_grow = _play_out(after, turn)
-    whole, possible = [*events, *later], []
-    if (sure := _sure_part(whole)) is not None:
-        futures = View(before).sample(1, _FUTURES)
-        action = before.parse_move(move)
+class Outlooks:
+    """For the moves of one position."""
+
+    def __init__(self, position: States) -> None:
+        self._position, self._turn = position, turn_of(position)
+        self._possible: dict[tuple[object, ...], list[Event]] = {}
+
+    def _after_other_draws(self, move: str) -> list[Event]:
+        futures, action = View(self._position).sample(1, _FUTURES), self._position.parse_move(move)
+        possible = []
         for row in range(_FUTURES):
             after, events = reported(futures[row : row + 1], action)
-            other = [*events, *_play_out(after, turn)[1]]
-            possible += other[_sure_part(other) :]
-    return Outlook(whole[:sure], possible, bool(end.done[0]), may_grow)
+            whole = [*events, *_play_out(after, self._turn)[1]]
+            possible += whole[_sure_part(whole) :]
+        return possible
+
+    def of(self, move: str, after: States, events: Sequence[Event]) -> Outlook:
+        """For the turn's action, or a move that follows it. `after` and `events` come from imagined draws."""
+        end, later, may_grow = _play_out(after, self._turn)
+        whole, possible = [*events, *later], []
+        if (sure := _sure_part(whole)) is not None:
+            # Moves that differ only within the Meadow, such as a Harvester's sites, share their futures.
+            alike = tuple((type(event), event) for event in whole if isinstance(event, _AT_THE_TABLE))
+            if alike not in self._possible:
+                self._possible[alike] = self._after_other_draws(move)
+            possible = self._possible[alike]
+        return Outlook(whole[:sure], possible, bool(end.done[0]), may_grow)

@@ -11,7 +11,7 @@ from .. import events as ev
 from ..public import Cell, Patch, cell_text, members_of, parse_cell, public_state
 from ..state import GUMMY, TREE
 from ..text import LAPSES, TITLES, bonuses, sour_name
-from .outlook import Outlook, outlook
+from .outlook import Outlook, Outlooks
 
 _BONUS_NAMES = dict(
     enumerate(("Any Candy", "2 Candy here", "Free Patch", "Place a Sprite", "Draw a card"), GUMMY)
@@ -33,14 +33,13 @@ class _Describer:
         self.position, self.table = position, public_state(position)
         self.seat, self.bonuses = self.table.seats[int(position.seats[0])], bonuses(self.table)
         self.cells, self.sour = list(self.seat.patches), sour_name(self.table)
+        self.outlooks = Outlooks(position)
         self.sights = position.game.layout.split(position.observations[0])
 
     def describe(self, move: str, after: States, events: Sequence[Event]) -> Preview:
         verb, _, target = move.partition(" ")
         before_the_action = verb in _FREE and not self.table.acted
-        ahead = (
-            Outlook([], [], False, True) if before_the_action else outlook(self.position, move, after, events)
-        )
+        ahead = Outlook([], [], False, True) if before_the_action else self.outlooks.of(move, after, events)
         label, sentences, badge = self._words(target, after, events, ahead)
         detail = " ".join([*sentences, *self._turns_end(after, events, ahead)])
         return Preview(move, label, detail, badge, after, events, self._where(after, events))

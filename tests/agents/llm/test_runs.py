@@ -4,6 +4,7 @@ import csv
 import gzip
 import json
 import random
+import shutil
 import signal
 import subprocess
 import sys
@@ -14,9 +15,10 @@ from pathlib import Path
 import pytest
 from chat_server import chatty, listed_moves
 from click.testing import CliRunner
-from support import every_table
+from support import DATA, every_table
 
 from meadowgym import agents, envs, training
+from meadowgym.agents.llm.answers import SavedAnswers
 from meadowgym.benchmarks import ForfeitWarning, arena, compare, evaluate, puzzles
 from meadowgym.cli import meadowgym
 
@@ -311,6 +313,23 @@ def test_transcripts_lie_beside_the_records_and_review_grades_them(server):
     assert at_random.split()[:6] == ["mine", "(random", "moves)", "dandelions", "2", str(usage["unanswered"])]
     first = json.loads(run("review", "kept.jsonl.gz", "--agent", "greedy", "--json").stdout.splitlines()[0])
     assert [move["number"] for move in first["moves"] if move["random"]] == records[0]["random_moves"]
+
+
+def test_transcripts_and_saved_answers_keep_their_formats(tmp_path):
+    answer = SavedAnswers(shutil.copytree(DATA / "formats" / "answers-1", tmp_path / "a")).get(["a question"])
+    assert (answer.text, answer.prompt_tokens, answer.failed_calls, answer.reused) == (
+        "Move: 4 cw",
+        1131,
+        1,
+        True,
+    )
+    evaluate("dandelions", chatty, games=1).save_records(tmp_path / "games.jsonl.gz")
+    paths = DATA / "formats" / "transcripts-1.jsonl.gz", tmp_path / "games.transcripts.jsonl.gz"
+    old, new = (json.loads(gzip.decompress(path.read_bytes()).splitlines()[0]) for path in paths)
+    assert old["format"] == new["format"] and old.keys() <= new.keys()
+    for key in ("decisions", "exchanges"):
+        old, new = old[key][0], new[key][0]
+        assert old.keys() <= new.keys()
 
 
 def test_a_puzzle_without_a_legal_reply_is_unsolved_and_gets_no_random_move(server):

@@ -46,7 +46,7 @@ def main(steps=1, generations=4):
             per_device_train_batch_size=1,
             gradient_accumulation_steps=generations,
             max_completion_length=48,  # the tool's results count too
-            temperature=0.7,
+            temperature=1.0,
             use_cpu=True,
             bf16=False,
             activation_checkpointing=False,

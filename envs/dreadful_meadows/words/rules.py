@@ -175,7 +175,7 @@ def _possible(chosen: Sequence[str | None]) -> set[str | None]:
 
 def _abilities(game: Meadows, roles: _Roles) -> list[str]:
     names, sour = (
-        [name.title() if name else "(drawn at the start)" for name in roles.confectioners],
+        [name.title() if name else "drawn at the start" for name in roles.confectioners],
         roles.sour,
     )
     abilities = [text for name, text in CONFECTIONERS.items() if name in _possible(roles.confectioners)]

@@ -229,4 +229,4 @@ class TextEnv:
         """The record of the game so far. It names the deal, so it is not for the player's eyes."""
         played, position = self._live(), None if self._start is None else self._start.position()
         deal = played.position.deals[0]
-        return make_record(self.game, deal, played.actions, position=position, prompt=PROMPT_VERSION)
+        return make_record(self.game, deal, played.actions, position=position, prompt_version=PROMPT_VERSION)

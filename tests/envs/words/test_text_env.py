@@ -33,6 +33,7 @@ def test_a_game_is_played_from_its_prompts_and_replays_from_its_record(name, opt
     rewards = play_out(env)
     assert sum(rewards) == env.get_reward() == env.outcome["scores"][env.seat]
     assert list(envs.replay(env.record))[-1].outcome() == env.outcome
+    assert env.record["prompt_version"] == env.prompt_version == 1
     assert "## The result" in env.prompt and "Legal moves" not in env.prompt
     assert env.play("Move: 1") == env.error == "The game is over, so no move can be played."
 

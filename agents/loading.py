@@ -1,7 +1,6 @@
 """Turn an agent's spec into an agent."""
 
 import contextlib
-import functools
 import hashlib
 import inspect
 import os
@@ -11,7 +10,7 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from ..envs.util.checks import listing, one_of, seed_number
+from ..envs.util.checks import is_function, listing, one_of, seed_number
 from . import builtin
 from .base import Agent
 from .custom import CustomAgent
@@ -183,7 +182,7 @@ def load(spec: AgentSpec, seed: int = 0, *, threads: int | None = None) -> Agent
         return spec
     if isinstance(spec, type):
         raise ValueError(f"give an object, {spec.__name__}(), rather than its class")
-    if inspect.isroutine(spec) or isinstance(spec, functools.partial):
+    if is_function(spec):
         return LanguageModel(spec, seed=seed)
     if not isinstance(spec, str | os.PathLike):
         return CustomAgent(spec, seed)

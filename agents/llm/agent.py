@@ -86,7 +86,7 @@ class LanguageModel(Agent):
             whole_number("retries", retries, 0, _MOST_TRIES),
             None if max_calls is None else whole_number("max_calls", max_calls, 0, _MOST_CALLS),
         )
-        self._has_usual_cap = isinstance(max_calls, _UsualCap)
+        self.has_usual_cap = isinstance(max_calls, _UsualCap)
         # All that decides its answers. How it is called plays no part, so a run can resume with a higher cap.
         facts = [chat.model, chat.url, chat.sampling] if isinstance(chat, ServerChat) else [self.name]
         self.digest = hashlib.sha256(compact_json([PROMPT_VERSION, *facts]).encode()).hexdigest()[:16]
@@ -97,7 +97,7 @@ class LanguageModel(Agent):
 
     def check_budget(self, calls: float, job: str) -> None:
         """Before any is paid for, refuse a job that the usual cap would stop half-way."""
-        if self._has_usual_cap and calls > (cap := self._limits.max_calls or 0):
+        if self.has_usual_cap and calls > (cap := self._limits.max_calls or 0):
             raise ValueError(
                 f"{job} would make about {calls:,.0f} calls to {self.name}, and the usual cap is {cap:,}: "
                 "ask for less, or add max_calls=N or max_calls=none to its options"

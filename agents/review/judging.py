@@ -35,7 +35,8 @@ class NoValuesError(ValueError):
 
 def _turns_played(position: States) -> int:
     """A game whose turns take several moves counts them."""
-    return int(position.outcome().get("turns", position.moves[0]))
+    turns = position.game.turns(position._state(0))
+    return int(position.moves[0] if turns is None else turns)
 
 
 def _is_forfeited(position: States) -> bool:

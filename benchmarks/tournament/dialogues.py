@@ -197,7 +197,8 @@ def play_dialogues(matches: Sequence[Match], cores: int, pieces: Path | None, pr
             openings, places = match.openings(), np.ndindex(len(match.lanes), len(match.seatings))
             games += [_Game(match, openings[deal], deal, seating) for deal, seating in places]
         for identity, model in models.items():
-            model.agent.check_budget(sum(_calls(match, identity) for match in matches), "these games")
+            if model.agent.has_usual_cap:  # the estimate plays hundreds of games for each match
+                model.agent.check_budget(sum(_calls(match, identity) for match in matches), "these games")
         threads = sum(model.caller.limits.concurrency for model in models.values())
         advance = stack.enter_context(counting(None, len(games), 0, progress))
         # After a failure, the calls that are under way are paid for, so they are waited for and saved.

@@ -86,7 +86,8 @@ def command(file: Path, spec: str, seed: int, top: int, as_json: bool, charts: P
         with redirect_stdout(sys.stderr):
             judgements, totals = review_record(record, agent)
         random = random_moves(record)
-        grades.add(record, judgements, totals)
+        if not as_json:
+            grades.add(record, judgements, totals)
         players = record.get("agents") or [None] * totals.mistakes.shape[1]
         names = [printable(f"{seat} {player or ''}").strip() for seat, player in enumerate(players)]
         line = {"format": FORMAT, "record": number, "game": record["game"], "agent": agent.name, "seed": seed}
@@ -100,5 +101,5 @@ def command(file: Path, spec: str, seed: int, top: int, as_json: bool, charts: P
         click.echo(json.dumps(line) if as_json else text)
         if charts:
             _draw(charts / f"review-{number}.svg", totals, names)
-    if not as_json and (summary := grades.text()):
+    if summary := grades.text():
         click.echo(f"\n{summary}")

@@ -1,7 +1,5 @@
 """Games as one learner meets them: the core of the Gymnasium and Stable-Baselines3 envs."""
 
-import functools
-import inspect
 import warnings
 from collections.abc import Mapping
 from typing import Any, cast
@@ -18,7 +16,7 @@ from ..engine.threads import run_rows
 from ..engine.view import Actor, View
 from ..records.recorder import Recorder
 from ..util.attributes import refusal
-from ..util.checks import integer_array, one_of, whole_number
+from ..util.checks import integer_array, is_function, one_of, whole_number
 from ..util.files import PathLike
 from .common import NO_GAME, Adapter, Info, final_info, fresh_seed, numeric_info
 from .learner_kernel import (
@@ -43,8 +41,7 @@ _FORFEIT_WARNING = (
 def checked_opponent(game: Game, opponent: Actor | str | None) -> Actor | None:
     if opponent is not None and game.players == 1:
         raise ValueError(f"{game.name} has one seat, so it takes no opponent")
-    is_spec = isinstance(opponent, str | functools.partial) or inspect.isroutine(opponent)
-    agent: Any = _load_agent(opponent) if is_spec else opponent
+    agent: Any = _load_agent(opponent) if isinstance(opponent, str) or is_function(opponent) else opponent
     if agent is not None and not callable(getattr(agent, "act", None)):
         raise TypeError(f"opponent must be an agent or its name, such as 'greedy', not {opponent!r:.60}")
     return cast(Actor | None, agent)

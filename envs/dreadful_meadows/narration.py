@@ -57,7 +57,7 @@ def status(position: States, names: Names) -> str:
     table = public_state(position)
     asked = {
         "turn": "finish the turn" if table.acted else "choose an action",
-        "buy": f"pay ${table.owed}" + ", or pick another Patch" * _may_buy(position),
+        "buy": f"pay ${table.owed}" + ", or pick another Patch" * may_buy(position),
         "pay": f"pay ${table.owed}",
         "place": f"place a {TITLES[table.waiting[0]] if table.waiting else ''} Patch",
         "card": f"put a {TITLES.get(table.in_hand)} Candy on a card",
@@ -69,7 +69,7 @@ def status(position: States, names: Names) -> str:
     return f"{names[position.seats[0]]} to {asked[table.phase]}."
 
 
-def _may_buy(position: States) -> bool:
+def may_buy(position: States) -> bool:
     return any(move.startswith("buy") for move in position.legal_moves())
 
 

@@ -2,11 +2,12 @@
 
 import contextlib
 import functools
+import inspect
 import os
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
@@ -63,6 +64,11 @@ def one_of(name: str, value: object, valid: Collection[str]) -> str:
     if not isinstance(value, str) or value not in valid:
         raise ValueError(f"{name} must be one of {listing(valid)}, not {value!r:.60}")
     return value
+
+
+def is_function(value: object) -> TypeGuard[Callable[..., Any]]:
+    """Unlike `callable`, this leaves out classes and objects such as torch modules."""
+    return inspect.isroutine(value) or isinstance(value, functools.partial)
 
 
 def is_cuda(device: object) -> bool:

@@ -14,6 +14,7 @@ from ..drawing.parts import NARRATION, Names, Narration, joined, turn_of
 from ..engine import core
 from ..engine.core import Array
 from ..engine.events import Event, reported
+from ..engine.game import IllegalMoveError
 from ..engine.states import States
 from ..engine.view import View
 from .parts import WORDS, Section, Words
@@ -62,10 +63,6 @@ def choices_left(starts: States, seats: Sequence[int]) -> float:
         choices += int((np.isin(futures.seats, seats) & (futures.masks.sum(axis=1) > 1)).sum())
         futures.step(futures.random_actions())
     return choices / len(futures)
-
-
-def _squeezed(move: str) -> str:
-    return move.replace(" ", "")
 
 
 def _quoted(moves: Sequence[str], word: str = "and") -> str:
@@ -186,12 +183,14 @@ class TextGame:
         """Play as many of the moves as this turn allows, in place. Also return the text of those played."""
         turn, left, actions, played = turn_of(position), deque(moves), list[int](), list[str]()
         while left and not position.done[0] and turn_of(position) == turn:
-            legal = {_squeezed(text): action for text, action in position.legal_moves().items()}
-            is_legal = _squeezed(left[0]) in legal
-            # A reply may leave out a forced move, but its first move is what it was asked for.
-            action = legal[_squeezed(left.popleft())] if is_legal else forced_action(position)
-            if action is None or not (is_legal or actions):
-                break
+            try:
+                action = position.parse_move(left[0])
+                left.popleft()
+            except IllegalMoveError:
+                # A reply may leave out a forced move, but its first move is what it was asked for.
+                if not actions or (forced := forced_action(position)) is None:
+                    break
+                action = forced
             actions.append(action)
             played.append(position.move_text(action))
             position.step([action])

@@ -204,9 +204,8 @@ def _deck(game: Meadows, position: States | None) -> list[str]:
     else:
         state = position._state(0)
         note = "This deal has a deck of its own. Besides the players' cards, it has these."
-        cards = {
-            card: row for card, row in enumerate(deck_in(state)) if card in members_of(state["unseen_cards"])
-        }
+        deck = deck_in(state)
+        cards = {card: deck[card] for card in members_of(state["unseen_cards"])}
     return [note, *(f"Card {card + 1}, {vp} VP: {_pieces(asks)}" for card, (vp, *asks) in cards.items())]
 
 

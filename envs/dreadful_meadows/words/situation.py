@@ -3,6 +3,7 @@
 from ...drawing.parts import Names, counted, joined
 from ...engine.core import State
 from ...engine.states import States
+from ..narration import may_buy
 from ..public import Patch, PublicState, cell_text, members_of, public_state
 from ..state import WORTHS
 from ..text import TITLES
@@ -21,7 +22,7 @@ def _pile(state: State) -> str:
     return joined(parts) or "no card"
 
 
-def _question(table: PublicState, may_buy: bool) -> str:
+def _question(position: States, table: PublicState) -> str:
     focus = cell_text(table.focus) if table.focus else ""
     match table.phase:
         case "turn" if table.acted:
@@ -32,7 +33,7 @@ def _question(table: PublicState, may_buy: bool) -> str:
             bought = "Patches" if table.waiting else f"the Harvester on {focus}"
             return (
                 f"You owe ${table.owed} for {bought}. Pay 1 Candy"
-                + ", or buy another Patch first" * may_buy
+                + ", or buy another Patch first" * may_buy(position)
                 + "."
             )
         case "place":
@@ -59,5 +60,4 @@ def situation(position: States, names: Names) -> list[str]:
         lines.append(f"In each round, the order of play is {joined(names, 'then')}.")
     if table.trigger:
         lines.append("This is your last turn.")
-    may_buy = table.phase == "buy" and any(move.startswith("buy") for move in position.legal_moves())
-    return [*lines, _question(table, may_buy)]
+    return [*lines, _question(position, table)]

@@ -9,7 +9,7 @@ from typing import Any
 
 from . import games  # noqa: F401 (it declares them)
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["__version__"]
 
 

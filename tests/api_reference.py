@@ -1,5 +1,8 @@
 """The API reference in docs/api, which comes from the docstrings. Run this file to write it anew.
 
+    python tests/api_reference.py             # every page
+    python tests/api_reference.py envs agents  # only docs/api/envs.md and docs/api/agents.md
+
 A page holds blocks, each of which names one function, or one class and the methods to show:
 
     <!-- api: envs.Batch step restart -->
@@ -16,12 +19,14 @@ Docstrings are in Google's style. A class's has its constructor's `Args`, and it
 import inspect
 import pkgutil
 import re
+import sys
 from pathlib import Path
 from typing import NamedTuple
 
 import griffe
 
-PAGES = sorted((Path(__file__).parent.parent / "docs" / "api").glob("*.md"))
+FOLDER = Path(__file__).parent.parent / "docs" / "api"
+PAGES = sorted(FOLDER.glob("*.md"))
 _BLOCK = re.compile(r"(<!-- api: (?:(\w+)=)?([\w.]+)([\w ]*) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
@@ -115,5 +120,5 @@ def refreshed(page):
 
 
 if __name__ == "__main__":
-    for page in PAGES:
+    for page in [FOLDER / f"{name}.md" for name in sys.argv[1:]] or PAGES:
         page.write_text(refreshed(page), encoding="utf-8")

@@ -51,14 +51,38 @@ def batch(
     device: object = "cpu",
     **options: Any,
 ) -> "Batch | GpuBatch":
-    """Start a number of games, or one for each of a list of deals or of positions.
+    """Start many games that step together.
 
-    A row that begins at a position returns to it for each later game, with new draws.
-    Without `autoreset`, a finished game stays as it is and ignores its actions. With `copy=False`,
-    each step overwrites the arrays of the last; `in_place` then writes only what has changed in each
-    observation, and makes them read-only. `record` names a file to which each finished game is added.
-    With `device="cuda"`, the games stay on that GPU, and torch tensors there take the place of arrays.
-    Other keywords are the game's options.
+    Args:
+        game: A game's name, or a game from `envs.game`.
+        games: The number of games, from 1 to 4,194,304. A list of deals or of positions gives one game for
+            each. A row that starts at a position returns to that position for each later game, with new
+            draws.
+        seed: A non-negative integer. Row i plays `Deal(split, seed, lane=i)` and then that lane's later
+            episodes. A seed of `2**63` or more is hashed.
+        split: `"train"`, `"validation"` or `"test"`.
+        autoreset: If True, a step starts the next game in each row whose game ends. If False, a finished game
+            ignores its actions until `restart`.
+        copy: If True, each step returns new arrays. If False, each step overwrites the previous step's
+            arrays, which is faster.
+        in_place: If True, a step writes only what has changed in each observation, and `observations` and
+            `seats` are read-only. It needs `copy=False`.
+        threads: The most threads to use, from 1 to 1,024. None means every core.
+        record: The path of a file to which each finished game's record is appended, or None.
+        device: `"cpu"`, `"cuda"`, `"cuda:N"` or a `torch.device`. On a GPU, torch tensors replace the arrays.
+        **options: The game's options, as in `envs.game`.
+
+    Returns:
+        A batch, with every game at its first move.
+
+    Raises:
+        ValueError: An argument is invalid, a position is impossible or finished, the batch does not fit in
+            memory, or the GPU cannot be used.
+        OSError: The `record` file cannot be written.
+        ImportError: `device` is a GPU, and torch is not installed.
+
+    Warns:
+        UserWarning: `seed` or `split` is given with a list of deals. Each deal has its own.
     """
     gpu = gpu_named(device) if games_on_gpu(device) else None
     if isinstance(games, Mapping):

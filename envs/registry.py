@@ -52,7 +52,20 @@ def options_of(name: str) -> Sequence[Option]:
 
 
 def game(name: str | Game, /, **options: Any) -> Game:
-    """A game with these options. An option given as None counts as not given."""
+    """Make a game: the rules with a fixed set of options.
+
+    Args:
+        name: `"dandelions"`, `"dreadful_meadows"` or `"sour_solo"`. Given a game instead, `options` override
+            that game's options.
+        **options: The game's options, such as `players` or `cards`. Each game's page lists them. An option
+            whose value is None counts as not given.
+
+    Returns:
+        The game. `envs.batch`, `envs.aec` and the other ways to start games accept it in place of a name.
+
+    Raises:
+        ValueError: The name, an option, an option's value or a deck file is invalid.
+    """
     options = {option: value for option, value in options.items() if value is not None}
     if isinstance(name, Game):
         return game(name.name, **name.revised(options)) if options else name

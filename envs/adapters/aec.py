@@ -32,10 +32,15 @@ _INT8 = np.dtype(np.int8)
 
 
 class MeadowAECEnv(SingleGame, AECEnv):  # type: ignore[misc]
-    """Every seat of a game, as the agents `player_0` onward. An illegal action raises and changes nothing.
+    """The PettingZoo env that `envs.aec` returns. Each seat is an agent, from `"player_0"` onward.
 
-    `max_cycles` truncates a game after that many moves for each agent. `record` names a file to which
-    each finished game is added. Other keywords are the game's options.
+    The env checks the order of calls and the legality of actions itself, so it needs no wrappers.
+
+    Attributes:
+        game: The game that the env plays.
+        agents: A list of the agents that are still in the episode.
+        agent_selection: The agent whose action the next `step` takes.
+        render_mode: As given to `envs.aec`. It is the only argument that can be changed later.
     """
 
     # What a step reads. Python finds these sooner than the entries of a dict this large.
@@ -99,9 +104,31 @@ class MeadowAECEnv(SingleGame, AECEnv):  # type: ignore[misc]
         return self.observation_spaces[agent]
 
     def action_space(self, agent: str) -> spaces.Space[Any]:
+        """Get an agent's action space.
+
+        Args:
+            agent: The agent's name, such as `"player_0"`.
+
+        Returns:
+            A `Discrete(actions)`. Pass an `action_mask` to its `sample` to get a legal action.
+
+        Raises:
+            KeyError: There is no such agent.
+        """
         return self.action_spaces[agent]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        """Start a game.
+
+        Args:
+            seed: A non-negative integer, which starts that seed's first episode. None starts the next
+                episode, or picks a random seed on the first reset.
+            options: A dict, or None. The key `"deal"` gives the `envs.Deal` to play, and the key `"position"`
+                gives a position to start at. Other keys are ignored.
+
+        Raises:
+            ValueError: The seed or the deal is invalid, or the position is impossible or finished.
+        """
         self._start(fresh_seed() if seed is None and not self._dealt else seed, options, self._recorder)
         self.agents = agents = self.possible_agents.copy()
         self.agent_selection = agents[self._states._records["seat"][0]]
@@ -116,6 +143,17 @@ class MeadowAECEnv(SingleGame, AECEnv):  # type: ignore[misc]
         self._show()
 
     def agent_iter(self, max_iter: int = 2**63) -> Iterator[str]:
+        """Iterate over the agents in the order in which they must `step`.
+
+        Args:
+            max_iter: The most agents to yield.
+
+        Yields:
+            The current `agent_selection`, until the game is over and every agent has stepped with None.
+
+        Raises:
+            ResetNeeded: The env has not been reset.
+        """
         self._live()
         while self.agents and max_iter > 0:
             max_iter -= 1
@@ -133,6 +171,20 @@ class MeadowAECEnv(SingleGame, AECEnv):  # type: ignore[misc]
         return {"observation": self._shown(observation), "action_mask": mask}
 
     def last(self, observe: bool = True) -> tuple[Observation | None, float, bool, bool, Info]:
+        """Get what the agent in `agent_selection` needs for its step.
+
+        Args:
+            observe: If False, the observation is None.
+
+        Returns:
+            A tuple `(observation, reward, terminated, truncated, info)`. `observation` is a dict of
+            `"observation"`, which is `(size,)` in the env's dtype, and `"action_mask"`, which is int8
+            `(actions,)`. `reward` is a float, the sum of the agent's rewards since its previous action. Once
+            the game is over, `info` is the final info.
+
+        Raises:
+            ResetNeeded: The env has not been reset, or every agent has left the episode.
+        """
         if not self.agents:
             raise ResetNeeded(NO_GAME)
         agent = self.agent_selection
@@ -141,10 +193,28 @@ class MeadowAECEnv(SingleGame, AECEnv):  # type: ignore[misc]
         return seen, reward, self.terminations[agent], self.truncations[agent], self.infos[agent]
 
     def state(self) -> Array:
-        """Every public fact, laid out as `player_0` sees it."""
+        """Get the global state, which is `player_0`'s observation, since that holds every public fact.
+
+        Returns:
+            An array `(size,)` in the env's dtype, which is int8 by default.
+
+        Raises:
+            ResetNeeded: The env has not been reset.
+        """
         return self.observe(self.possible_agents[0])["observation"]
 
     def step(self, action: Any) -> None:
+        """Play an action for the agent in `agent_selection`. The same agent may be next.
+
+        Args:
+            action: An integer. Once the game is over it must be None, which removes the agent from `agents`.
+
+        Raises:
+            IllegalMoveError: The action is illegal. The game has not changed.
+            TypeError: The game is running, and `action` is not an integer.
+            ValueError: The game is over, and `action` is not None.
+            ResetNeeded: The env has not been reset, or every agent has left the episode.
+        """
         if not self._running:
             self._retire(action)
             return

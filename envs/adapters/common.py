@@ -130,11 +130,31 @@ class Adapter:
         return blank | {"seat": seat, "scores": blank["scores"].copy()} if blank else {"seat": seat}
 
     def states(self, rows: Any = None) -> States:
-        """Copies of the true states, hidden order and all. Agents get `view` instead."""
+        """Copy the true states, including the hidden order. Give an agent a `view` instead.
+
+        Args:
+            rows: The rows to copy. None means all. A single env has only row 0.
+
+        Returns:
+            An `envs.States`. Stepping it does not change the env.
+
+        Raises:
+            ResetNeeded: The env has not been reset.
+        """
         return self._live()[rows]
 
     def view(self, rows: Any = None) -> View:
-        """The games as their seats to move know them, for an agent's `act`."""
+        """Copy the games without their hidden order, for an agent's `act`.
+
+        Args:
+            rows: The rows to copy. None means all. A single env has only row 0.
+
+        Returns:
+            An `envs.View`.
+
+        Raises:
+            ResetNeeded: The env has not been reset.
+        """
         return View(self._live(), rows)
 
     def _frame(self, row: int = 0) -> Any:

@@ -24,11 +24,37 @@ from .time_limit import step_limit
 
 
 class MeadowEnv(SingleGame, Learner, gymnasium.Env[Array, Any]):
-    """One seat of a game. `opponent` plays the others, at random by default.
+    """A Gymnasium env in which the learner plays one seat, and `opponent` plays the others.
 
-    The learner's seat rotates, unless `seat` fixes it. An illegal action forfeits, unless `illegal` is
-    "raise". `record` names a file to which each finished game is added.
-    Other keywords are the game's options.
+    `gymnasium.make` also takes `max_episode_steps`, which truncates a game after that many of the learner's
+    steps. It then wraps the env, so reach `game`, `action_masks`, `view`, `states` and `record` through
+    `env.unwrapped`.
+
+    Args:
+        game: The game's name in the id: `dandelions`, `dreadful_meadows` or `sour_solo`.
+        split: `"train"`, `"validation"` or `"test"`.
+        opponent: An agent spec such as `"greedy"`, any object with `act(view)`, or a function from chat
+            messages to text. None means random play. Sour Solo takes no opponent.
+        seat: The learner's seat. With None, it is `(seed + lane + episode) % players`, or the seat to move in
+            a game that starts at a position.
+        illegal: What a masked-out action does: `"forfeit"` ends the game with the worst return, and `"raise"`
+            raises `IllegalMoveError`.
+        observation: `"raw"` or `"int8"` for unscaled values as float32 or as int8, or `"float32"` for values
+            multiplied by `layout.scale`.
+        infos: `"full"`, or `"numeric"` for the same numeric keys on every step.
+        record: The path of a file to which each finished game's record is appended, or None.
+        render_mode: `"ansi"`, `"rgb_array"`, `"human"` or None.
+        **options: The game's options, as in `envs.game`.
+
+    Attributes:
+        game: The game that the env plays.
+        action_space: A `Discrete(actions)`. Pass `info["action_mask"]` to its `sample` to get a legal action.
+        render_mode: As given above. It is the only argument that can be changed later.
+
+    Raises:
+        ValueError: An argument or an option is invalid.
+        TypeError: `opponent` is not an agent, a spec or a function.
+        OSError: The `record` file cannot be written.
     """
 
     metadata = display.render_metadata()
@@ -60,6 +86,22 @@ class MeadowEnv(SingleGame, Learner, gymnasium.Env[Array, Any]):
         return super().set_wrapper_attr(name, value, force=force or self._is_settled(name))
 
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[Array, Info]:
+        """Start a game, and play the opponent's moves up to the learner's first move.
+
+        Args:
+            seed: A non-negative integer, which starts that seed's first episode. None starts the next
+                episode, or picks a random seed on the first reset.
+            options: A dict, or None. The key `"deal"` gives the `envs.Deal` to play, and the key `"position"`
+                gives a position to start at. Other keys are ignored.
+
+        Returns:
+            A tuple `(observation, info)`. `observation` is `(size,)` in the env's dtype, which is float32 by
+            default. `info` has the learner's `"seat"`, and `"action_mask"`, which is int8 `(actions,)`.
+
+        Raises:
+            ValueError: The seed or the deal is invalid, the position is impossible or finished, or the game
+                ends before a fixed `seat` has moved.
+        """
         if seed is not None:
             deal_seed(seed)
             super().reset(seed=int(seed))
@@ -72,6 +114,24 @@ class MeadowEnv(SingleGame, Learner, gymnasium.Env[Array, Any]):
         return self._shown(games.observations[0]), self._info(int(games.accounts["seat"][0]))
 
     def step(self, action: Any) -> tuple[Array, float, bool, bool, Info]:
+        """Play the learner's action, and then the opponent's moves until the learner must move again.
+
+        Args:
+            action: An integer from 0 to `actions - 1`.
+
+        Returns:
+            A tuple `(observation, reward, terminated, truncated, info)`, with `observation` and `info` as in
+            `reset`. `reward` is a float, the sum of the learner's rewards for all those moves. When the game
+            ends, `info` also has the keys of the final info.
+
+        Raises:
+            IllegalMoveError: The action is out of range, or it is masked out and `illegal` is `"raise"`.
+            TypeError: `action` is not an integer.
+            ResetNeeded: The env has not been reset, or the game is over.
+
+        Warns:
+            UserWarning: A masked-out action forfeited the game. Each env warns only once.
+        """
         games = self._games
         games.check_ready()
         if self._over:
@@ -93,7 +153,14 @@ class MeadowEnv(SingleGame, Learner, gymnasium.Env[Array, Any]):
         return {"action_mask": self._games.masks[0].view(np.int8), **self._running_info(seat), **labels}
 
     def action_masks(self) -> Array:
-        """(actions,), bool: the learner's legal actions."""
+        """Get the learner's legal actions, in the form that MaskablePPO expects.
+
+        Returns:
+            bool `(actions,)`. True for each legal action.
+
+        Raises:
+            ResetNeeded: The env has not been reset.
+        """
         mask: Array = self._live().masks[0]
         return mask
 

@@ -56,7 +56,33 @@ def _as_columns(infos: list[Info], present: Array) -> Info:
 
 
 class MeadowVectorEnv(Learner, VectorEnv[Array, Array, Array]):
-    """`num_envs` games, each as `MeadowEnv` plays one. The games of a seed are its lanes."""
+    """A Gymnasium vector env, which steps all its games in one compiled call. Row i plays lane i.
+
+    Args:
+        game: The game's name in the id: `dandelions`, `dreadful_meadows` or `sour_solo`.
+        num_envs: The number of games, from 1 to 4,194,304.
+        autoreset_mode: When a finished game restarts: `"NextStep"`, `"SameStep"` or `"Disabled"`, or the
+            matching `AutoresetMode`.
+        split: As in the single env.
+        opponent: As in the single env. One call of its `act` gets all the games that wait for it.
+        seat: As in the single env.
+        illegal: As in the single env.
+        observation: As in the single env.
+        infos: As in the single env.
+        max_episode_steps: Truncate a game after this many of the learner's steps. None means no limit.
+        threads: The most threads to use, from 1 to 1,024. None means every core.
+        record: As in the single env.
+        render_mode: As in the single env.
+        **options: The game's options, as in `envs.game`.
+
+    Attributes:
+        game: The game that every row plays.
+
+    Raises:
+        ValueError: An argument or an option is invalid, or the games would not fit in memory.
+        TypeError: `opponent` is not an agent, a spec or a function.
+        OSError: The `record` file cannot be written.
+    """
 
     metadata = display.render_metadata() | {"autoreset_mode": AutoresetMode.NEXT_STEP}
 
@@ -92,7 +118,26 @@ class MeadowVectorEnv(Learner, VectorEnv[Array, Array, Array]):
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Array, Info]:
-        """Start the next episodes, or a seed's first. A list of seeds deals as single envs would."""
+        """Start new games, and play the opponent's moves up to the learner's first move in each.
+
+        Args:
+            seed: A non-negative integer, which starts that seed's first episodes. None starts the next
+                episodes, or picks a random seed on the first reset. A list has a seed or None for each game,
+                and deals the games that single envs with those seeds would play.
+            options: A dict, or None. The keys `"deal"` and `"position"` each take one value for all the
+                games, or a list with one for each game. In a list of positions, None means an ordinary
+                opening. The key `"reset_mask"` takes bool `(games,)`, and resets only those games.
+
+        Returns:
+            A tuple `(observations, info)`. `observations` is `(games, size)` in the env's dtype, which is
+            float32 by default. `info` has `"action_mask"`, which is int8 `(games, actions)`, and the
+            learner's `"seat"`, which is int64 `(games,)`.
+
+        Raises:
+            ValueError: A seed, a deal, a position or `"reset_mask"` is invalid, or a list has the wrong
+                length.
+            ResetNeeded: `"reset_mask"` is given on the first reset.
+        """
         rows, named = self._reset_rows(options), {}
         number: Any = seed
         if np.ndim(number):
@@ -139,6 +184,27 @@ class MeadowVectorEnv(Learner, VectorEnv[Array, Array, Array]):
         return np.flatnonzero(mask)
 
     def step(self, actions: Array) -> tuple[Array, Array, Array, Array, Info]:
+        """Play the learner's action in each game, and then the opponent's moves.
+
+        Args:
+            actions: Integers `(games,)`. With `"NextStep"`, a game that has just ended ignores its action.
+
+        Returns:
+            A tuple `(observations, rewards, terminated, truncated, info)`, with `observations` and `info` as
+            in `reset`. `rewards` is float32 `(games,)`. `terminated` and `truncated` are bool `(games,)`.
+            When games end, `info` also has an array for each key of the final info. With `"SameStep"`, those
+            arrays are in `info["final_info"]`, and the last observations are in `info["final_obs"]`.
+
+        Raises:
+            IllegalMoveError: An action is out of range, or it is masked out and `illegal` is `"raise"`. No
+                game has changed.
+            TypeError: `actions` does not have an integer dtype.
+            ValueError: `actions` has the wrong shape.
+            ResetNeeded: The env has not been reset, or a game is over and `autoreset_mode` is `"Disabled"`.
+
+        Warns:
+            UserWarning: A masked-out action forfeited a game. Each env warns only once.
+        """
         games = self._games
         if self.autoreset_mode is AutoresetMode.DISABLED and (done := games.states.done).any():
             raise ResetNeeded(
@@ -191,11 +257,29 @@ class MeadowVectorEnv(Learner, VectorEnv[Array, Array, Array]):
         return info | self._same_step_keys(observations, finals, ended)
 
     def action_masks(self) -> Array:
-        """(num_envs, actions), bool: the learner's legal actions."""
+        """Get the learner's legal actions in each game.
+
+        Returns:
+            bool `(games, actions)`. True for each legal action. A finished game has none.
+
+        Raises:
+            ResetNeeded: The env has not been reset.
+        """
         return self._live().masks
 
     def render(self) -> Any:
-        """A frame or a text for each game. A person is shown the first game alone."""
+        """Show the current positions in the env's `render_mode`. `"human"` shows only the first game.
+
+        Returns:
+            A tuple with a string for each game for `"ansi"`, a tuple with a uint8 `(height, width, 3)` for
+            each game for `"rgb_array"`, and otherwise None.
+
+        Raises:
+            ImportError: The mode draws a picture, and the `plots` extra is not installed.
+
+        Warns:
+            UserWarning: `render_mode` is None.
+        """
         return (
             self._frame()
             if self.render_mode in (None, "human")

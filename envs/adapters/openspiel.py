@@ -146,6 +146,8 @@ class _Observer:
 
 
 class SpielGame(pyspiel.Game):  # type: ignore[misc]
+    """The `pyspiel.Game` that `pyspiel.load_game` returns. It adds one method to OpenSpiel's interface."""
+
     def __init__(self, name: str, parameters: Mapping[str, int | str]) -> None:
         options = _given_options(name, parameters)
         game = registry.game(name, **options)
@@ -161,7 +163,18 @@ class SpielGame(pyspiel.Game):  # type: ignore[misc]
         return State(self, copy.copy(self._opening))
 
     def state_from(self, view: View) -> "State":
-        """The state of a view's one game, so that an OpenSpiel bot can play as an agent."""
+        """Convert a view to an OpenSpiel state, so that an OpenSpiel bot can play as an agent.
+
+        Args:
+            view: An `envs.View` of exactly one game, such as `view[row]`.
+
+        Returns:
+            A `pyspiel.State` at the view's position.
+
+        Raises:
+            ValueError: The view does not have exactly one game, or its game or options differ from this
+                game's.
+        """
         if len(view) != 1:
             raise ValueError(f"the view must hold one game, not {len(view)}")
         if (view.game.name, view.game.options) != (self.game.name, self.game.options):

@@ -51,7 +51,14 @@ class SingleGame(Adapter):
         return self._actions
 
     def record(self) -> Record:
-        """The record of the game so far."""
+        """Make a record of the current game, finished or not.
+
+        Returns:
+            The record, as a dict of plain JSON values.
+
+        Raises:
+            ResetNeeded: The env has not been reset.
+        """
         states = self._live()
         forfeit = states._state(0)["forfeiter"] != NOBODY
         position = None if self._begun_at is None else self._begun_at.position()
@@ -60,6 +67,17 @@ class SingleGame(Adapter):
         )
 
     def render(self) -> Any:
+        """Show the current position in the env's `render_mode`.
+
+        Returns:
+            A string for `"ansi"`, uint8 `(height, width, 3)` for `"rgb_array"`, and otherwise None.
+
+        Raises:
+            ImportError: The mode draws a picture, and the `plots` extra is not installed.
+
+        Warns:
+            UserWarning: `render_mode` is None.
+        """
         return self._frame()
 
     def close(self) -> None:

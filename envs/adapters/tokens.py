@@ -51,12 +51,20 @@ def _like(array: Any, constant: list[float]) -> Any:
 class Tokens:
     """Splits a game's observations into tokens, and joins the tokens' outputs into logits.
 
-    `game` is a game or its name, and keywords are its options. Each kind of token has a fixed number of
-    rows. The kind "table" has one, which holds the fields and the actions that belong to no other token.
+    A token stands for one thing, such as a Patch or a card. Each kind of token has a fixed number of rows.
+    The kind `"table"` has one row, which holds the fields and the actions that belong to no other token.
+
+    Args:
+        game: A game's name, or a game from `envs.game`.
+        **options: The game's options, as in `envs.game`.
 
     Attributes:
-        features: For each kind, the names of a token's features, in order.
-        actions: For each kind that actions name, an array (rows, outputs) of each output's action.
+        features: A dict from each kind to a tuple with the names of a token's features, in order.
+        actions: A dict from each kind that has actions to int64 `(rows, outputs)`, the action that each
+            output stands for.
+
+    Raises:
+        ValueError: The name or an option is invalid.
     """
 
     def __init__(self, game: str | Game, /, **options: Any) -> None:
@@ -109,15 +117,21 @@ class Tokens:
         return observations
 
     def split(self, observations: Any) -> dict[str, tuple[Any, Any]]:
-        """The tokens of each kind. A tensor gives tensors, on its device.
+        """Split observations into tokens. A tensor gives tensors, on the same device.
 
         Args:
-            observations: (..., size), unscaled, in any dtype: what the seat to move sees.
+            observations: An array or a torch tensor `(..., size)`, of any dtype. It holds what the seat to
+                move sees, unscaled.
 
         Returns:
-            For each kind, `features` (..., rows, features) and `present` (..., rows). Features are floats:
-            labels are one-hot, and other numbers are scaled to about [-1, 1]. `present` is False for
-            padding, and every legal action names a token that is present.
+            A dict from each kind to a pair `(features, present)`. `features` is float32
+            `(..., rows, features)`, but keeps the dtype of a floating-point tensor. Labels are one-hot
+            encoded, and other numbers are scaled to about -1 to 1. `present` is bool `(..., rows)`, and is
+            False for padding. Every legal action belongs to a token that is present.
+
+        Raises:
+            ValueError: The last axis does not have `size` values, or a label is not a whole number, as
+                happens when the observations are scaled.
         """
         observations, tokens = self._floats(observations), {}
         for kind, (places, scales, labels) in self._encodings.items():
@@ -133,14 +147,17 @@ class Tokens:
         return tokens
 
     def logits(self, outputs: Mapping[str, Any]) -> Any:
-        """One logit for each action, from the token that it names. Tensors keep their gradients.
+        """Join the tokens' outputs into one logit for each action. Tensors keep their gradients.
 
         Args:
-            outputs: For each kind in `actions`, an array (..., rows, outputs) whose last two axes are
-                those of `actions[kind]`.
+            outputs: A dict from each kind in `actions` to an array or a torch tensor `(..., rows, outputs)`,
+                whose last two axes are those of `actions[kind]`.
 
         Returns:
-            (..., actions). Illegal actions are not masked.
+            An array or a tensor `(..., actions)`, with the outputs' dtype. Illegal actions are not masked.
+
+        Raises:
+            ValueError: `outputs` has the wrong keys or shapes, or mixes arrays with tensors.
         """
         if not isinstance(outputs, Mapping) or outputs.keys() != self.actions.keys():
             found = listing(outputs) if isinstance(outputs, Mapping) else f"a {type(outputs).__name__}"

@@ -54,7 +54,21 @@ def save_gif(
     frame_ms: int = FRAME_MS,
     by_turn: bool = False,
 ) -> None:
-    """Write a record's game as an animation, with a captioned frame for each move, or for each turn."""
+    """Write a recorded game as an animated GIF, with a caption on each frame.
+
+    Args:
+        record: A record, which is a dict.
+        path: The file to write.
+        width: The width in pixels, from 200 to 2,560.
+        frame_ms: How long each frame is shown, in milliseconds, from 20 to 10,000. The first and the last
+            frame have fixed times.
+        by_turn: If True, there is one frame per turn. If False, there is one per move.
+
+    Raises:
+        ValueError: The record is invalid, or a number is out of range.
+        OSError: The file cannot be written.
+        ImportError: The `plots` extra is not installed.
+    """
     require("plots")
     from .raster import write_gif
 

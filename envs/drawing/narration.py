@@ -80,7 +80,17 @@ def retold(record: Mapping[str, Any]) -> Retelling:
 
 
 def tell(record: Mapping[str, Any]) -> Iterator[str]:
-    """A record's game in lines of text: the opening, each move, and how it stands at the end."""
+    """Narrate a recorded game, as `meadowgym replay` does.
+
+    Args:
+        record: A record, which is a dict.
+
+    Yields:
+        Lines of text without line ends: the opening, each move with its effects, and the final scores.
+
+    Raises:
+        ValueError: The record is invalid, or a move is illegal.
+    """
     positions, moves, events, agents = retold(record)
     first, last = positions[0], positions[-1]
     narration, names = NARRATION.of(first.game), seat_names(first.game)

@@ -26,18 +26,53 @@ def _position(states: States, row: int) -> States:
 
 
 def text(states: States, row: int = 0) -> str:
-    """One position in plain ASCII."""
+    """Describe one game's position in words.
+
+    Args:
+        states: An `envs.States`, such as `batch.states()`.
+        row: The game's row.
+
+    Returns:
+        A string of several lines, in plain ASCII.
+
+    Raises:
+        TypeError: `states` is not an `envs.States`.
+    """
     position, names = _position(states, row), seat_names(states.game)
     return "\n".join([*NARRATION.of(states.game).describe(position, names), "", headline(position, names)])
 
 
 def svg(states: States, row: int = 0) -> str:
-    """One position as an SVG document."""
+    """Draw one game's position as SVG.
+
+    Args:
+        states: An `envs.States`, such as `batch.states()`.
+        row: The game's row.
+
+    Returns:
+        An SVG document, as a string.
+
+    Raises:
+        TypeError: `states` is not an `envs.States`.
+    """
     return to_svg(frame(_position(states, row)), _SVG_SCALE)
 
 
 def rgb(states: States, row: int = 0) -> Array:
-    """One position as (height, width, 3) uint8. Every position of a game has the same size."""
+    """Draw one game's position as pixels.
+
+    Args:
+        states: An `envs.States`, such as `batch.states()`.
+        row: The game's row.
+
+    Returns:
+        uint8 `(height, width, 3)`. It is 1152 pixels wide and 720 high in Dandelions, and 1280 wide and 800
+        high in the other games.
+
+    Raises:
+        TypeError: `states` is not an `envs.States`.
+        ImportError: The `plots` extra is not installed.
+    """
     require("plots")
     from .raster import to_image
 

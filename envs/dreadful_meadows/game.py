@@ -74,7 +74,11 @@ def deck_in(state: State) -> Rows:
 
 
 class Meadows(Game):
-    """What the game for several and the game for one share."""
+    """What Dreadful Meadows and Sour Solo have in addition to every game's attributes.
+
+    Attributes:
+        actions: A dict from each verb of the move notation, such as `"buy"`, to the slice of its actions.
+    """
 
     grain = 256
     deal_fixes_all = True
@@ -123,7 +127,18 @@ class Meadows(Game):
         return observation.token_kinds(self.size, self.players)
 
     def deck_of(self, deal: Deal) -> Rows:
-        """The cards of one deal, as rows that `cards` takes. Deals differ only with `cards="random"`."""
+        """Get the Concoction cards of one deal. The cards differ between deals only with `cards="random"`.
+
+        Args:
+            deal: An `envs.Deal`.
+
+        Returns:
+            A list of 36 rows, which the option `cards` accepts. Each row is a list of six integers: the
+            card's VP, then the gummy, phantom, treacle, pumpkin and tree Candy that the card asks for.
+
+        Raises:
+            ValueError: The deal is invalid.
+        """
         return deck_in(States(self, [deal], threads=1)._state(0))
 
     def _fill_bag(self, state: State) -> None:

@@ -56,7 +56,20 @@ class Recorder(Protocol):
 
 
 class StepResult:
-    """What one step did, a row a game. Its arrays describe the game that the action was played in."""
+    """What `batch.step` returns. Each row describes the game that the action was played in.
+
+    When a game ends, the result describes its ending, while the batch already shows the row's next game.
+
+    Attributes:
+        rewards: float32 `(games, players)`. Each seat's reward for this step: in points with
+            `reward="score"`, and from -1 to 1 with `reward="win"`.
+        scores: int16 `(games, players)`. Each seat's score after this step, in points.
+        terminated: bool `(games,)`. True if the game ended by its rules on this step.
+        truncated: bool `(games,)`. True if the game reached `max_rounds` on this step.
+        ended: int64 `(ended,)`. The rows whose games ended on this step, in ascending order.
+        deals: A list with the `envs.Deal` of each game in `ended`.
+        final_states: An `envs.States` with the last state of each game in `ended`.
+    """
 
     __slots__ = ("_final_spans", "_finals", "rewards", "scores", "terminated", "truncated")
 
@@ -93,14 +106,30 @@ class StepResult:
         return self.final_states.deals
 
     def final_observations(self, seats: Any = 0) -> Array:
-        """The last observation of each game in `ended`, for one seat, or for a seat each."""
+        """Get the last observation of each game in `ended`.
+
+        Args:
+            seats: The observing seat: one integer for all the games, or integers `(ended,)`.
+
+        Returns:
+            int8 `(ended, size)`.
+
+        Raises:
+            ValueError: A seat is out of range, or `seats` has the wrong shape.
+        """
         return self.final_states.observe(seats)
 
 
 class Batch:
-    """Games that step together. `envs.batch` makes one.
+    """Games that step together, as `envs.batch` returns them. `len(batch)` is the number of games.
 
-    `observations`, `masks` and `seats` have a row a game, for the seat to move.
+    Attributes:
+        game: The game that every row plays.
+        observations: int8 `(games, size)`. What the seat to move sees, unscaled.
+        masks: bool `(games, actions)`. True for each legal action. A finished game has none.
+        seats: int64 `(games,)`. The seat to move.
+        done: bool `(games,)`. True for a finished game that waits for `restart`. With `autoreset`, it is
+            always False.
     """
 
     game: Game = fixed()
@@ -148,13 +177,43 @@ class Batch:
         return self._states.done
 
     def states(self, rows: Any = None) -> States:
-        """Copies of the true states, hidden order and all. Agents get `view` instead."""
+        """Copy the true states, including the hidden order. Give an agent a `view` instead.
+
+        Args:
+            rows: The rows to copy. None means all.
+
+        Returns:
+            An `envs.States`. Stepping it does not change the batch.
+
+        Raises:
+            IndexError: A row is out of range.
+        """
         return self._states[rows]
 
     def view(self, rows: Any = None) -> View:
+        """Copy the games without their hidden order, for an agent's `act`.
+
+        Args:
+            rows: The rows to copy. None means all.
+
+        Returns:
+            An `envs.View`.
+
+        Raises:
+            IndexError: A row is out of range.
+        """
         return View(self._states, rows)
 
     def random_actions(self, seed: int = 0) -> Array:
+        """Choose a uniformly random legal action in each game.
+
+        Args:
+            seed: An integer from 0 to `2**63 - 1`. A choice depends on the seed, the deal and the number of
+                moves played, so the seed need not change between steps.
+
+        Returns:
+            int64 `(games,)`. A finished game gets 0.
+        """
         return self._states._random_actions(seed, self._balancer.run_rows)
 
     def _legal(self, actions: Any) -> Array:
@@ -201,7 +260,19 @@ class Batch:
         return *arrays, self._finals._records
 
     def step(self, actions: Any) -> StepResult:
-        """Play one action in each game. If any is illegal, raise `IllegalMoveError` and change nothing."""
+        """Play one action in each game, and update `observations`, `masks` and `seats`.
+
+        Args:
+            actions: Integers `(games,)`. The action of the seat to move in each game.
+
+        Returns:
+            The step's result. With `copy=False`, the next step overwrites it.
+
+        Raises:
+            IllegalMoveError: An action is illegal. No game has changed.
+            TypeError: `actions` does not have an integer dtype.
+            ValueError: `actions` has the wrong shape.
+        """
         states = self._states
         actions = self._legal(actions)
         if self._recorder:
@@ -240,7 +311,14 @@ class Batch:
             observations[rows], masks[rows], seats[rows] = begun.observations, begun.masks, begun.seats
 
     def restart(self, rows: Any = None) -> None:
-        """Deal the next episode in these rows, or in all. A row that began at a position returns to it."""
+        """Start the next episode in some rows. A row that started at a position returns to that position.
+
+        Args:
+            rows: The rows to restart, such as `batch.done`. None means all.
+
+        Raises:
+            IndexError: A row is out of range.
+        """
         if self._starts is None:
             self._states.restart(rows)
         else:

@@ -12,10 +12,15 @@ MAX_INDEX = 2**31 - 1
 
 
 class Deal(NamedTuple):
-    """Fixes the Bag, the pile, the Confectioners and every roll.
+    """A named tuple that fixes all the randomness in one game: the Bag, the pile, the setup and every roll.
 
-    Train on `train`, tune on `validation`, and publish figures from `test`. A batch gives each of its
-    rows a lane, and counts a lane's games as episodes.
+    A deal is checked when it is used. An invalid deal raises `ValueError` then.
+
+    Args:
+        split: `"train"` for learning, `"validation"` for tuning, or `"test"` for published results.
+        seed: An integer from 0 to `2**63 - 1`.
+        lane: An integer from 0 to `2**31 - 1`. Row i of a batch or a vector env plays lane i.
+        episode: An integer from 0 to `2**31 - 1`, which counts the games of a lane.
     """
 
     split: str

@@ -19,7 +19,11 @@ _SEATS_IN = [[seat for seat in range(MAX_SEATS) if seats >> seat & 1] for seats 
 
 
 class IllegalMoveError(ValueError):
-    """A move that the rules do not allow now. No game was changed."""
+    """Raised for a move or an action that is not legal now. It is a subclass of `ValueError`.
+
+    The message names the move and lists the legal moves. No game has changed, except in a batch on a GPU,
+    where the other games have moved.
+    """
 
 
 class RecordedChance:
@@ -35,7 +39,20 @@ class RecordedChance:
 
 
 class Game(ABC):
-    """A game with its options settled. It holds no position, so any number of games can share one."""
+    """The rules of a game with its options fixed, as `envs.game` returns them.
+
+    A game holds no position, so any number of envs and batches can share one. Setting one of its attributes
+    raises `AttributeError`.
+
+    Attributes:
+        name: The game's name, such as `"sour_solo"`.
+        env_id: Its Gymnasium and PettingZoo id, such as `"meadowgym/sour_solo-v0"`.
+        players: The number of seats.
+        num_actions: The number of actions. An action is an integer from 0 to `num_actions - 1`.
+        options: A dict of every option, as plain JSON values. `envs.game(name, **options)` makes the same
+            game again.
+        layout: The layout of an observation.
+    """
 
     name: ClassVar[str]  # as declared: from version 1 on, it ends in the version
     awards: Mapping[str, int] = {}  # the least score for each, in rising order

@@ -54,7 +54,17 @@ def prefixed(prefix: str, fields: Iterable[Field]) -> list[Field]:
 
 
 class Layout:
-    """The fields of a game's flat observation, in order."""
+    """How a game's flat observation is divided into named fields. It is a game's `layout`.
+
+    Attributes:
+        size: The number of values in one observation.
+        low: int8 `(size,)`. The smallest possible value of each entry.
+        high: int8 `(size,)`. The largest possible value of each entry.
+        scale: float32 `(size,)`. Multiply an observation by this to bring typical values to about -1 to 1.
+        slices: A dict from each field's name to the field's slice of an observation.
+        fields: A tuple of the fields, in the order of `slices`. A field's `categorical` is True if its values
+            are labels, which a network should one-hot encode.
+    """
 
     fields: tuple[Field, ...] = fixed()
     size: int = fixed()
@@ -71,7 +81,18 @@ class Layout:
         self.scale: Array = np.repeat([field.scale for field in self.fields], sizes).astype(np.float32)
 
     def split(self, observations: Any) -> dict[str, Any]:
-        """Named views of one observation, or of a batch of them. A tensor gives tensors."""
+        """Split observations into their named fields.
+
+        Args:
+            observations: An array or a torch tensor `(..., size)`, of any dtype.
+
+        Returns:
+            A dict from each field's name to a view `(..., *field_shape)` of the input, with the input's type
+            and dtype. Each game's page lists the fields' shapes.
+
+        Raises:
+            ValueError: The last axis does not have `size` values.
+        """
         observations = observations if hasattr(observations, "reshape") else np.asarray(observations)
         if observations.shape[-1:] != (self.size,):
             raise ValueError(f"observations must have shape (..., {self.size}), not {observations.shape}")

@@ -39,9 +39,35 @@ def row_numbers(rows: Any, count: int) -> Array:
 
 
 class States:
-    """Positions of one game, a row each. `States(game, deals)` gives their openings.
+    """Full states of one game, a row each, with the methods that a search needs.
 
-    Properties return new arrays. Indexing returns copies. `threads` defaults to every core.
+    The constructor deals opening states. `len(states)` is the number of rows, and `states[rows]` is a copy of
+    some of them. Reading an attribute gives a new array.
+
+    Args:
+        game: A game from `envs.game`. A name is not accepted.
+        deals: A list of `envs.Deal`, one for each row.
+        threads: The most threads to use, from 1 to 1,024. None means every core.
+
+    Attributes:
+        game: The game that every row plays.
+        observations: int8 `(games, size)`. What the seat to move sees, unscaled.
+        masks: bool `(games, actions)`. True for each legal action. A finished game has none.
+        seats: int64 `(games,)`. The seat to move.
+        scores: int16 `(games, players)`. Each seat's current score, in points.
+        returns: float32 `(games, players)`. The sum of each seat's rewards so far.
+        moves: int32 `(games,)`. The number of moves played since the opening, or since the position that the
+            game started at.
+        deals: A list with each row's `envs.Deal`. It has no meaning for a row that was sampled or redrawn.
+        done: bool `(games,)`. True if the game is terminated or truncated.
+        terminated: bool `(games,)`. True if the game has ended by its rules or by a forfeit.
+        truncated: bool `(games,)`. True if a limit such as `max_rounds` has stopped the game.
+        winners: bool `(games, players)`. True for each seat that won, alone or in a tie. A row is all False
+            unless its game is terminated.
+
+    Raises:
+        TypeError: `game` is not a game from `envs.game`.
+        ValueError: A deal is invalid, or the states would not fit in memory.
     """
 
     game: Game = fixed()
@@ -87,10 +113,22 @@ class States:
         threads: int | None = None,
         game: Game | None = None,
     ) -> "States":
-        """A row for each position. What is unseen is drawn by its true odds, afresh for each row and seed.
+        """Make a state from each position. Each row draws its own hidden order, with the true probabilities.
 
-        The positions must share their options. With `game`, those that they leave out are that game's.
-        An impossible position raises ValueError, which says what is wrong and where.
+        Args:
+            positions: A list of positions, which are dicts. They must all have the same options.
+            seed: A non-negative integer. The seed and the row fix each hidden order.
+            split: `"train"`, `"validation"` or `"test"`.
+            threads: The most threads to use, from 1 to 1,024. None means every core.
+            game: A game from `envs.game`, which supplies the options that a position leaves out. With None,
+                those options take their defaults.
+
+        Returns:
+            An `envs.States` with a row for each position.
+
+        Raises:
+            ValueError: A position is impossible, or its options disagree with the others or with `game`. The
+                message says what is wrong and where.
         """
         starts = States._parse_positions(positions, game)
         return starts._dealt(first_episodes(split, seed, len(starts)), threads)
@@ -148,10 +186,25 @@ class States:
         return self._like(copies)
 
     def copy(self) -> "States":
+        """Copy every row.
+
+        Returns:
+            An independent `envs.States` with the same hidden order.
+        """
         return self[:]
 
     def repeat(self, times: int) -> "States":
-        """Each row `times` times over, side by side."""
+        """Copy each row several times, as `numpy.repeat` does.
+
+        Args:
+            times: The number of copies of each row, at least 1.
+
+        Returns:
+            An `envs.States` with `games * times` rows. Copies share their future until you call `redraw`.
+
+        Raises:
+            ValueError: The copies would not fit in memory, or in 4,194,304 rows.
+        """
         times = whole_number("times", times, 1, MAX_GAMES // max(len(self), 1))
         return self[np.repeat(np.arange(len(self)), times)]
 
@@ -211,7 +264,17 @@ class States:
         return self._observe(self.seats)
 
     def observe(self, seats: Any) -> Array:
-        """What these seats see: one seat for all games, or one for each."""
+        """Get the observations of any seats, whether or not those seats are to move.
+
+        Args:
+            seats: The observing seat: one integer for all the games, or integers `(games,)`.
+
+        Returns:
+            int8 `(games, size)`.
+
+        Raises:
+            ValueError: A seat is out of range, or `seats` has the wrong shape.
+        """
         seats = integer_array("seats", np.full(len(self), seats) if np.ndim(seats) == 0 else seats, len(self))
         for seat in (seats.min(initial=0), seats.max(initial=0)):
             whole_number("a seat", int(seat), 0, self.game.players - 1)
@@ -225,26 +288,82 @@ class States:
         return observations
 
     def legal_moves(self, row: int = 0) -> dict[str, int]:
-        """The text of each legal move, with its action."""
+        """List the legal moves of one game.
+
+        Args:
+            row: The game's row.
+
+        Returns:
+            A dict from each legal move's text to its action. It is empty if the game is over.
+        """
         return self.game.legal_moves(self._state(row))
 
     def move_text(self, action: int, row: int = 0) -> str:
+        """Convert an action to move text.
+
+        Args:
+            action: An integer from 0 to `actions - 1`. It need not be legal.
+            row: The game's row. In Dreadful Meadows and Sour Solo, the text depends on the state.
+
+        Returns:
+            The move's text, such as `"4 cw"` or `"sprite 1,0"`.
+
+        Raises:
+            ValueError: `action` is out of range.
+        """
         action = whole_number("action", action, 0, self.game.num_actions - 1)
         return self.game.move_text(self._state(row), action)
 
     def parse_move(self, move: str, row: int = 0) -> int:
+        """Convert move text to an action.
+
+        Args:
+            move: The text of a legal move. Letter case and spaces are ignored.
+            row: The game's row.
+
+        Returns:
+            The action, as an integer.
+
+        Raises:
+            IllegalMoveError: The text is not a legal move in that game.
+        """
         return self.game.parse_move(self._state(row), move)
 
     def outcome(self, row: int = 0) -> dict[str, Any]:
-        """Scores, winners, points by source and what ended the game."""
+        """Summarise one game, finished or not.
+
+        Args:
+            row: The game's row.
+
+        Returns:
+            A dict of plain JSON values. `scores` lists each seat's points, `winners` lists the winning seats,
+            and `points` has a dict of points by source for each seat. `ended_by` says what ended the game,
+            and is None until then. After a forfeit, `forfeiter` is the seat that forfeited. Dreadful Meadows
+            adds `turns` and `confectioners`, and Sour Solo also adds `sour` and `award`.
+        """
         return self.game.outcome(self._state(row))
 
     def position(self, row: int = 0) -> dict[str, Any]:
-        """All that the players can see, and the options, as plain JSON values."""
+        """Export one game as a position: the game's options, and all that the players can see.
+
+        Args:
+            row: The game's row.
+
+        Returns:
+            A dict of plain JSON values, which `States.from_positions` accepts.
+        """
         return States._write_position(self.game, self._state(row))
 
     def random_actions(self, seed: int = 0) -> Array:
-        """A uniformly random legal action for each game, keyed by the seed, the deal and the move."""
+        """Choose a uniformly random legal action in each game.
+
+        Args:
+            seed: An integer from 0 to `2**63 - 1`. A choice depends on the seed, the deal and the number of
+                moves played, so copies of one state get the same action.
+
+        Returns:
+            int64 `(games,)`. A finished game gets 0.
+        """
         return self._random_actions(seed, run_rows)
 
     def _random_actions(self, seed: int, run: Callable[..., object]) -> Array:
@@ -262,9 +381,17 @@ class States:
         return checked
 
     def step(self, actions: Any, rows: Any = None) -> None:
-        """Play an action in each game, or in the chosen `rows`. Finished games ignore theirs.
+        """Play one action in each game, in place. A finished game ignores its action, and is not restarted.
 
-        If any action is illegal, this raises `IllegalMoveError` and no game changes.
+        Args:
+            actions: Integers `(games,)`, or one integer for each of `rows`.
+            rows: The rows to step. None means all.
+
+        Raises:
+            IllegalMoveError: An action is illegal. No game has changed.
+            TypeError: `actions` does not have an integer dtype.
+            ValueError: `actions` has the wrong shape, or `rows` names a row twice.
+            IndexError: A row is out of range.
         """
         chosen = self._rows(rows)
         if rows is not None and np.bincount(chosen).max(initial=0) > 1:
@@ -275,19 +402,44 @@ class States:
         )
 
     def forfeit(self, rows: Any = None) -> None:
-        """End these games at once. The seat to move ranks last, with the game's `forfeit_score`."""
+        """End games at once, as a loss for the seat to move. That seat gets a score below any reachable one.
+
+        Args:
+            rows: The rows to end. None means all. Finished games do not change.
+
+        Raises:
+            IndexError: A row is out of range.
+        """
         kernels.forfeit_rows(self._records, self._rows(rows), self.game.forfeit_score)
 
     def restart(self, rows: Any = None) -> None:
-        """Deal the next episode of these rows' lanes. A row that was redrawn starts a lane of its own."""
+        """Replace games with the opening of their lane's next episode. A redrawn row starts a new lane.
+
+        Args:
+            rows: The rows to restart. None means all.
+
+        Raises:
+            IndexError: A row is out of range.
+        """
         kernels.restart_rows(self._records, self._rows(rows), self.game.template)
 
     def redraw(self, seed: int) -> None:
-        """Give each row its own new future: Bag, pile and rolls. The old order plays no part in it."""
+        """Give each row a new random future, in place: the order of the Bag and the pile, and later rolls.
+
+        The new future does not depend on the old hidden order. Afterwards, the rows belong to no deal.
+
+        Args:
+            seed: An integer from 0 to `2**63 - 1`.
+        """
         kernels.redraw_rows(self._records, seed_number(seed), np.arange(len(self)))
 
     def playout(self, seed: int = 0) -> None:
-        """Finish every game with uniformly random moves, a different run of them in each row."""
+        """Play every game to its end with uniformly random moves, in place.
+
+        Args:
+            seed: An integer from 0 to `2**63 - 1`. Each row gets its own random moves, even if the rows are
+                copies of one state.
+        """
         run_rows(
             kernels.playout_rows, len(self), self.threads, _PLAYOUT_GRAIN, self._records, seed_number(seed)
         )

@@ -14,9 +14,25 @@ from .states import States
 
 
 class View:
-    """Some games as their seats to move know them. It is a copy, from which every hidden order is erased.
+    """What an agent's `act` receives: a copy of some games, with the hidden order and future rolls erased.
 
-    Only a view made with `clairvoyant=True` keeps the true future.
+    `len(view)` is the number of games, and `view[rows]` is a view of some of them.
+
+    Args:
+        states: The `envs.States` to copy.
+        rows: The rows to copy. None means all.
+        clairvoyant: If True, the view keeps the true future. Only the `clairvoyant` agent needs this.
+
+    Attributes:
+        game: The game that every row plays.
+        observations: int8 `(games, size)`. What the seat to move sees, unscaled.
+        masks: bool `(games, actions)`. True for each legal action.
+        seats: int64 `(games,)`. The seat to move.
+        tags: int64 `(games,)`. A number that identifies the deal of each game, and stays the same from the
+            first move to the last. Use it to follow a game from one call to the next.
+
+    Raises:
+        IndexError: A row is out of range.
     """
 
     game: Game = fixed()
@@ -52,20 +68,46 @@ class View:
         return self._states._records["tag"].copy()
 
     def keys(self, seed: int) -> Array:
-        """64 random bits for each game, which depend on the seed, the deal and the move alone."""
+        """Get a random number for each game, for an agent whose moves must be reproducible.
+
+        Args:
+            seed: An integer from 0 to `2**63 - 1`.
+
+        Returns:
+            uint64 `(games,)`. Each number depends only on the seed, the deal and the number of moves played.
+        """
         keys = np.empty(len(self), np.int64)
         kernels.move_key_rows(self._states._records, seed_number(seed), keys)
         return keys.view(np.uint64)
 
     def legal_moves(self, row: int = 0) -> dict[str, int]:
-        """The text of each legal move, with its action."""
+        """List the legal moves of one game.
+
+        Args:
+            row: The game's row.
+
+        Returns:
+            A dict from each legal move's text to its action. It is empty if the game is over.
+        """
         return self._states.legal_moves(row)
 
     def random_actions(self, seed: int = 0) -> Array:
         return self._states.random_actions(seed)
 
     def sample(self, seed: int, count: int = 1) -> States:
-        """`count` states for each game, side by side, each with a future drawn from those possible."""
+        """Sample full states that agree with all that the players can see, for a search to play on.
+
+        Args:
+            seed: An integer from 0 to `2**63 - 1`.
+            count: The number of states for each game, at least 1.
+
+        Returns:
+            An `envs.States` with `games * count` rows, where game i has the `count` rows from `i * count`.
+            Each row has its own random future. In a clairvoyant view, each row has the true future.
+
+        Raises:
+            ValueError: The states would not fit in memory, or in 4,194,304 rows.
+        """
         states = self._states.repeat(count)
         if not self.clairvoyant:
             kernels.redraw_rows(states._records, seed_number(seed), np.arange(len(states)) % count)

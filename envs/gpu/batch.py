@@ -86,7 +86,12 @@ class GpuStepResult:
 
 
 class GpuBatch:
-    """A `Batch` on a GPU, which plays the same bits. `envs.batch(..., device="cuda")` makes one."""
+    """A batch whose games are on a GPU, as `envs.batch(..., device="cuda")` returns it.
+
+    It has the attributes and methods of a batch on the CPU, and plays exactly the same games. Torch tensors
+    on the GPU replace the arrays, with the same shapes and dtypes. `states`, `view` and a result's
+    `final_states` wait for the GPU, and copy the games to the CPU.
+    """
 
     game: Game = fixed()
     observations: Tensor
@@ -165,7 +170,11 @@ class GpuBatch:
         return tensors
 
     def wait(self) -> None:
-        """Wait for the GPU. Raise `IllegalMoveError` if a step since the last wait had an illegal action."""
+        """Wait until the GPU has finished the queued steps. Call this after each rollout.
+
+        Raises:
+            IllegalMoveError: A step since the last wait had an illegal action.
+        """
         self._link.wait()
 
     def _field(self, name: str) -> Tensor:
@@ -216,7 +225,20 @@ class GpuBatch:
         self._last_written = (self.observations, self.observations._version) if tracked else None
 
     def step(self, actions: Any) -> GpuStepResult:
-        """Queue one action in each game. An illegal one leaves its game as it was, and `wait` reports it."""
+        """Queue one action in each game, without waiting for the GPU unless the batch has a `record`.
+
+        An illegal action leaves its game unchanged, and the other games move. The next `wait` reports it.
+
+        Args:
+            actions: Integers `(games,)`. Pass a tensor on the same GPU to avoid a copy.
+
+        Returns:
+            The step's result, with tensors in place of arrays.
+
+        Raises:
+            TypeError: `actions` does not have an integer dtype.
+            ValueError: `actions` has the wrong shape.
+        """
         actions = self._actions(actions)
         if self._recorder:
             self._recorder.note(self.states(), np.arange(len(self)), _on_cpu(actions))

@@ -10,7 +10,14 @@ from ..engine.states import States
 
 
 class Chance(NamedTuple):
-    """A draw or a roll that a live game needs to be told."""
+    """A draw or a roll whose result a live game is waiting for. It is a live game's `chance`.
+
+    Attributes:
+        kind: `"card"`, `"patch"`, `"die"`, `"confectioner"` or `"sour"`.
+        seat: The seat that draws or rolls, or None if the draw belongs to no seat.
+        text: The question, worded for a person. The wording may change between releases.
+        outcomes: A dict from each possible answer, such as `"17"` or `"gummy"`, to its probability.
+    """
 
     kind: str
     seat: int | None  # whose it is, if it is a seat's

@@ -64,9 +64,20 @@ def _opening(game: Game, keys: Record) -> States:
 
 
 class LiveGame:
-    """One game in which the caller says what each draw and roll gave. It takes a game's options.
+    """One game in which the caller supplies the result of each draw and roll.
 
-    While `chance` holds a question, `reveal` the answer. Otherwise `play` a move.
+    While `chance` holds a question, `reveal` the answer. Otherwise, `play` a move.
+
+    Args:
+        game: A game's name, or a game from `envs.game`.
+        **options: The game's options, as in `envs.game`.
+
+    Attributes:
+        chance: The open question. It is None when a seat is to move, and when the game is over.
+        done: True once the game is over.
+
+    Raises:
+        ValueError: An option is invalid, or `cards` is `"random"`.
     """
 
     game: Game = fixed()
@@ -78,7 +89,17 @@ class LiveGame:
 
     @classmethod
     def from_record(cls, record: Mapping[str, Any]) -> Self:
-        """Go on from a record's last move. Of its chance, only the draws that were seen are kept."""
+        """Continue a recorded game from its last move. Only the draws that the players saw are kept.
+
+        Args:
+            record: A record, which is a dict.
+
+        Returns:
+            An `envs.LiveGame`.
+
+        Raises:
+            ValueError: The record is invalid, or its game was forfeited.
+        """
         last = last_position(record)
         with located(record):
             if "forfeiter" in last.outcome():
@@ -96,7 +117,18 @@ class LiveGame:
 
     @classmethod
     def from_position(cls, position: Mapping[str, Any], **options: Any) -> Self:
-        """Begin at a position. Keywords are the game's options, for those that the position leaves out."""
+        """Start a live game at a position.
+
+        Args:
+            position: A position, which is a dict.
+            **options: Values for the game's options that the position leaves out.
+
+        Returns:
+            An `envs.LiveGame`.
+
+        Raises:
+            ValueError: The position is impossible, or it disagrees with `options`.
+        """
         start = parse_positions([position], **options)
         return cls._at(first_position(start.game, deal_at(start), start))
 
@@ -181,7 +213,14 @@ class LiveGame:
         return step.position
 
     def view(self) -> View:
-        """What an agent needs to choose the move."""
+        """Get what an agent needs to choose the next move.
+
+        Returns:
+            An `envs.View` of one game.
+
+        Raises:
+            ValueError: A question is open.
+        """
         return View(self._settled())
 
     def _advanced(self, step: _Step) -> _Step:
@@ -203,7 +242,14 @@ class LiveGame:
             return step._replace(chance=stop.args[0], events=stop.args[1])
 
     def reveal(self, answer: str | int) -> None:
-        """Answer the open question with one of its `outcomes`. Letter case is free."""
+        """Answer the open question. Another question may follow.
+
+        Args:
+            answer: A key of `chance.outcomes`, in any letter case. A number may be given as an integer.
+
+        Raises:
+            ValueError: No question is open, or the answer is impossible. The game has not changed.
+        """
         step, name = self._steps[-1], str(answer).strip().lower()
         if step.chance is None:
             raise ValueError(
@@ -215,7 +261,14 @@ class LiveGame:
         self._steps.append(self._advanced(step._replace(entry=name, answers=(*step.answers, name))))
 
     def play(self, move: str | int) -> None:
-        """Play a move, given as its text or its action, for the seat to move."""
+        """Play a move for the seat to move. If the move draws or rolls, `chance` then holds a question.
+
+        Args:
+            move: The move's text, or its action as an integer.
+
+        Raises:
+            IllegalMoveError: The move is illegal, or a question is open. The game has not changed.
+        """
         position = self._settled(IllegalMoveError)
         if isinstance(move, str):
             action = position.parse_move(move)
@@ -228,7 +281,11 @@ class LiveGame:
         (self.reveal if self._steps[-1].chance else self.play)(entry)
 
     def undo(self) -> None:
-        """Take back the last answer or move."""
+        """Take back the last answer or move.
+
+        Raises:
+            ValueError: There is nothing to take back.
+        """
         if len(self._steps) == 1:
             raise ValueError("there is nothing to take back")
         self._steps.pop()
@@ -241,7 +298,17 @@ class LiveGame:
         return sum(len(names) - seen[kind] for kind, names in draws.items())
 
     def record(self, **extra: Any) -> Record:
-        """The record up to the last complete move. Keywords become keys of it, such as `agents`."""
+        """Make a record of the game up to its last complete move. The unseen draws are padded.
+
+        Args:
+            **extra: More keys for the record, such as `agents`, a list with a name for each seat.
+
+        Returns:
+            The record, as a dict of plain JSON values.
+
+        Raises:
+            ValueError: The setup is not complete, or a key of `extra` is one of the record's own keys.
+        """
         if not (positions := self.positions):
             raise ValueError("a game has no record until its set-up is complete")
         last, history = positions[-1], np.concatenate([position._records for position in positions])

@@ -16,7 +16,21 @@ _LINE_WIDTH = 100
 
 
 def read_positions(path: PathLike) -> list[Position]:
-    """The positions of a file. Each is checked when it is used, and an error then names its file and line."""
+    """Read a file of positions.
+
+    A position is checked against the rules only when it is used. An error then gives its file and line.
+
+    Args:
+        path: A JSON file, plain or gzipped. Its positions may be one per line, pretty-printed one after
+            another, or in an array.
+
+    Returns:
+        A list of positions, which are dicts.
+
+    Raises:
+        ValueError: The file is not valid JSON, has no positions, or has more than 100,000.
+        OSError: The file cannot be read.
+    """
     with Path(path).open("rb") as raw:
         found: list[Position] = list(itertools.islice(objects(raw, str(path), POSITION), MAX_POSITIONS + 1))
     if len(found) > MAX_POSITIONS:
@@ -43,5 +57,13 @@ def position_text(position: Position) -> str:
 
 
 def write_positions(path: PathLike, positions: Iterable[Mapping[str, Any]]) -> None:
-    """Write a new file with a position a line, gzipped if its name ends in .gz."""
+    """Write positions to a new file, one per line. An existing file is replaced once the new one is whole.
+
+    Args:
+        path: The file to write. It is gzipped if its name ends in `.gz`.
+        positions: An iterable of positions, which are dicts.
+
+    Raises:
+        OSError: The file cannot be written.
+    """
     write_objects(path, POSITION, positions)

@@ -24,10 +24,18 @@ class PositionError(ValueError):
 
 
 def read_records(path: PathLike) -> Iterator[Record]:
-    """The records of a file, one at a time: JSON lines, or pretty-printed JSON, gzipped or not.
+    """Read a file of records, one record at a time. The moves are not checked until `envs.replay`.
 
-    Each is checked up to its moves, which `replay` checks. Both raise ValueError with the file and line.
-    A record that was cut off is reported last, after all the whole ones.
+    Args:
+        path: A file of JSON lines or pretty-printed JSON, plain or gzipped.
+
+    Yields:
+        Each record, as a dict.
+
+    Raises:
+        ValueError: The file has no records, or a record is invalid. The message gives the file and the line.
+            A record that was cut off is reported after all the whole records.
+        OSError: The file cannot be read.
     """
     with Path(path).open("rb") as raw:
         for record in objects(raw, str(path), _RECORD):
@@ -59,7 +67,15 @@ def parse_games(data: bytes, name: str = "the upload", deal: Deal | None = None)
 
 
 def write_records(path: PathLike, records: Iterable[Mapping[str, Any]]) -> None:
-    """Write a new file, gzipped if its name ends in .gz. An earlier file stays until the new one is whole."""
+    """Write records to a new file, one per line. An existing file is replaced once the new one is whole.
+
+    Args:
+        path: The file to write. It is gzipped if its name ends in `.gz`.
+        records: An iterable of records, which are dicts.
+
+    Raises:
+        OSError: The file cannot be written.
+    """
     write_objects(path, _RECORD, records)
 
 

@@ -99,10 +99,24 @@ def make_record(
     position: Mapping[str, Any] | None = None,
     **extra: Any,
 ) -> Record:
-    """The record of a game, finished or not. With `forfeit`, the seat to move then gave it up.
+    """Make the record of a game, finished or not, from its deal and its actions.
 
-    A game that began at a `position` needs it here. Its deal then fixes only what was unseen.
-    Other keywords become keys of the record, such as `agents`, a name for each seat.
+    Args:
+        game: A game from `envs.game`. A name is not accepted.
+        deal: The game's `envs.Deal`.
+        actions: Integers `(moves,)`. Every seat's actions, in the order played.
+        forfeit: If True, the seat to move forfeited after the last action.
+        position: The position that the game started at, or None for the deal's opening. With a position, the
+            deal fixes only what the players could not see.
+        **extra: More keys for the record, such as `agents`, a list with a name for each seat.
+
+    Returns:
+        The record, as a dict of plain JSON values. It has the key `result` if the game is over.
+
+    Raises:
+        IllegalMoveError: An action is illegal. The message gives the move's number.
+        TypeError: `game` is a name, or `actions` are not integers.
+        ValueError: The deal or the position is invalid, or a key of `extra` is one of the record's own keys.
     """
     start = None if position is None else parse_positions([position], game)
     states = first_position(game, deal, start)
@@ -276,9 +290,17 @@ def _follow(record: Mapping[str, Any]) -> Iterator[States]:
 
 
 def replay(record: Mapping[str, Any]) -> Iterator[States]:
-    """The opening position of a record, then the position after each move.
+    """Replay a record, move by move.
 
-    A fault in the record raises ValueError, which names the move, and the file and line if there are any.
+    Args:
+        record: A record, which is a dict.
+
+    Yields:
+        An `envs.States` of one row: first the opening, and then the state after each move.
+
+    Raises:
+        ValueError: The record is invalid, or a move is illegal. The message gives the move's number, and the
+            file and the line if the record was read from a file.
     """
     return (states.copy() for states in _follow(record))
 

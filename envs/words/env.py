@@ -26,10 +26,27 @@ _KEYWORDS = ("opponent", "adviser", "penalty", "tool")
 
 
 class TextEnv:
-    """A game that is played by replying to prompts.
+    """The env that `envs.text` returns: a game that is played by replying to prompts.
 
-    TRL offers each public method but `reset` and `get_reward` to the model as a tool. So `play` is the only
-    other one, and all else is an attribute.
+    TRL offers the model every public method except `reset` and `get_reward` as a tool. So `play` is the only
+    other method, and the rest are attributes. Before the first `reset`, `play` and the attributes that
+    describe the current game raise `ResetNeeded`.
+
+    Attributes:
+        game: The game that is being played, with any options that `reset` changed.
+        rules: The text that gives the rules of this deal, and says how to reply.
+        prompt: The text that gives the recent moves, the position and the legal moves. Once the game is over,
+            it gives the result.
+        moves: A list with the text of each legal move.
+        seat: The seat that the prompt is for.
+        done: True once the game is over.
+        reward: A float: the game's reward for the last reply, minus its penalty. A rejected reply gets 0.
+        error: The reason why the last reply was rejected, or None if it was played.
+        bad_replies: The number of illegal or unclear replies in this game.
+        returns: A list with a float for each seat: its rewards so far, minus its penalties.
+        outcome: The dict that `States.outcome` gives for this game.
+        record: The record of the game so far. It reveals the hidden order, so do not show it to the model.
+        prompt_version: The version of the prompts' wording, as an integer.
     """
 
     prompt_version = PROMPT_VERSION
@@ -101,9 +118,23 @@ class TextEnv:
         seat: int | Literal["all"] | None = None,
         **row: Any,
     ) -> str:
-        """Start a game, and return its rules and its first prompt.
+        """Start a game, and play up to the model's first choice.
 
-        A game option among the other keywords holds for this game. The rest are a dataset's own columns.
+        Args:
+            seed: An integer from 0 to `2**63 - 1`, which starts that seed's first episode. None starts the
+                next episode, or picks a random seed on the first reset.
+            deal: The deal to play in place of a seed: an `envs.Deal`, or a dict of its fields.
+            position: A position to start at, or None for the deal's opening.
+            seat: The model's seat for this game, as in `envs.text`. None keeps the env's setting.
+            **row: A row of a dataset. Any of the game's options among its keys apply to this game only.
+                Unknown keys are ignored.
+
+        Returns:
+            The rules and the first prompt, as one string.
+
+        Raises:
+            ValueError: An argument is invalid, both `seed` and `deal` are given, or `row` tries to change
+                another argument of `envs.text`.
         """
         game, deal = self._game_for(row), self._next_deal(seed, deal)
         start = None if position is None else starts_from([position], game)
@@ -177,7 +208,16 @@ class TextEnv:
         return self.prompt
 
     def get_reward(self) -> float:
-        """The episode's return, less the penalties. A game that is not over counts as forfeited."""
+        """Get the episode's reward, as TRL does after a rollout.
+
+        Returns:
+            The sum of the model's rewards minus its penalties, as a float. An unfinished game counts as
+            forfeited, and an adviser charges each remaining choice as an average worst move.
+
+        Raises:
+            ValueError: `seat` is `"all"` in a multiplayer game. Read `returns` instead.
+            ResetNeeded: The env has not been reset.
+        """
         played, seat = self._live(), self._seats[0]
         if len(self._seats) > 1:
             raise ValueError('with seat="all", each seat has its own reward: read `returns`')

@@ -12,7 +12,22 @@ from .base import Agent
 
 
 class Turn:
-    """One game as its seat to move knows it: what an agent's `choose` method is given."""
+    """The argument of your agent's `choose` method: one game, as the seat to move sees it.
+
+    Many games are played side by side, so successive calls of `choose` usually belong to different games. To
+    remember something about a game, store it under `turn.view.tags[0]`, which stays the same throughout that
+    game. The same tag returns when the deal is played again in another seating.
+
+    Attributes:
+        moves: A dict from the text of each legal move to its action, an integer.
+        observation: An int8 array of shape `(size,)`. It is the unscaled observation of the seat to move.
+        mask: A bool array of shape `(actions,)`, which is True for each legal action.
+        seat: The seat to move, an integer counted from 0.
+        game: The game and its options, as `envs.game` returns them.
+        rng: A `numpy.random.Generator`. It is seeded by the agent's seed, the deal and the move, so results
+            repeat.
+        view: An `envs.View` of this game alone. Its method `sample` gives states for looking ahead.
+    """
 
     def __init__(self, view: View, row: int, key: int) -> None:
         self.game = view.game

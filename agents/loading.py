@@ -167,15 +167,30 @@ def noting_loads() -> Iterator[list[str]]:
 
 
 def load(spec: AgentSpec, seed: int = 0, *, threads: int | None = None) -> Agent:
-    """An agent, from any of:
+    """Make an agent from a spec.
 
-    - a built-in agent's name, with any options after a colon: `mcts:simulations=2000`
-    - a training run's folder, or a weights file
-    - `module:Class` or `file.py:Class`, with any options after another colon. This runs that code.
-    - an object with `act(view)` or `choose(turn)`. An `Agent` is returned as it is.
-    - a function from a list of chat messages to the text of a reply, which becomes a `LanguageModel`
+    A spec is one of these:
 
-    `threads` limits the built-in agents, which use every core by default.
+    - A built-in agent's name, with any options after a colon: `"mcts:simulations=2000"`.
+    - The path of a training run's folder or of a weights file, with any options: `"runs/a:simulations=100"`.
+    - `"file.py:Class"` or `"module:Class"`, with any options after another colon. This runs that code.
+    - An object with the method `act(view)` or `choose(turn)`.
+    - A function from a list of chat messages to the text of a reply. It becomes a `LanguageModel`.
+
+    Args:
+        spec: A string, path, object or function, as above.
+        seed: An integer of 0 or more, which seeds the agent's random choices. Your own class receives it if
+            its constructor has a parameter `seed`. A `seed=` option in the spec takes its place.
+        threads: The most threads that a built-in agent may use. `None` means every core. It changes no move.
+
+    Returns:
+        An agent, with the methods `act`, `values` and `value_unit`. If `spec` is such an agent already, it is
+        returned unchanged.
+
+    Raises:
+        ValueError: The spec names no agent, an option is unknown or out of range, a weights file is damaged,
+            or your class cannot be imported or constructed.
+        FileNotFoundError: The option `weights` names a path that does not exist.
     """
     seed = seed_number(seed)
     if isinstance(spec, Agent):

@@ -24,12 +24,41 @@ __all__ = ["MeadowVecEnv"]
 
 
 class MeadowVecEnv(Learner, VecEnv):
-    """`num_envs` games for MaskablePPO. `opponent` plays the other seats, at random by default.
+    """A Stable-Baselines3 `VecEnv` for MaskablePPO, which steps all its games in one compiled call.
 
-    The learner's seat rotates, unless `seat` fixes it. An illegal action forfeits, unless `illegal` is
-    "raise". A finished game's info has its outcome, and the `episode` that a `Monitor` would add.
-    Without a `seed` it draws one, so that two envs deal different games. `record` names a file to which
-    each finished game is added. Other keywords are the game's options.
+    The learner plays one seat of each game. `step` takes integer actions of shape `(num_envs,)`, and plays on
+    until the learner must move again. It returns observations of shape `(num_envs, size)`, float32 rewards
+    and bool dones of shape `(num_envs,)`, and a list of infos. A finished game restarts at once, and its info
+    has the outcome and the key `episode`, so no `VecMonitor` is needed.
+
+    `set_options` takes a `"deal"` or a `"position"` for the next `reset`.
+
+    Args:
+        game: A game's name, or a game from `envs.game`.
+        num_envs: How many games to play at once.
+        seed: An integer of 0 or more, which seeds the deals. `None` draws a seed at random. A model's own
+            `seed` replaces it.
+        split: The split that the deals come from, `"train"`, `"validation"` or `"test"`.
+        opponent: The player of the other seats, as a spec string or any object with `act(view)`. `None` means
+            random play.
+        seat: The learner's seat, counted from 0. With `None`, the seat changes from game to game.
+        illegal: What an illegal action does. `"forfeit"` loses that game, and `"raise"` raises
+            `envs.IllegalMoveError`.
+        observation: The form of the observations. `"raw"` is unscaled float32, `"int8"` is unscaled int8, and
+            `"float32"` is scaled to about -1 to 1.
+        infos: `"full"`, or `"numeric"` for the same numeric keys on every step.
+        max_episode_steps: Truncate a game after this many of the learner's moves. `None` means no limit.
+        threads: The most threads to use. `None` means every core.
+        record: The path of a file to which each finished game is appended as a record.
+        render_mode: `"ansi"`, `"rgb_array"`, `"human"` or `None`.
+        **options: The game's options, such as `players=3`.
+
+    Attributes:
+        game: The game and its options, as `envs.game` returns them.
+
+    Raises:
+        ValueError: An argument is invalid, or Sour Solo is given an opponent.
+        TypeError: `opponent` is not an agent.
     """
 
     def __init__(
@@ -104,7 +133,14 @@ class MeadowVecEnv(Learner, VecEnv):
             infos[row], self.reset_infos[row] = info, self._running_info(seat)
 
     def action_masks(self) -> Array:
-        """(num_envs, actions), bool: the learner's legal actions."""
+        """Give the learner's legal actions in each game.
+
+        Returns:
+            A bool array of shape `(num_envs, actions)`, which is True for each legal action.
+
+        Raises:
+            gymnasium.error.ResetNeeded: `reset` has not been called.
+        """
         self._games.check_ready()
         return self._games.masks.copy()
 

@@ -51,12 +51,27 @@ def _position_key(position: States) -> tuple[int, bytes]:
 
 
 class LanguageModel(Agent):
-    """Plays through `chat`, a function from a list of messages to the text of a reply.
+    """An agent that plays by prompting a language model through your function.
 
-    A prompt is put up to `attempts` times, and then a random legal move is played. A call that raises
-    `ConnectionError` or `TimeoutError` is tried again up to `retries` times. Up to `concurrency` calls run
-    at once, each on a thread, and a run makes at most `max_calls`. The folder `answers` keeps each answer
-    under `name`, and a later run with that name takes it from there.
+    Args:
+        chat: A function that takes a list of messages and returns the model's reply as a string. A message is
+            a dict with the keys `"role"` and `"content"`.
+        name: A string, the agent's name in results. `None` means the function's name.
+        seed: An integer of 0 or more, which seeds the random move that is played when no reply is legal.
+        attempts: How many replies the model may give for one position, from 1 to 20. If none is legal, a
+            random legal move is played.
+        retries: How many times to repeat a call in which `chat` raises `ConnectionError` or `TimeoutError`,
+            from 0 to 20.
+        concurrency: How many calls may run at once, from 1 to 256. Above 1, `chat` is called from several
+            threads.
+        max_calls: The most calls in one evaluation, counting those that fail. Reaching it stops the
+            evaluation with a `ValueError`. `None` means no limit.
+        answers: The path of a folder in which to save every reply. A later evaluation with the same `name`
+            reuses them. `None` saves nothing.
+
+    Raises:
+        TypeError: `chat` is not callable.
+        ValueError: An argument is out of range, or `answers` is given without `name`.
     """
 
     def __init__(

@@ -38,7 +38,24 @@ class Decision(NamedTuple):
 
 @dataclass(frozen=True)
 class Usage:
-    """What a model's part in a run took. Answers that an earlier run saved count as they did then."""
+    """What a language model used in an evaluation. A saved reply that is reused counts as its original call.
+
+    Attributes:
+        prompt_version: The version of the prompts, an integer. Compare scores only within one version.
+        prompts: How many positions the model was asked about.
+        unanswered: How many of those positions got no legal reply.
+        unanswered_rate: `unanswered` divided by `prompts`, from 0 to 1.
+        bad_replies: How many replies were rejected as illegal, unclear, empty or cut off.
+        calls: How many calls were made, counting those that failed.
+        failed_calls: How many calls failed and were repeated.
+        reused_answers: How many replies were taken from the saved ones.
+        reused_bad_replies: How many of the reused replies were rejected.
+        prompt_tokens: The input tokens, as the server counted them. `None` if any reply had no count.
+        completion_tokens: The output tokens, or `None` likewise.
+        model_seconds: The time spent waiting for replies, summed over the calls, in seconds.
+        wall_seconds: The wall-clock time of the evaluation, in seconds.
+        served_as: A list of the names that the server reported for the model.
+    """
 
     prompt_version: int
     prompts: int  # positions that it was asked about

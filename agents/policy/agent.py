@@ -45,11 +45,32 @@ def _choose(
 
 
 class PolicyAgent(Agent):
-    """Plays the policy's likeliest move or, with `sample`, draws one from its probabilities.
+    """An agent that plays a policy network trained by `selfplay`, `az` or `ppo`.
 
-    `weights` is a weights file or a run's folder. By default, the package's weights play each game.
-    `module` names the class of a run that trained your own `torch.nn.Module`. With `simulations`, it
-    searches by `method`, for the reward that its values predict.
+    `agents.load` returns one for the spec `"ppo"` and for a run of those trainers. To pass your own module as
+    a Python class, import this class from `meadowgym.agents.policy.agent` and construct it yourself. Its
+    `values` are the probabilities of the legal actions.
+
+    Your module is called as `module(observations, masks)`. `observations` is an unscaled tensor of shape
+    `(n, size)`. Its dtype is that of the module's parameters if they all share one, and float32 otherwise.
+    `masks` is a bool tensor of shape `(n, actions)`. The module returns logits of shape `(n, actions)` and
+    values of shape `(n, players)`.
+
+    Args:
+        seed: An integer of 0 or more, which seeds the sampling and the search.
+        weights: The path of a run's folder or of a weights file, or `"v0"`. `None` means the shipped weights
+            for whichever game is played.
+        sample: If True, draw each move from the policy. If False, play the most probable move.
+        module: Needed for a run that trained your own `torch.nn.Module`. Give its class, a
+            `functools.partial` of the class, an instance, or `"file.py:Class"`.
+        simulations: The simulations of tree search per move, an integer of 1 or more. `None` means no search.
+        method: The search's rule, `"gumbel"` or `"puct"`. `None` means `"gumbel"`. It needs `simulations`.
+        threads: The most threads that the search may use. `None` means every core. With `module`, it uses
+            one.
+
+    Raises:
+        ValueError: An argument is out of range, or the weights file is damaged.
+        FileNotFoundError: `weights` names a path that does not exist.
     """
 
     def __init__(
@@ -99,19 +120,27 @@ class PolicyAgent(Agent):
     def predict(
         self, observations: Any, masks: Any, game: str | Game | None = None
     ) -> tuple[Array, Array | None]:
-        """The policy's probabilities and values for stored positions, with no live game.
+        """Compute the policy's probabilities and values for stored observations, with no live game.
+
+        The inputs may be numpy arrays, tensors or lists. `...` stands for any leading axes, or none.
 
         Args:
-            observations: (..., size): what the seat to move saw, unscaled. An array, a tensor or lists,
-                in any dtype, with any leading axes or none.
-            masks: (..., actions): True or 1 where an action was legal.
-            game: The game that they are of, or its name for the default options. By default, it is the
-                one that the weights were trained on. Shipped weights need it.
+            observations: The unscaled observations of the seat to move, of shape `(..., size)`, in any
+                integer or float dtype.
+            masks: The masks, of shape `(..., actions)`, which are True or 1 for each legal action.
+            game: The observations' game, from `envs.game`, or its name if it had the default options. `None`
+                means the game that the weights were trained on. The shipped weights need this argument.
 
         Returns:
-            Probabilities (..., actions), which are 0 where illegal, and values (..., players), the mover
-            first and then in turn order. A value is the training reward still to come, in the units that
-            `payoff` gives. The values are None if the weights have none, as with `--algo ppo`.
+            A pair of numpy arrays, `(probabilities, values)`. `probabilities` is float64 of shape
+            `(..., actions)`, and 0 for illegal actions. `values` is float32 of shape `(..., players)`, with
+            the seat to move first and the others in turn order. A value is the training reward still to come,
+            which `payoff` describes. `values` is `None` for weights from the trainer `ppo`, and for `v0`.
+
+        Raises:
+            ValueError: A shape is wrong, an observation is scaled or is not that of the seat to move, a mask
+                has no legal action, `game` is needed or does not fit the weights, or the agent has
+                `simulations`.
         """
         if self._search is not None:
             raise ValueError(
@@ -138,7 +167,17 @@ class PolicyAgent(Agent):
         )
 
     def payoff(self, game: str | Game | None = None) -> Payoff:
-        """The reward that the values of `predict` and `evaluate` estimate. `game` is as for `predict`."""
+        """Describe the reward that the policy's values estimate.
+
+        Args:
+            game: The game, as for `predict`.
+
+        Returns:
+            A payoff, with the attributes `reward`, `scale` and `lead`.
+
+        Raises:
+            ValueError: The weights have no values, or `game` is needed or does not fit the weights.
+        """
         weights = self._weights_for(self._game(game))
         with at(weights.source):
             if "payoff" not in weights.network:
@@ -148,7 +187,18 @@ class PolicyAgent(Agent):
             return Payoff.read(weights.network["payoff"])
 
     def evaluate(self, view: View) -> tuple[Array, Array]:
-        """Logits (games, actions), 0 where illegal, and values (games, players), the mover first."""
+        """Run the network on live games. This method can serve as the `evaluate` of `tree_search`.
+
+        Args:
+            view: An `envs.View` of the games.
+
+        Returns:
+            A pair of float32 arrays, `(logits, values)`. `logits` has shape `(games, actions)`, and is 0 for
+            illegal actions. `values` has shape `(games, players)`, and is as for `predict`.
+
+        Raises:
+            ValueError: The weights have no values, or do not fit the game.
+        """
         self.payoff(view.game)
         legal = legal_list(view.masks)
         logits, values = self._network(view.game).judge(view.observations, legal)

@@ -13,8 +13,15 @@ _LARGEST = 1e6
 
 
 class Payoff(NamedTuple):
-    """A move pays a seat `scale` times the game's reward, and `lead` for each point that it gains on its
-    rivals' mean score. A value is the sum of these that is still to come.
+    """The reward that a policy was trained on. Its values estimate the sum of this reward still to come.
+
+    For each move, a seat receives `scale` times the game's reward, plus `lead` times the change in its lead.
+    A seat's lead is its score minus the mean score of its opponents.
+
+    Attributes:
+        reward: The game's option `reward` during training, `"win"` or `"score"`.
+        scale: A float, the factor on the game's reward. With `"score"`, it is the reward per point.
+        lead: A float, the reward per point of lead.
     """
 
     reward: str  # the game's option in training: "win" or "score"

@@ -24,7 +24,10 @@ TUNING: dict[str, tuple[str, dict[str, float]]] = {
 
 
 class UntrainedWarning(UserWarning):
-    """An agent is playing a deck or a rule that lies outside its training, so it may be weak."""
+    """A `UserWarning` that an agent is playing a deck or rule outside its training, and so may be weak.
+
+    The message gives the command that tunes the agent to those options.
+    """
 
 
 class TrainingRange(Protocol):

@@ -75,10 +75,33 @@ def compare(
     progress: bool = False,
     **options: Any,
 ) -> Comparison:
-    """Play `games` games for each value of one option, as in `vary={"harvesters": [5, 7, 9]}`.
+    """Measure the effect of one game option, by playing each of its values on the same deals.
 
-    `agent` holds every seat or, with an `opponent`, each seat in turn. It may be a list, with an agent for
-    each value. The first value is the baseline. The other arguments are those of `evaluate`.
+    Args:
+        game: A game's name, or a game from `envs.game`.
+        agent: Any spec or object that `agents.load` takes, or a list with one for each value.
+        vary: A dict from one option's name to a list of 2 to 100 values, such as `{"harvesters": [7, 5, 9]}`.
+            The first value is the baseline. A value of `None` means the option's default.
+        opponent: Another agent, for a multiplayer game. `agent` then takes each seat in turn against it. With
+            `None`, `agent` holds every seat.
+        games: How many games to play for each value, 2 or more. It is rounded up to a whole number of deals.
+        seed: An integer of 0 or more, which seeds the deals and the agents.
+        split: The split that the deals come from, `"test"`, `"validation"` or `"train"`.
+        threads: The most threads to use. `None` means every core.
+        ray: `"local"` or the address of a Ray cluster, as for `evaluate`.
+        pieces: The path of a folder for saving and resuming, as for `evaluate`.
+        progress: If True, show a progress bar.
+        **options: The game's other options, which stay fixed.
+
+    Returns:
+        A comparison, whose `variations` hold the results for each value.
+
+    Raises:
+        ValueError: `vary` does not name exactly one option, two values give the same game, the option is also
+            in `options`, or Sour Solo is given an opponent. The errors of `evaluate` apply too.
+
+    Warns:
+        ForfeitWarning: An agent played an illegal move, and so forfeited that game.
     """
     option, varied = variations(envs.game(game, **options), vary)
     if options.get(option) is not None:

@@ -26,7 +26,12 @@ _OFFER = "So it may play worse there, which would pass for a harder game. --tune
 
 @dataclass(frozen=True)
 class Variation:
-    """One value of the option. Its differences are from the first value's figures."""
+    """The results for one value of the option.
+
+    Attributes:
+        score_difference: An estimate of the agent's mean score with this value minus that with the first
+            value, in points. It is paired by deal, unless the two games have different numbers of players.
+    """
 
     label: str
     options: dict[str, Any]
@@ -50,7 +55,11 @@ def _variation(label: str, part: Part, first: Part) -> Variation:
 
 
 class Comparison:
-    """What `compare` found. Printing gives a table."""
+    """What `compare` returns. Printing it shows a table, and names any rule outside an agent's training.
+
+    Attributes:
+        variations: A list with a variation for each value of the option, in the order given.
+    """
 
     def __init__(
         self, option: str, matches: Mapping[str, Match], played: Sequence[Played], untrained: list[str]
@@ -101,7 +110,11 @@ class Comparison:
         return (variation.seats + [UNKNOWN] * most)[:most]
 
     def to_dict(self) -> dict[str, Any]:
-        """All the figures as plain values, ready for JSON."""
+        """Convert the statistics to plain values, as `--json` prints them.
+
+        Returns:
+            A dict that `json.dumps` takes.
+        """
         variations = [vars(each) | {"standing": vars(each.standing)} for each in self.variations]
         for each, (match, played, _) in zip(variations, self._parts.values(), strict=True):
             each["opponent_usage"] = usage_in([(match, played, OPPONENT)]) if match.opponent else None
@@ -109,7 +122,11 @@ class Comparison:
         return {"format": FORMAT, **self._stamp, **found}
 
     def save_csv(self, path: PathLike) -> None:
-        """Write a row a value."""
+        """Write the statistics as CSV, with one row per value of the option.
+
+        Args:
+            path: The file to write or replace.
+        """
         stamp = {name: self._stamp[name] for name in ("meadowgym", "env", "split", "seed", "opponent")}
         rows = [
             {"option": self.option, "value": each.label, "agent": each.standing.name}
@@ -125,7 +142,15 @@ class Comparison:
         write_csv(path, rows)
 
     def save_plot(self, path: PathLike) -> None:
-        """Draw the figures with their intervals, as PNG, SVG or PDF. This needs the `plots` extra."""
+        """Plot each value's mean score, score difference and win shares, with their intervals.
+
+        Args:
+            path: The file to write or replace. Its suffix is `.png`, `.svg` or `.pdf`.
+
+        Raises:
+            ValueError: The file has another suffix.
+            ImportError: The `plots` extra is not installed.
+        """
         every = self.variations
         panels = {
             "Mean score": [each.standing.score for each in every],

@@ -107,7 +107,17 @@ def file_of(source: PathLike) -> Path:
 
 
 def load(source: PathLike) -> PuzzleSet:
-    """The shipped set of this name, such as "sour_solo-1", or the set in this file."""
+    """Read a set of puzzles.
+
+    Args:
+        source: A shipped set's name, such as `"sour_solo-1"`, or the path of a file of puzzles.
+
+    Returns:
+        A puzzle set.
+
+    Raises:
+        ValueError: There is no such set or file, or the file is damaged.
+    """
     if not (path := file_of(source)).exists():
         names = listing(shipped_names())
         raise ValueError(f"there is no set of puzzles {str(source)!r:.200}; give a file, or one of {names}")

@@ -111,9 +111,26 @@ def make(
     progress: bool = False,
     **options: Any,
 ) -> PuzzleSet:
-    """Find `count` puzzles, with as many of each kind, in games on the deals of this split and seed.
+    """Make a new set of puzzles, from games played by agents of several strengths.
 
-    Other keywords are game options. If these make puzzles rare, it warns and gives those that it found.
+    Args:
+        game: `"dandelions"` or `"sour_solo"`, or one of them from `envs.game`. Dandelions must have two
+            players.
+        count: How many puzzles to find, from 1 to 10,000.
+        seed: An integer of 0 or more, which seeds the deals.
+        split: The split that the deals come from, `"test"`, `"validation"` or `"train"`.
+        threads: The most threads to use. `None` means every core. It changes no puzzle.
+        progress: If True, show a progress bar.
+        **options: The game's options, such as `cards="cards.xlsx"`.
+
+    Returns:
+        A puzzle set.
+
+    Raises:
+        ValueError: An argument is invalid, or the game and its options allow no puzzles.
+
+    Warns:
+        UserWarning: Fewer than `count` puzzles were found. The set holds those that were.
     """
     rules = envs.game(game, **options)
     judge, threads = judge_of(rules), thread_count(threads)

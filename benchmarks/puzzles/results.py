@@ -48,9 +48,14 @@ def _over_seeds(interval: Callable[[Array], Estimate], values: Array, runs: Arra
 
 
 class PuzzleResults:
-    """`solved`, `lost` and `illegal` are over all the puzzles, and `themes` and `kinds` have them by name.
+    """What `puzzles.score` returns. Printing it shows a table.
 
-    `answers` has a dict for each puzzle that was asked. `usage` is a language model's. `print` shows a table.
+    Attributes:
+        solved: An estimate of the share of puzzles in which the agent chose a best move, from 0 to 1.
+        lost: An estimate of the mean value that its move lost against the best move. The unit is win share in
+            Dandelions, and points in Sour Solo.
+        themes: A dict from each theme's name to an object with `solved` and `lost` for that theme's puzzles.
+        usage: A language model's usage, or `None` for any other agent.
     """
 
     def __init__(
@@ -158,7 +163,11 @@ class PuzzleResults:
         return str(self)
 
     def to_dict(self) -> dict[str, Any]:
-        """All the figures and answers as plain values, ready for JSON."""
+        """Convert the statistics and every answer to plain values, as `--json` prints them.
+
+        Returns:
+            A dict that `json.dumps` takes.
+        """
         groups = {
             "kinds": {name: vars(figures) for name, figures in self.kinds.items()},
             "themes": {name: vars(figures) for name, figures in self.themes.items()},
@@ -167,7 +176,11 @@ class PuzzleResults:
         return {"format": FORMAT, **self.stamp, **figures, "answers": self.answers}
 
     def save_csv(self, path: PathLike) -> None:
-        """Write a row for all the puzzles, and one for each kind and each theme."""
+        """Write the statistics as CSV, with one row for all the puzzles, one per kind and one per theme.
+
+        Args:
+            path: The file to write or replace.
+        """
         stamp = self.stamp | {"options": json.dumps(self.stamp["options"]), "format": FORMAT}
         stamp |= usage_columns(self.usage)
         write_csv(

@@ -145,12 +145,29 @@ def score(
     progress: bool = False,
     **options: Any,
 ) -> PuzzleResults:
-    """Score an agent, which is whatever `evaluate` takes, on the game's newest shipped set or on `set`.
+    """Ask an agent for its move in each puzzle of a set, and score its answers.
 
-    `set` is a shipped set's name, a file or a `PuzzleSet`. `first` takes only so many puzzles, with the
-    themes evenly mixed. `seed` fixes the agent's own chance. Other keywords are game options, which must
-    be the set's. An illegal answer is unsolved, and loses as much as the worst move. If the agent fails in
-    any other way, this raises `ValueError`.
+    Args:
+        game: A game's name, or a game from `envs.game`.
+        agent: An agent, in a form that `evaluate` takes.
+        set: A shipped set's name, the path of a file of puzzles, or a set from `puzzles.load` or
+            `puzzles.make`. `None` means the game's newest shipped set.
+        first: How many puzzles to ask, with the themes evenly mixed. `None` means all.
+        seed: An integer of 0 or more, which seeds the agent.
+        threads: The most threads that a built-in agent may use. `None` means every core.
+        progress: If True, show a progress bar.
+        **options: The game's options. They must agree with the set's, and those that you leave out are the
+            set's.
+
+    Returns:
+        The puzzle results, with the share `solved` and the value `lost`.
+
+    Raises:
+        ValueError: The set is for another game or other options, `first` is larger than the set, or an
+            argument or spec is invalid. Or the agent raises an exception, or returns the wrong type or shape.
+
+    Warns:
+        UserWarning: An answer was illegal. It counts as unsolved, and loses as much as the worst move.
     """
     seed, threads, chosen = seed_number(seed), thread_count(threads), _chosen_set(game, set, options)
     places = chosen.first(len(chosen) if first is None else first)

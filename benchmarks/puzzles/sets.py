@@ -20,7 +20,12 @@ PUZZLE = Kind("puzzle", typed=True)
 
 @dataclass(frozen=True)
 class Puzzle:
-    """A position, and the value of each legal move by its text. Every move of the top value solves it."""
+    """A position with a known value for every legal move. Any move of the highest value solves it.
+
+    Attributes:
+        values: A dict from the text of each legal move to its value, a float. The unit is win share in
+            Dandelions, and points in Sour Solo.
+    """
 
     theme: str
     kind: str  # how the values were found, such as "exact" or "searched"
@@ -58,7 +63,11 @@ def mixed(puzzles: Sequence[Puzzle]) -> list[int]:
 
 
 class PuzzleSet:
-    """Puzzles of one game with one set of options. `puzzles.load` and `puzzles.make` give one."""
+    """The puzzles for one game and its options, as `puzzles.load` and `puzzles.make` return them.
+
+    Attributes:
+        puzzles: A tuple of the puzzles.
+    """
 
     def __init__(self, name: str, game: Game, unit: str, puzzles: Sequence[Puzzle], made: Any = None) -> None:
         self.name, self.game, self.unit, self.puzzles = name, game, unit, tuple(puzzles)
@@ -90,7 +99,11 @@ class PuzzleSet:
         return mixed(self.puzzles)[: whole_number("first", count, 1, len(self))]
 
     def save(self, path: PathLike) -> None:
-        """Write JSON lines, gzipped if the name ends in .gz."""
+        """Write the set as JSON lines.
+
+        Args:
+            path: The file to write or replace. It is gzipped if its name ends in `.gz`.
+        """
         header = {
             "format": FORMAT,
             "puzzles": len(self),

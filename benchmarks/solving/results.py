@@ -21,9 +21,18 @@ _MOST_LISTED = 20  # deals, in the printed text
 
 
 class Solutions:
-    """The best known game of each deal, beside the one that `value` plays. Printing gives a table.
+    """What `solve` returns: the best game that was found for each deal. Printing it shows a table.
 
-    Every score is a lower bound: its record proves it, and a better game may exist.
+    Attributes:
+        scores: An int64 array of shape `(deals,)`, with the best score found for each deal, in points.
+        value_scores: An int64 array of shape `(deals,)`, with the scores of the agent `value`, which does not
+            see the future.
+        won: A bool array of shape `(deals,)`. It is True where the best game reaches the target and is not
+            truncated.
+        open_deals: A list of the `envs.Deal` for which no win was found. A win may still exist.
+        score: An estimate of the mean of `scores`.
+        gain: An estimate of the mean of `scores - value_scores`.
+        win_share: An estimate of the share of deals that are proven winnable, from 0 to 1.
     """
 
     def __init__(
@@ -83,13 +92,28 @@ class Solutions:
         return float(self._best.played.seconds.sum())
 
     def record(self, game: int) -> dict[str, Any]:
-        """The record of one deal's best game, numbered from 0."""
+        """Make the record of one deal's best game, which proves its score.
+
+        Args:
+            game: The deal's index in `scores`, counted from 0.
+
+        Returns:
+            The record, a dict that `envs.replay` takes.
+
+        Raises:
+            ValueError: There is no deal with that index.
+        """
         return record_of(self._best.match, self._best.played, whole_number("game", game, 0, self.games - 1))
 
     def save_records(self, path: PathLike, *, overwrite: bool = False) -> None:
-        """Write each deal's best game as a record, a line each.
+        """Write each deal's best game as a record, one per line.
 
-        A file that is not empty raises `FileExistsError`, unless `overwrite` is set.
+        Args:
+            path: The file to write. It is gzipped if its name ends in `.gz`.
+            overwrite: If True, replace an existing file.
+
+        Raises:
+            FileExistsError: The file exists and is not empty, and `overwrite` is False.
         """
         if not overwrite:
             refuse_replacing_records(path)
@@ -116,7 +140,11 @@ class Solutions:
         ]
 
     def to_dict(self) -> dict[str, Any]:
-        """All the figures as plain values, ready for JSON."""
+        """Convert the statistics and each deal's scores to plain values, as `--json` prints them.
+
+        Returns:
+            A dict that `json.dumps` takes.
+        """
         figures = {
             name: {"score": each.score, "win_share": each.win_share, "awards": each.awards}
             for name, each in self._standings.items()
@@ -133,7 +161,11 @@ class Solutions:
         }
 
     def save_csv(self, path: PathLike) -> None:
-        """Write a row a deal."""
+        """Write the scores as CSV, with one row per deal.
+
+        Args:
+            path: The file to write or replace.
+        """
         write_csv(path, (row | {"width": self.width, "format": FORMAT} for row in self._rows()))
 
     def _forfeit_lines(self) -> list[str]:

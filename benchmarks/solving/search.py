@@ -91,14 +91,35 @@ def solve(
     progress: bool = False,
     **options: Any,
 ) -> Solutions:
-    """Search each deal of a game for one with its future in sight, and keep the best game that is found.
+    """Search deals of Sour Solo for their highest score, with the hidden order of all draws in view.
 
-    Its score is a lower bound on what the deal allows. The search begins with the game that `value` plays.
+    It is a beam search that starts from the game that the agent `value` plays. Each score is a lower bound on
+    what the deal allows.
 
-    `games` is the number of deals, 10 by default. `width` is the budget: the new positions that are tried in
-    each turn. Time and memory are proportional to it. `target` is the game's option, the score that wins:
-    given here, it also ends a deal's search at the first win. `weights` are those of a `td` run, in place of
-    the shipped ones. The other arguments are those of `evaluate`, and other keywords are game options.
+    Args:
+        game: `"sour_solo"`, or that game from `envs.game`.
+        games: How many deals to search. `None` means 10.
+        seed: An integer of 0 or more, which seeds the deals.
+        split: The split that the deals come from, `"test"`, `"validation"` or `"train"`.
+        deals: A list of distinct `envs.Deal` to search, as for `evaluate`.
+        positions: A list of positions at which the games begin, as for `evaluate`.
+        width: How many new positions to try in each turn, from 1 to 1,000,000. Time and memory are
+            proportional to it.
+        target: The score that wins, in points. If you give it, the search of a deal ends at its first win.
+        weights: The path of a `td` run or its weights file, to guide the search. `None` means the shipped
+            weights.
+        threads: The most threads to use. `None` means every core.
+        ray: `"local"` or the address of a Ray cluster, as for `evaluate`.
+        pieces: The path of a folder for saving and resuming, as for `evaluate`.
+        progress: If True, show a progress bar.
+        **options: The game's options, such as `sour="leaf"`.
+
+    Returns:
+        The solutions, with each deal's best score and the record that proves it.
+
+    Raises:
+        ValueError: The game is multiplayer, an argument is invalid, or the search would need more memory than
+            the machine has.
     """
     starts = Starts(game, options | {"target": target}, split, seed, deals, positions)
     rules, width = starts.game, whole_number("width", width, 1, MAX_WIDTH)

@@ -13,7 +13,16 @@ _REACH = 12  # standard deviations, beyond which a density is nothing
 
 
 class Estimate(NamedTuple):
-    """A measured figure with its 95% interval."""
+    """A measured statistic with its 95% confidence interval. It is a named tuple of three floats.
+
+    A format applies to all three numbers, so `f"{estimate:.1%}"` gives text of the form
+    `52.0% [48.9%, 55.1%]`.
+
+    Attributes:
+        mean: The measured value.
+        low: The lower end of the interval. For a mean score over a single deal, it is `-inf`.
+        high: The upper end of the interval. For a mean score over a single deal, it is `inf`.
+    """
 
     mean: float
     low: float

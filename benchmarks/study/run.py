@@ -150,14 +150,33 @@ def run_study(
     ray: str | None = None,
     progress: bool = False,
 ) -> Study:
-    """Write `report.html` and tidy CSV into the folder `out`. Games that it already holds are not replayed.
+    """Run the study of Sour Solo's difficulty, and write `report.html`, `study.json` and the CSV files.
 
-    `size` scales the number of games: 1, the default, takes about two hours on two cores, and `quick`
-    a few minutes. The main experiments are repeated on `decks` random decks (100, or 4 if `quick`).
-    `weights` are those of a `td` run, for `value` and `champion` to use with these `cards`.
+    Games are saved in the folder as they finish, so the same call resumes a study that was stopped.
 
-    If `out` holds a finished study, only the same one or a larger one may replace it. Any other raises
-    `FileExistsError`, unless `overwrite` is true. The old files stay until all the new ones are written.
+    Args:
+        out: The path of the study's folder. It must be new or empty, or hold an earlier study.
+        size: A factor on the number of games, above 0 and at most 20. `None` means 1, the full study.
+        quick: If True, run a small study with short searches. It cannot be combined with `size`.
+        decks: On how many random decks the main experiments are repeated. `None` means 100, or 4 with
+            `quick`.
+        seed: An integer of 0 or more, which seeds the deals and the agents.
+        cards: The deck, as for the game's option `cards`. Give a built-in deck's name, a file's path or 36
+            rows.
+        weights: The path of a `td` run or its weights file, for `value` and `champion` to use with this deck.
+            `None` means the shipped weights.
+        overwrite: If True, replace a finished study in `out` even if it is larger or different.
+        threads: The most threads to use. `None` means every core.
+        ray: `"local"` or the address of a Ray cluster, as for `evaluate`.
+        progress: If True, show progress bars.
+
+    Returns:
+        The finished study. Printing it shows its findings.
+
+    Raises:
+        FileExistsError: `out` holds a finished study that is larger or different, and `overwrite` is False.
+        ValueError: An argument is invalid, `out` holds other files, or another study is running there.
+        ImportError: The `plots` extra is not installed.
     """
     require("plots")
     plan, seed, game = plan_for(size, quick, decks), seed_number(seed), envs.game("sour_solo", cards=cards)

@@ -64,7 +64,19 @@ def refuse_replacing_records(path: PathLike) -> None:
 
 
 class Results(Figures):
-    """The games of an evaluation or an arena, and the figures drawn from them. Printing gives a table."""
+    """The games of an arena or an evaluation, and their statistics. Printing it shows them as tables.
+
+    An agent's name is its label or its spec. For an object, it is the attribute `name`, or else the class's
+    name.
+
+    Attributes:
+        standings: A dict from each agent's name to its standing, in the order given.
+        ratings: A dict from each agent's name to an estimate of its Bradley-Terry rating, on the Elo scale.
+            The ratings average 0. The dict is empty if only one agent played.
+        differences: A list with a paired difference for each pair of agents.
+        training_seeds: A dict from an agent's name to its number of training seeds. It lists only agents that
+            are folders from `meadowgym train --seeds`.
+    """
 
     @property
     def _ranked(self) -> list[Standing]:
@@ -92,7 +104,18 @@ class Results(Figures):
         return {"training_seeds": self.training_seeds.get(name)} if self.training_seeds else {}
 
     def record(self, game: int) -> dict[str, Any]:
-        """The record of one game, numbered from 0: by match, then deal, then the first agent's seat."""
+        """Make the record of one game.
+
+        Args:
+            game: The game's number, counted from 0. Games are ordered by pair of agents, then by deal, then
+                by the seat of the pair's first agent.
+
+        Returns:
+            The record, a dict that `envs.replay` takes.
+
+        Raises:
+            ValueError: There is no game with that number.
+        """
         game = whole_number("game", game, 0, self.games - 1)
         for match, played in self._matches:
             if game < match.games:
@@ -126,10 +149,17 @@ class Results(Figures):
                 }
 
     def save_records(self, path: PathLike, *, overwrite: bool = False) -> None:
-        """Write every game as a record, a line each. One that self-play repeats is kept once.
+        """Write every game as a record, one per line.
 
-        A language model's transcripts go beside it: for games.jsonl, to games.transcripts.jsonl.
-        A file that is not empty raises `FileExistsError`, unless `overwrite` is set.
+        If an agent plays against itself and repeats a game exactly, that game is written once. A language
+        model's transcripts go to a second file, such as `games.transcripts.jsonl` for `games.jsonl`.
+
+        Args:
+            path: The file to write. It is gzipped if its name ends in `.gz`.
+            overwrite: If True, replace an existing file and its transcripts.
+
+        Raises:
+            FileExistsError: The file exists and is not empty, and `overwrite` is False.
         """
         beside = transcripts_beside(path)
         has_model = any(match.has_language_model for match, _ in self._matches)
@@ -142,7 +172,13 @@ class Results(Figures):
             beside.unlink(missing_ok=True)
 
     def to_dict(self) -> dict[str, Any]:
-        """All the figures as plain values, ready for JSON."""
+        """Convert the statistics to plain values, as `--json` prints them.
+
+        Returns:
+            A dict that `json.dumps` takes. It has the versions, options, split and seed, and the keys
+            `"agents"`, `"head_to_head"`, `"differences"` and `"forfeits"`. Each estimate is a dict of
+            `"mean"`, `"low"` and `"high"`.
+        """
         lists = {
             "agents": [
                 vars(each) | {"rating": self.ratings.get(name)} | self._seeds_column(name)
@@ -155,7 +191,11 @@ class Results(Figures):
         return {"format": FORMAT, **self.stamp, **json_values(lists)}
 
     def save_csv(self, path: PathLike) -> None:
-        """Write a row an agent."""
+        """Write the statistics as CSV, with one row per agent.
+
+        Args:
+            path: The file to write or replace.
+        """
         stamp = {name: self.stamp[name] for name in ("meadowgym", "env", "split", "seed")}
         listing = self._matches[0][0].listing
         rows = [
@@ -205,15 +245,36 @@ class Results(Figures):
             first += match.games
 
     def save_scores(self, path: PathLike) -> None:
-        """Write the raw scores as CSV: a row for each seat of each game, numbered as for `record`."""
+        """Write the raw scores as CSV, with one row per seat of each game.
+
+        Games are numbered as for `record`.
+
+        Args:
+            path: The file to write or replace.
+        """
         write_csv(path, self._seat_rows())
 
     def save_table(self, path: PathLike) -> None:
-        """Write the standings as Markdown (.md) or LaTeX (.tex)."""
+        """Write the standings as a table for a document.
+
+        Args:
+            path: The file to write or replace. Its suffix is `.md` for Markdown, or `.tex` for LaTeX.
+
+        Raises:
+            ValueError: The file has another suffix.
+        """
         write_table(path, self._standing_rows())
 
     def save_plot(self, path: PathLike) -> None:
-        """Draw the figures with their intervals, as PNG, SVG or PDF. This needs the `plots` extra."""
+        """Plot each agent's rating, win share and mean score, with their intervals.
+
+        Args:
+            path: The file to write or replace. Its suffix is `.png`, `.svg` or `.pdf`.
+
+        Raises:
+            ValueError: The file has another suffix.
+            ImportError: The `plots` extra is not installed.
+        """
         ranked = self._ranked
         panels = {
             "Rating (Elo scale)": [self.ratings[each.name] for each in ranked if self.ratings],
@@ -297,7 +358,13 @@ class Results(Figures):
 
 
 class Evaluation(Results):
-    """The results of `evaluate`, with the first agent's main figures at hand."""
+    """What `evaluate` returns. It has every attribute and method of an arena's results, and these too.
+
+    Attributes:
+        standing: The agent's standing.
+        win_share: An estimate of the agent's win share, from 0 to 1.
+        score: An estimate of the agent's mean final score, in points.
+    """
 
     def _matrix_rows(self) -> list[dict[str, str]]:
         return []  # it would only repeat the win shares

@@ -28,7 +28,20 @@ def checked_size(size: object) -> float:
 
 
 def local_ray(cores: int | None = None) -> contextlib.AbstractContextManager[str]:
-    """A private Ray for a `with` block, which listens on loopback alone and reports to nobody."""
+    """Start a private Ray for the length of a `with` block. It listens only on loopback.
+
+    It has no dashboard and no GPUs, and sends no usage reports.
+
+    Args:
+        cores: How many CPUs Ray may use. `None` means every core.
+
+    Returns:
+        A context manager, which gives Ray's address as a string and shuts Ray down on exit.
+
+    Raises:
+        ValueError: `cores` is out of range.
+        ImportError: The `ray` extra is not installed.
+    """
     require("ray")
     from . import cluster
 

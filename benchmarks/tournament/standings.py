@@ -23,7 +23,16 @@ from .participants import Participant
 
 @dataclass(frozen=True)
 class Standing:
-    """One agent's figures, for each seat that it held."""
+    """One agent's statistics, averaged over all the seats that it held.
+
+    Attributes:
+        win_share: An estimate of its win share, from 0 to 1. Tied winners split a win, as do all the seats of
+            a truncated multiplayer game. In Sour Solo, it is the share of games that reach the target.
+        score: An estimate of its mean final score, in points.
+        awards: In Sour Solo, a dict from `"bronze"`, `"silver"` and `"gold"` to an estimate of the share of
+            games that earn at least that award. It is empty in the other games.
+        usage: A language model's usage, or `None` for any other agent.
+    """
 
     name: str
     seed: int
@@ -43,7 +52,15 @@ class Standing:
 
 @dataclass(frozen=True)
 class Difference:
-    """How far `agent` is ahead of `other`, deal by deal, in the games that compare the two."""
+    """How far one agent is ahead of another, from paired differences on the same deals.
+
+    Attributes:
+        agent: The first agent's name.
+        other: The second agent's name.
+        deals: How many deals were compared.
+        win_share: An estimate of the first agent's win share minus the second's, from -1 to 1.
+        score: An estimate of the first agent's mean score minus the second's, in points.
+    """
 
     agent: str
     other: str
@@ -251,7 +268,21 @@ class Figures:
         return {name: self._from_ratings(itemgetter(name)) for name in self._resampled}
 
     def lead(self, agent: str, other: str) -> Estimate:
-        """One rating less another. Its interval, unlike an overlap of theirs, says whether they differ."""
+        """Estimate the gap between two agents' ratings.
+
+        To tell whether two agents differ, use this interval, and not the overlap of the ratings' own
+        intervals.
+
+        Args:
+            agent: One agent's name.
+            other: Another agent's name.
+
+        Returns:
+            An estimate of the rating of `agent` minus that of `other`, in Elo points.
+
+        Raises:
+            ValueError: A name is not in `ratings`.
+        """
         one, two = (one_of("agent", name, list(self._resampled)) for name in (agent, other))
         return self._from_ratings(lambda ratings: ratings[one] - ratings[two])
 

@@ -19,7 +19,7 @@ _Found = TypeVar("_Found", bound=Results)
 
 
 class ForfeitWarning(UserWarning):
-    """An agent played an illegal move, and lost that game."""
+    """A `UserWarning` that an agent played an illegal move, and so lost that game. The other games go on."""
 
 
 def _contest(
@@ -64,15 +64,42 @@ def evaluate(
     progress: bool = False,
     **options: Any,
 ) -> Evaluation:
-    """Play `agent` in each seat in turn, with `opponent` (`greedy` by default) in all the others.
+    """Measure one agent. It plays each deal once in each seat, with the opponent in all the other seats.
 
-    Agents are whatever `agents.load` takes, or a folder from `train --seeds`, whose intervals include the
-    spread between its seeds. In Sour Solo, an opponent plays the same deals for comparison.
-    `games`, 1,000 by default, is rounded up to a whole number of deals. A list of `deals` is played in place
-    of a split's. With `positions`, the games begin there, equally often at each, with new draws each time.
-    Finished pieces are saved in the folder `pieces`, from which a later call resumes. `ray` is "local" or a
-    cluster's address. Other keywords are game options.
-    An illegal move forfeits its game. If an agent fails in any other way, this raises `ValueError`.
+    Args:
+        game: A game's name, or a game from `envs.game`.
+        agent: Any spec or object that `agents.load` takes, or a folder from `meadowgym train --seeds`. A
+            string may start with a label for the results, as in `"mine=runs/a"`.
+        opponent: The other agent, in the same forms. `None` means `"greedy"` in a multiplayer game. In Sour
+            Solo, an opponent that you give plays the same deals separately, for comparison.
+        games: How many games to play. `None` means 1,000. It is rounded up to a whole number of deals.
+        seed: An integer of 0 or more, which seeds the deals and the agents.
+        split: The split that the deals come from, `"test"`, `"validation"` or `"train"`.
+        deals: A list of distinct `envs.Deal` to play. It cannot be combined with `games`, `split` or
+            `positions`.
+        positions: A list of positions, as dicts, at which the games begin. Each gets equally many games, so
+            `games` is rounded up further.
+        threads: The most threads to use. `None` means every core. With an agent that is given as an object,
+            the games are played on one thread.
+        ray: `"local"` to play on a private Ray, or the address of a Ray cluster. `None` plays in this
+            process.
+        pieces: The path of a folder in which finished shards are saved. The same call later resumes from
+            them.
+        progress: If True, show a progress bar.
+        **options: The game's options, such as `players=3`.
+
+    Returns:
+        An evaluation, with the agent's `win_share`, `score` and `standing`.
+
+    Raises:
+        ValueError: An argument or spec is invalid, or `ray` or `pieces` is used with an agent that is given
+            as an object. Or an agent raises an exception, or returns the wrong type or shape.
+        ConnectionError: The Ray cluster cannot be reached or joined.
+        ImportError: `ray` is given, and the `ray` extra is not installed.
+
+    Warns:
+        ForfeitWarning: An agent played an illegal move, and so forfeited that game.
+        UntrainedWarning: The game's deck or rules lie outside an agent's training.
     """
     starts = Starts(game, options, split, seed, deals, positions)
     if opponent is None and starts.game.players > 1:
@@ -96,9 +123,35 @@ def arena(
     progress: bool = False,
     **options: Any,
 ) -> Results:
-    """Play `games` games between each pair of agents, or with each agent in Sour Solo, and rate them.
+    """Rank several agents. Every pair plays the same deals, with each agent in every seat.
 
-    A spec may have a label, as in "mine=runs/a". The other arguments are those of `evaluate`.
+    In Sour Solo, each agent plays the same deals alone, and the higher score wins a deal.
+
+    Args:
+        game: A game's name, or a game from `envs.game`.
+        agents: A list of two or more agents, each in a form that `evaluate` takes.
+        games: How many games each pair plays, or each agent in Sour Solo. `None` means 1,000. It is rounded
+            up to a whole number of deals.
+        seed: An integer of 0 or more, which seeds the deals and the agents.
+        split: The split that the deals come from, `"test"`, `"validation"` or `"train"`.
+        deals: A list of distinct `envs.Deal` to play, as for `evaluate`.
+        positions: A list of positions at which the games begin, as for `evaluate`.
+        threads: The most threads to use. `None` means every core.
+        ray: `"local"` or the address of a Ray cluster, as for `evaluate`.
+        pieces: The path of a folder for saving and resuming, as for `evaluate`.
+        progress: If True, show a progress bar.
+        **options: The game's options, such as `players=3`.
+
+    Returns:
+        The results, with the agents' `ratings`, `standings` and `differences`.
+
+    Raises:
+        ValueError: There are fewer than two agents, or two have the same label. The errors of `evaluate`
+            apply too.
+
+    Warns:
+        ForfeitWarning: An agent played an illegal move, and so forfeited that game.
+        UntrainedWarning: The game's deck or rules lie outside an agent's training.
     """
     starts = Starts(game, options, split, seed, deals, positions)
     specs = sequence("agents", agents, "two or more agents")

@@ -116,10 +116,21 @@ def _check_same_policy(weights: Weights, policy: Any, game: Game, form: str) -> 
 
 
 def export(model: MaskablePPO, path: PathLike, game: str | Game, /, **options: Any) -> None:
-    """Save a model's policy as a weights file, which `agents.load(path)` plays without torch.
+    """Save a MaskablePPO model's policy as a weights file, which `agents.load` plays without torch.
 
-    The policy is a `RowPolicy`, or an `MlpPolicy` that learned with any `observation` of this game's envs.
-    A model whose observations a wrapper changed, as `VecNormalize` does, is refused.
+    Before saving, it checks that the weights give the same probabilities as the model.
+
+    Args:
+        model: A `MaskablePPO` with `RowPolicy` or `"MlpPolicy"`. An MLP must use ReLU or Tanh, and its
+            features extractor may do no more than scale each input.
+        path: The `.npz` file to write or replace.
+        game: The game that the model learned, such as `env.game`, or its name.
+        **options: The game's options, such as `players=3`.
+
+    Raises:
+        TypeError: `model` is not a `MaskablePPO`.
+        ValueError: The policy is of another kind, the model does not fit the game, a wrapper such as
+            `VecNormalize` changed its observations, or `path` has another format's suffix, such as `.onnx`.
     """
     rules = envs.game(game, **options)
     if (suffix := Path(path).suffix.lower()) in _OTHER_FORMATS:

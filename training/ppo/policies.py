@@ -59,10 +59,21 @@ class ScaledObservations(BaseFeaturesExtractor):
 
 
 class RowPolicy(MaskableActorCriticPolicy):
-    """Scores each legal action with shared weights, and spends nothing on the illegal ones.
+    """A policy for MaskablePPO that scores each legal action with the same small network.
 
-    Use it as `MaskablePPO(RowPolicy, env, policy_kwargs={"game": env.game})`, on "raw" or "int8"
-    observations.
+    Use it as `MaskablePPO(RowPolicy, env, policy_kwargs={"game": env.game})`. The env's `observation` must be
+    `"raw"` or `"int8"`. Scaled or normalised observations raise `ValueError` when the policy is called.
+
+    Args:
+        *args: The observation space, action space and learning rate schedule, which MaskablePPO passes.
+        game: The env's game, `env.game`.
+        width: The number of units that read the whole position.
+        row_width: The number of units that read each action's features.
+        **kwargs: Other arguments of sb3-contrib's `MaskableActorCriticPolicy`, such as `optimizer_class`.
+
+    Warns:
+        UserWarning: An argument that sets the layers of other policies, such as `net_arch`, is given. It is
+            ignored.
     """
 
     context: nn.Linear

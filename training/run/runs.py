@@ -29,7 +29,14 @@ _FEWEST_EVAL_GAMES = 2 * MAX_SEATS  # an interval needs two deals
 
 @dataclass(frozen=True)
 class Run:
-    """A finished run. `agents.load(run.folder)` plays its agent."""
+    """What `train` returns. `agents.load(run.folder)` loads the trained agent.
+
+    Attributes:
+        folder: The run's folder, a `pathlib.Path`.
+        steps: How many moves the run has learned from, counting those before any resume.
+        history: The rows of `progress.csv`, as a list of dicts from a metric's name to its number. Only the
+            rows with an evaluation have the keys `eval/...`.
+    """
 
     folder: Path
     steps: int
@@ -111,19 +118,62 @@ def train(
     callback: Callback | None = None,
     **options: Any,
 ) -> Run:
-    """Train an agent into the folder `out`, for `minutes` (5) or for `steps`.
+    """Train an agent, or resume its training, and save the run in a folder.
 
-    `algo` is "selfplay" (the default), "az", "td" or "ppo", and `settings` changes its settings by name.
-    `init` names weights, a run's folder or "shipped" to start from, and the network's settings come from
-    those weights. `module` is your own `torch.nn.Module`, its class, a `functools.partial` of that, or
-    "file.py:Class:name=value,...". The defaults are seed 0, device "auto" and every core. Other keywords are
-    the game's options. With `resume`, what is not given comes from the saved run, except `module`, and only
-    the length, `device` and `threads` may differ from it. With `overwrite`, the folder's earlier run stays
-    until the new one reaches a checkpoint or its end.
+    With `resume`, an argument that is `None` takes the saved run's value, except that `module` must be given
+    again. Only the length, `device` and `threads` may then change.
 
-    `callback(metrics)` is called after each update, with a dict of `steps`, `minutes`, `cpu_minutes`,
-    `progress` (0 to 1), the update's `train/...` and, if an evaluation followed it, `eval/...`. Numbers that
-    it adds to the dict are logged. If it returns True, the run ends. If it raises, the run is saved first.
+    Your own `module` is called as `module(observations, masks)`. `observations` is an unscaled tensor of
+    shape `(n, size)`. Its dtype is that of the module's parameters if they all share one, and float32
+    otherwise. `masks` is a bool tensor of shape `(n, actions)`. The module returns logits of shape
+    `(n, actions)` and values of shape `(n, players)`, with the seat to move first and the others in turn
+    order.
+
+    Args:
+        game: A game's name, or a game from `envs.game`.
+        out: The path of the run's folder.
+        algo: The trainer, `"selfplay"`, `"az"`, `"td"` or `"ppo"`. `None` means `"selfplay"`.
+        minutes: The run's total length, in minutes of learning. Compiling, evaluating and saving do not
+            count. It is 5 if neither `minutes` nor `steps` is given.
+        steps: The run's total length in the learner's moves, in place of `minutes`. It is rounded up to whole
+            updates.
+        seed: An integer of 0 or more, which seeds the deals and the learner. `None` means 0.
+        settings: A dict of the trainer's settings to change, such as `{"learning_rate": 0.003}`.
+        init: The weights to start from. Give the path of a run's folder or of a weights file, or `"shipped"`.
+            They also fix the network's size.
+        module: Your own `torch.nn.Module`, for `"selfplay"` and `"az"`. Give its class, a `functools.partial`
+            of the class, an instance, or `"file.py:Class:name=value"`. A class receives `game` if its
+            constructor has that parameter.
+        device: The name of a torch device, such as `"cuda"`. `None` and `"auto"` mean the CPU.
+        threads: The most threads to use. `None` means every core.
+        resume: If True, continue the run in `out`.
+        overwrite: If True, replace the run in `out`. The old run stays until the new one's first checkpoint.
+        evaluations: How many times during the run to measure the agent against `random` and `greedy`, on
+            validation deals. One more evaluation comes before any learning. 0 turns them all off.
+        eval_games: How many games an evaluation plays against each opponent, 8 or more.
+        checkpoint_seconds: The time between checkpoints, in seconds.
+        progress_bar: If True, show a progress bar.
+        callback: A function that is called after each update with a dict of metrics. The keys are `steps`,
+            `minutes`, `cpu_minutes`, `progress` (0 to 1), `train/...` and, after an evaluation, `eval/...`.
+            Numbers that it adds to the dict are logged. It returns True to end the run, and False or `None`
+            to go on.
+        **options: The game's options, such as `players=3`.
+
+    Returns:
+        The run, with its `folder`, `steps` and `history`.
+
+    Raises:
+        FileExistsError: `out` holds a run, and neither `resume` nor `overwrite` is True.
+        FileNotFoundError: `init` names a path that does not exist.
+        ValueError: An argument or setting is invalid, there is no run to resume, an argument contradicts the
+            saved run, or another run is training in `out`. Or `callback` returns or logs an invalid value.
+        ImportError: The trainer `"ppo"`, a module or a GPU is asked for, and the `train` extra is not
+            installed.
+        KeyboardInterrupt: Ctrl-C was pressed. The run is saved first, as it is when `callback` raises an
+            exception.
+
+    Warns:
+        UserWarning: A setting or argument that you gave has no effect in this run.
     """
     if callback is not None and not callable(callback):
         raise ValueError(f"callback must be a function of the run's metrics, not {callback!r:.60}")

@@ -49,7 +49,27 @@ class Moves:
 
 @dataclass(frozen=True)
 class Rollout(Moves):
-    """What `Collector.collect` gives: the moves, and what each mover saw."""
+    """What `Collector.collect` returns: numpy arrays with an entry for each step of each game.
+
+    `values` has the seat to move first, and the others in turn order. `rewards`, `points` and `scores` are
+    indexed by seat number instead.
+
+    Attributes:
+        observations: int8, `(steps, games, size)`. The unscaled observation of the seat to move.
+        masks: bool, `(steps, games, actions)`. True for each legal action.
+        seats: int64, `(steps, games)`. The seat that moved.
+        actions: int64, `(steps, games)`. The action that was played.
+        learned: bool, `(steps, games)`. True where the policy moved, and False where the opponent did. Learn
+            only where it is True.
+        log_probs: float32, `(steps, games)`. The action's log-probability under the policy, or 0 where the
+            opponent moved.
+        values: float32, `(steps, games, players)`. The policy's values before the move.
+        rewards: float32, `(steps, games, players)`. The game's reward for the move.
+        points: int16, `(steps, games, players)`. The move's change to each score, in points.
+        scores: int16, `(steps, games, players)`. The scores after the move, in points.
+        done: bool, `(steps, games)`. True where the move ended or truncated its game. The next step belongs
+            to a new game.
+    """
 
     observations: Array  # (steps, games, size), int8
     masks: Array  # (steps, games, actions), bool
@@ -197,18 +217,50 @@ def _output(name: str, array: Any, shape: tuple[int, ...]) -> Array:
 
 
 class Collector(Tables):
-    """Plays `games` games at once, with a policy in every seat. Other keywords are the game's options.
+    """Plays your policy in many games at once, and collects rollouts for your own learner.
 
-    With an `opponent`, which is any agent, the policy has only one seat in `opponent_share` of the games
-    (all by default). The first games begin at different stages, after random moves that are not returned.
-    Without a `seed` it draws one, so that two collectors play different games.
+    The games are on deals of the train split, and continue from one rollout to the next. A finished game is
+    replaced at once. The first games begin at different stages, after random moves that are not returned.
+
+    Args:
+        game: A game's name, or a game from `envs.game`.
+        games: How many games to play at once.
+        seed: An integer of 0 or more, which seeds the deals, the sampled actions and the opponent. `None`
+            draws a seed at random.
+        opponent: Any spec or object that `agents.load` takes. In games against it, the policy holds one seat,
+            which changes with each deal. With `None`, the policy holds every seat.
+        opponent_share: The share of the games that are against `opponent`, from 0 to 1. `None` means all of
+            them.
+        threads: The most threads to use. `None` means every core.
+        **options: The game's options, such as `players=3`.
+
+    Attributes:
+        game: The game and its options, as `envs.game` returns them.
+
+    Raises:
+        ValueError: An argument is invalid, Sour Solo is given an opponent, or `opponent_share` is given
+            without one.
     """
 
     def collect(self, policy: Callable[[Array, Array], tuple[Any, Any]], steps: int) -> Rollout:
-        """Make `steps` moves in each game, drawn from the softmax of the legal actions' logits.
+        """Play some moves in every game.
 
-        `policy(observations, masks)` is given numpy arrays. It returns logits (games, actions) and values
-        (games, players), the mover first, as arrays or torch tensors.
+        The policy's actions are sampled from the softmax over legal actions.
+
+        Args:
+            policy: A function `policy(observations, masks)`. `observations` is an unscaled int8 array of
+                shape `(games, size)`, and `masks` is a bool array of shape `(games, actions)`. It returns
+                `(logits, values)` as arrays or tensors. `logits` has shape `(games, actions)`. `values` has
+                shape `(games, players)`, with the seat to move first and the others in turn order.
+            steps: How many moves to play in each game, counting the opponent's. `policy` is called
+                `steps + 1` times, since the last position's values are needed too.
+
+        Returns:
+            A rollout, whose arrays start with the axes `(steps, games)`.
+
+        Raises:
+            ValueError: `steps` is out of range, or `policy` returns a wrong shape. Or a value or a legal
+                action's logit is not finite.
         """
         game, games = self.game, len(self._batch)
         games_that_fit(

@@ -66,10 +66,23 @@ def _checked(rollout: Moves, name: str, shape: tuple[int, ...], dtype: type) -> 
 
 
 def advantages(rollout: Moves, gamma: float = 1.0, gae_lambda: float = 0.9) -> tuple[Array, Array]:
-    """Each move's advantage for its mover (steps, games), and the targets for `rollout.values`.
+    """Compute generalised advantage estimates (GAE) for a game in which seats take turns.
 
-    A seat's trace runs from each of its moves to its next, with all that it is paid in between, on any
-    seat's move. A truncated game counts as ended, since its players see the rounds that are left.
+    A seat's trace runs from each of its moves to its next move, and includes every reward that it receives in
+    between. A truncated game counts as ended, since its players can see how many rounds are left.
+
+    Args:
+        rollout: A rollout from `Collector.collect`.
+        gamma: The discount, from 0 to 1. It applies once for each of a seat's own moves.
+        gae_lambda: GAE's λ, from 0 to 1. Lower values rely more on `rollout.values`.
+
+    Returns:
+        A pair of float32 arrays, `(advantages, returns)`, in units of the reward. `advantages` has shape
+        `(steps, games)`, and holds each move's advantage to the seat that made it. It is not normalised.
+        `returns` has shape `(steps, games, players)`, and holds the targets for `rollout.values`.
+
+    Raises:
+        ValueError: `gamma` or `gae_lambda` is out of range, or the rollout's arrays do not agree in shape.
     """
     gamma, gae_lambda = real_number("gamma", gamma, 0, 1), real_number("gae_lambda", gae_lambda, 0, 1)
     shape = steps, games, players = np.shape(rollout.values)

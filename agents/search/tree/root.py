@@ -16,7 +16,21 @@ _CONCENTRATION = 10.0  # the Dirichlet's alpha is this over the number of legal 
 
 
 class SearchResult(NamedTuple):
-    """A row for each game. A finished game's are all zero."""
+    """What `tree_search` found, as numpy arrays with one row per game.
+
+    Values are returns still to come, in units of the game's reward. The row of a finished game is all zeros,
+    except that its `action_values` are NaN.
+
+    Attributes:
+        actions: int64, `(games,)`. The action to play.
+        policy: float32, `(games, actions)`. The target for training a policy. It is the improved policy with
+            `"gumbel"`, and each action's share of the visits with `"puct"`.
+        visits: int64, `(games, actions)`. The visit counts, which add up to `simulations`.
+        values: float32, `(games, players)`. Each seat's value at the root under `policy`, with the seat to
+            move first and the others in turn order.
+        action_values: float32, `(games, actions)`. Each action's value to the seat to move, or NaN if it was
+            not visited.
+    """
 
     actions: Array  # (games,)
     policy: Array  # (games, actions): the target for training a policy

@@ -124,17 +124,36 @@ def tree_search(
     exploration: float | None = None,
     threads: int | None = None,
 ) -> SearchResult:
-    """Search each game in the view, with a network of your own.
+    """Run a Monte Carlo tree search in each game of a view, guided by your network.
 
-    `evaluate(view)` gets a running position for each game, row for row, and returns logits (games, actions)
-    and values (games, players): each seat's return still to come, the mover's first, then in turn order.
+    The leaves of all the trees go to `evaluate` in one batch. A game's result depends neither on `threads`
+    nor on the other games. An option that is `None` takes its default for the method.
 
-    - "gumbel" is Gumbel AlphaZero. It samples `considered` (16) moves at the root, with Gumbel noise scaled
-      by `noise` (1), and `value_scale` (0.1) is the paper's c_scale.
-    - "puct" is AlphaZero's rule, with `exploration` (1.25) as its constant. `noise` (0) is the share of
-      Dirichlet noise in the root's priors.
+    Args:
+        view: An `envs.View` of the games to search, such as `batch.view()`.
+        evaluate: A function that takes a view of one running position per game, and returns
+            `(logits, values)` as arrays or tensors. `logits` is the prior, of shape `(games, actions)`. Those
+            of illegal actions are ignored. `values` has shape `(games, players)`, with the seat to move first
+            and the others in turn order. A value is a seat's return still to come, in units of the game's
+            reward.
+        simulations: The simulations per game, from 1 to 10,000,000.
+        seed: An integer of 0 or more, which seeds the noise and the outcomes of chance nodes.
+        method: `"gumbel"` for Gumbel AlphaZero with sequential halving, or `"puct"` for AlphaZero's rule.
+        noise: A float from 0 to 1. With `"gumbel"`, it scales the Gumbel noise at the root (default 1). With
+            `"puct"`, it is the share of Dirichlet noise in the root's prior (default 0).
+        considered: For `"gumbel"` only. How many moves are sampled at the root (default 16).
+        value_scale: For `"gumbel"` only. The factor on the normalised Q-values, `c_scale` in the paper
+            (default 0.1).
+        exploration: For `"puct"` only. The exploration constant (default 1.25).
+        threads: The most threads to use. `None` means every core.
 
-    `threads` defaults to every core. Neither it nor the other games in the view change a game's result.
+    Returns:
+        A search result, with the arrays `actions`, `policy`, `visits`, `values` and `action_values`.
+
+    Raises:
+        TypeError: `view` is not a view, or `evaluate` does not return a pair of numeric arrays.
+        ValueError: An argument is out of range or belongs to the other method. Or `evaluate` returns a wrong
+            shape, a NaN, a logit of `+inf` or an infinite value.
     """
     if not isinstance(view, View):
         raise TypeError(f"tree_search takes a View, such as batch.view(), not {type(view).__name__}")

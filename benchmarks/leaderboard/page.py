@@ -7,6 +7,7 @@ from collections.abc import Mapping
 
 from ... import __version__
 from ...agents import UntrainedWarning
+from ..machine import processor
 from ..statistics.tables import duration, markdown
 from ..tournament.matches import AGENT, Match
 from ..tournament.participants import Participant, enter
@@ -18,28 +19,35 @@ from .tables import ANCHOR, TABLES, Table
 
 _SPLIT = "test"
 _EQUAL_TIME_DEALS = 600
+_TOO_CLOSE = ", **too close to call**"
 
 _PREFACE = """# Leaderboard
 
-The built-in agents on test deals of seed {seed}, in MeadowGym {version}. Each table has its game's default
-options, and so the `standard` deck, unless it names another. Brackets hold 95% intervals. This command writes
-the page:
+This page ranks [the built-in agents](agents.md) of MeadowGym {version} in every game. They play
+the test deals of seed {seed}, which no agent was trained on. Each table uses its game's default options,
+including the `standard` deck, unless its title says otherwise. Brackets hold 95% intervals.
+This command writes the page:
 
 ```sh
 {command}
 ```
 
-- **Games go to near rivals.** A pilot on the validation split fixes each pair's number of games: enough to
-  tell apart a gap of {gap} Elo four times in five, as far as about {hours:g} CPU hours in all allow.
-  The dearest pair, `champion` and `hard`, gets most of that time.
-- **Rating** is on the Elo scale, with `{anchor}` at 0. In Sour Solo, the higher score on a deal wins it.
-- **Lead** is over the next row. It is **open** where its interval includes 0: that order is not settled.
-- **A move** is CPU time on one core, and only a rough guide: few games make small batches, which cost more,
-  and `--pieces` can join games from different machines. **Weights** is the start of their digest.
-- **Near rivals** gives the first agent's win share, in each seat in turn, with the second in all the others.
-  `meadowgym eval GAME --players P --agent A --opponent B --games N --seed {seed}` repeats one, or adds yours.
+| Column | Meaning |
+| --- | --- |
+| Rating | Elo, with `{anchor}` at 0. In Sour Solo, the agent with the higher score on a deal wins that deal |
+| Lead | The gap in Elo to the next row. If its interval includes 0, the order is **too close to call** |
+| Bronze, Silver, Gold | How often the agent earns that [Sour Solo](sour-solo.md) award. Bronze is a win |
+| Time per move | CPU time on one core ({processor}). It is rough, as small batches cost more per move |
+| Weights | The start of the hash of the agent's weights |
+| Win share | The first agent's share of the wins. It takes each seat in turn, and the second fills the rest |
 
-[The arena](arena.md) explains the method, and [the agents' page](agents.md) the agents."""
+Agents of similar strength play each other most. A pilot run on the validation split sets each pair's number
+of games. It aims for an 80% chance of detecting a gap of {gap} Elo, within a total budget of about
+{hours:g} CPU hours. The slowest pair, `champion` and `hard`, gets most of that time.
+[The arena](arena.md) explains the ratings and their intervals.
+
+To repeat a win share, or to measure your own agent on the same deals, run
+`meadowgym eval GAME --players P --agent A --opponent B --games N --seed {seed}`."""
 
 
 def _ranking(results: Results, order: list[str]) -> str:
@@ -49,16 +57,14 @@ def _ranking(results: Results, order: list[str]) -> str:
         row = {
             "Agent": f"`{name}`",
             "Rating": "0" if name == ANCHOR else f"{results.lead(name, ANCHOR):z.0f}",
-            "Lead": "" if lead is None else f"{lead:z.0f}" + ("" if lead.excludes(0) else " **open**"),
+            "Lead": "" if lead is None else f"{lead:z.0f}" + ("" if lead.excludes(0) else _TOO_CLOSE),
         }
         if results.game.players == 1:
             row["Score"] = f"{found.score:z.1f}"
             row |= {award.title(): f"{rate:.1%}" for award, rate in found.awards.items()}
         weights = found.weights and f"`{found.digest[:8]}`"
-        rows.append(
-            row
-            | {"Games": f"{found.games:,}", "A move": duration(found.seconds_per_move), "Weights": weights}
-        )
+        row |= {"Games": f"{found.games:,}", "Time per move": duration(found.seconds_per_move)}
+        rows.append(row | {"Weights": weights})
     return markdown(rows)
 
 
@@ -66,7 +72,7 @@ def _near_rivals(order: list[str], parts: list[Part]) -> str:
     places = [[order.index(each.name) for each in part.match.participants] for part in parts]
     rows = [
         {
-            "Near rivals": " against ".join(f"`{order[place]}`" for place in pair),
+            "Neighbours in the ranking": " against ".join(f"`{order[place]}`" for place in pair),
             "Win share": f"{standing([part]).win_share:.1%}",
             "Games": f"{part.match.games:,}",
         }
@@ -84,7 +90,7 @@ def _equal_time(table: Table, champion: Participant, size: float, seed: int, run
     ours, theirs = (standing([Part(match, played, side)]) for side in range(2))
     return (
         f"`champion` wins {ours.win_share:.1%} of {ours.games:,} games against `{theirs.name}`, "
-        f"at {duration(ours.seconds_per_move)} a move against {duration(theirs.seconds_per_move)}."
+        f"at {duration(ours.seconds_per_move)} per move against {duration(theirs.seconds_per_move)}."
     )
 
 
@@ -99,7 +105,7 @@ def _section(
     parts = [Part(match, games, AGENT) for match, games in zip(matches, played, strict=True)]
     truncated = sum(int(games.truncated.sum()) for games in played)
     counts = f"{results.games:,} games, {truncated:,} truncated, {len(results.forfeits):,} forfeited"
-    fair = f"A fair share is {1 / game.players:.0%}. " if game.players > 1 else ""
+    fair = f"Equal agents would each win {1 / game.players:.0%}. " if game.players > 1 else ""
     blocks = [f"## {table.title}", f"{fair}`{game.env_id}`: {counts}.", _ranking(results, order)]
     return [*blocks, _near_rivals(order, parts)] if game.players > 1 else blocks
 
@@ -109,7 +115,7 @@ def leaderboard(size: float, seed: int, runner: Runner) -> str:
     size = checked_size(size)
     flags = (f" --size {size:g}" if size != 1 else "") + (f" --seed {seed}" if seed else "")
     command = f"meadowgym leaderboard --out docs/leaderboard.md{flags}"
-    facts = {"gap": GAP, "hours": round(BUDGET * size / 3600, 2), "anchor": ANCHOR}
+    facts = {"gap": GAP, "hours": round(BUDGET * size / 3600, 2), "anchor": ANCHOR, "processor": processor()}
     blocks = [_PREFACE.format(seed=seed, version=__version__, command=command, **facts)]
     with runner.connected(), warnings.catch_warnings():
         warnings.simplefilter("ignore", UntrainedWarning)  # release 1's weights meet new decks on purpose

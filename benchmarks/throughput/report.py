@@ -4,13 +4,13 @@ import contextlib
 import platform
 from collections.abc import Callable, Iterable, Mapping
 from importlib import metadata
-from pathlib import Path
 from typing import Any, TypeAlias
 
 from ... import __version__
 from ...envs.engine.threads import available_cores
 from ...envs.factories import gpu_named
 from ...envs.util.checks import games_on_gpu, listing, one_of
+from ..machine import processor
 from ..statistics.tables import aligned
 from . import peers
 from .gpu import gpu_sections
@@ -35,14 +35,6 @@ _NOT_ALIKE = (
 )
 
 
-def _processor() -> str:
-    with contextlib.suppress(OSError):
-        for line in Path("/proc/cpuinfo").read_text(encoding="utf-8").splitlines():
-            if line.startswith("model name"):
-                return line.partition(":")[2].strip()
-    return platform.processor() or platform.machine()
-
-
 def _versions() -> dict[str, str]:
     versions = {"meadowgym": __version__, "python": platform.python_version()}
     for library in _LIBRARIES:
@@ -58,7 +50,7 @@ def run(
     device: str = "cpu",
 ) -> Report:
     """Measure the named sections, or the usual ones. `starting` is given each title in turn."""
-    machine = {"processor": _processor(), "cores": available_cores(), "system": platform.system()}
+    machine = {"processor": processor(), "cores": available_cores(), "system": platform.system()}
     offered = SECTIONS
     if games_on_gpu(device):
         gpu = gpu_named(device)

@@ -49,7 +49,7 @@ def test_eval_repeats_its_rows_and_small_samples_stay_open(tmp_path, monkeypatch
     ranked = [re.findall(r"^\| `([^`]+)` \|.*$", section, re.MULTILINE) for section in (three, solo)]
     assert sorted(ranked[1]) == sorted(tables.AGENTS)
     assert set(tables.AGENTS) - set(ranked[0]) <= {"value:weights=v0"}
-    assert "**open**" in three
+    assert "**too close to call**" in three
     assert "games against `mcts:simulations=30`, at" in three
 
     one, other, share, games = re.findall(r"\| `(\S+)` against `(\S+)` \| (.*?) \| ([\d,]+) \|", three)[-1]

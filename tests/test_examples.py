@@ -63,3 +63,10 @@ def test_strength_after_t_is_the_mean_of_its_seeds(capsys):
     means = example("strength_after_t")(t=0.05, seeds=2, cases=[("dandelions", 1, "random", 200)])
     shares = [float(share) / 100 for share in re.findall(r"wins ([\d.]+)%", capsys.readouterr().out)]
     assert len(shares) == 2 and means == {"dandelions": pytest.approx(sum(shares) / 2, abs=0.001)}
+
+
+def test_a_reviews_mistakes_are_near_the_points_lost_and_below_its_charges():
+    """`easy` scores about 50 points less than `value`."""
+    easy = example("review_accuracy")(players=["easy"], adviser="value", games=3)["easy"]
+    assert easy["lost"] > 20 and easy["mistakes"] == pytest.approx(easy["lost"], rel=0.2)
+    assert easy["mistakes"] < easy["charges"]

@@ -39,8 +39,8 @@ class MeadowVecEnv(Learner, VecEnv):
         seed: An integer of 0 or more, which seeds the deals. `None` draws a seed at random. A model's own
             `seed` replaces it.
         split: The split that the deals come from, `"train"`, `"validation"` or `"test"`.
-        opponent: The player of the other seats, as a spec string or any object with `act(view)`. `None` means
-            random play.
+        opponent: The player of the other seats, as an agent spec, a run's folder or any object with
+            `act(view)`. `None` means random play.
         seat: The learner's seat, counted from 0. With `None`, the seat changes from game to game.
         illegal: What an illegal action does. `"forfeit"` loses that game, and `"raise"` raises
             `envs.IllegalMoveError`.
@@ -68,7 +68,7 @@ class MeadowVecEnv(Learner, VecEnv):
         *,
         seed: int | None = None,
         split: str = "train",
-        opponent: Actor | str | None = None,
+        opponent: Actor | PathLike | None = None,
         seat: int | None = None,
         illegal: str = "forfeit",
         observation: str = "raw",

@@ -33,8 +33,8 @@ class MeadowEnv(SingleGame, Learner, gymnasium.Env[Array, Any]):
     Args:
         game: The game's name in the id: `dandelions`, `dreadful_meadows` or `sour_solo`.
         split: `"train"`, `"validation"` or `"test"`.
-        opponent: An agent spec such as `"greedy"`, any object with `act(view)`, or a function from chat
-            messages to text. None means random play. Sour Solo takes no opponent.
+        opponent: An agent spec such as `"greedy"`, a run's folder, any object with `act(view)`, or a
+            function from chat messages to text. None means random play. Sour Solo takes no opponent.
         seat: The learner's seat. With None, it is `(seed + lane + episode) % players`, or the seat to move in
             a game that starts at a position.
         illegal: What a masked-out action does: `"forfeit"` ends the game with the worst return, and `"raise"`
@@ -64,7 +64,7 @@ class MeadowEnv(SingleGame, Learner, gymnasium.Env[Array, Any]):
         game: str | Game,
         *,
         split: str = "train",
-        opponent: Actor | str | None = None,
+        opponent: Actor | PathLike | None = None,
         seat: int | None = None,
         illegal: str = "forfeit",
         observation: str = "raw",

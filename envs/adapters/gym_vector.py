@@ -93,7 +93,7 @@ class MeadowVectorEnv(Learner, VectorEnv[Array, Array, Array]):
         *,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         split: str = "train",
-        opponent: Actor | str | None = None,
+        opponent: Actor | PathLike | None = None,
         seat: int | None = None,
         illegal: str = "forfeit",
         observation: str = "raw",

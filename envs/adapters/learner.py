@@ -1,5 +1,6 @@
 """Games as one learner meets them: the core of the Gymnasium and Stable-Baselines3 envs."""
 
+import os
 import warnings
 from collections.abc import Mapping
 from typing import Any, cast
@@ -38,10 +39,11 @@ _FORFEIT_WARNING = (
 )
 
 
-def checked_opponent(game: Game, opponent: Actor | str | None) -> Actor | None:
+def checked_opponent(game: Game, opponent: Actor | PathLike | None) -> Actor | None:
     if opponent is not None and game.players == 1:
         raise ValueError(f"{game.name} has one seat, so it takes no opponent")
-    agent: Any = _load_agent(opponent) if isinstance(opponent, str) or is_function(opponent) else opponent
+    is_spec = isinstance(opponent, str | os.PathLike) or is_function(opponent)
+    agent: Any = _load_agent(opponent) if is_spec else opponent
     if agent is not None and not callable(getattr(agent, "act", None)):
         raise TypeError(f"opponent must be an agent or its name, such as 'greedy', not {opponent!r:.60}")
     return cast(Actor | None, agent)
@@ -60,7 +62,7 @@ class LearnerGames:
         self,
         states: States,
         restart: int,
-        opponent: Actor | str | None,
+        opponent: Actor | PathLike | None,
         seat: int | None,
         illegal: str,
         record: PathLike | None,

@@ -10,12 +10,13 @@ from ...games import TITLES
 from .. import registry
 from ..adapters.common import NO_GAME, fresh_seed
 from ..adapters.learner import checked_opponent
-from ..engine.deals import SPLITS, Deal
+from ..engine.deals import SPLITS, Deal, deal_seed
 from ..engine.game import Game
 from ..engine.view import Actor, View
 from ..positions.format import starts_from
 from ..records.format import Record, deal_from, first_position, make_record
-from ..util.checks import integer_array, one_of, real_number, seed_number, whole_number
+from ..util.checks import integer_array, one_of, real_number, whole_number
+from ..util.files import PathLike
 from .charges import Adviser
 from .game import PROMPT_VERSION, TextGame, forced_action
 from .parts import WORDS
@@ -56,7 +57,7 @@ class TextEnv:
         game: str | Game,
         /,
         *,
-        opponent: Actor | str | None = None,
+        opponent: Actor | PathLike | None = None,
         seat: int | Literal["all"] | None = None,
         adviser: Any = None,
         penalty: float | None = None,
@@ -94,7 +95,7 @@ class TextEnv:
                 raise ValueError("give a seed or a deal, not both")
             return deal_from(deal) if isinstance(deal, Mapping) else deal
         if seed is not None or self._deal is None:
-            return Deal(self._split, fresh_seed() if seed is None else seed_number(seed))
+            return Deal(self._split, fresh_seed() if seed is None else deal_seed(seed))
         return self._deal._replace(episode=self._deal.episode + 1)
 
     def _game_for(self, row: Mapping[str, Any]) -> Game:
@@ -121,7 +122,7 @@ class TextEnv:
         """Start a game, and play up to the model's first choice.
 
         Args:
-            seed: An integer from 0 to `2**63 - 1`, which starts that seed's first episode. None starts the
+            seed: A non-negative integer, which starts that seed's first episode. None starts the
                 next episode, or picks a random seed on the first reset.
             deal: The deal to play in place of a seed: an `envs.Deal`, or a dict of its fields.
             position: A position to start at, or None for the deal's opening.

@@ -11,6 +11,7 @@ from gymnasium.envs.registration import EnvSpec
 from gymnasium.vector import AutoresetMode
 
 from meadowgym import agents, envs
+from meadowgym.agents.weights.choice import SHIPPED
 from meadowgym.training.vec_env import MeadowVecEnv
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning:meadowgym")
@@ -260,6 +261,12 @@ def test_an_opponent_may_be_named_so_that_a_spec_goes_through_json():
     named = gymnasium.make(EnvSpec.from_json(gymnasium.make(DANDELIONS, opponent="greedy").spec.to_json()))
     loaded = gymnasium.make(DANDELIONS, opponent=agents.load("greedy"))
     np.testing.assert_equal(list(sights("single", named)), list(sights("single", loaded)))
+
+
+def test_an_opponent_may_be_a_path():
+    by_path = gymnasium.make(DANDELIONS, opponent=SHIPPED / "ppo-dandelions-2.npz")
+    by_name = gymnasium.make(DANDELIONS, opponent="ppo")
+    np.testing.assert_equal(list(sights("single", by_path)), list(sights("single", by_name)))
 
 
 @pytest.mark.parametrize("kind", ["aec", "single", "vector"])

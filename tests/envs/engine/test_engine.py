@@ -151,6 +151,7 @@ def test_actions_may_come_as_any_integers(convert):
         (lambda states: states.move_text(18), ValueError, "from 0 to 17"),
         (lambda states: states.parse_move("7"), envs.IllegalMoveError, "may play"),
         (lambda states: states.repeat(2**22), ValueError, "times must be"),
+        (lambda states: envs.View(states).sample(0, count=0), ValueError, "count must be"),
         (lambda states: envs.States("dandelions", []), TypeError, r"envs.game\(name\)"),
     ],
 )

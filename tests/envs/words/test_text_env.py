@@ -244,3 +244,10 @@ def test_a_game_can_begin_at_a_position():
 def test_wrong_arguments_are_refused(options, cause):
     with pytest.raises(ValueError, match=cause):
         envs.text("dandelions", **options)
+
+
+def test_a_large_seed_deals_the_same_game_as_in_the_other_envs():
+    text, aec = envs.text("sour_solo"), envs.aec("sour_solo")
+    text.reset(seed=2**127)
+    aec.reset(seed=2**127)
+    assert text.record["deal"] == aec.record()["deal"]

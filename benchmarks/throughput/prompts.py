@@ -1,5 +1,6 @@
 """The time that a language model's prompt takes to build."""
 
+import gc
 import time
 from collections.abc import Iterator
 
@@ -29,14 +30,19 @@ def _milliseconds(game: envs.Game, agent: agents.Agent, deal: envs.Deal) -> Iter
 def building(table: Table, effort: Effort) -> list[Figure]:
     """Each round has games of its own. The first only warms up."""
     game, agent = table.game(), agents.load(_PLAYER, threads=1)
-    _, *rounds = (
-        [
-            taken
-            for lane in range(_GAMES_A_ROUND)
-            for taken in _milliseconds(game, agent, envs.Deal("train", seed, lane))
-        ]
-        for seed in range(1 + effort.rounds)
-    )
+
+    def play_round(seed: int) -> list[float]:
+        deals = (envs.Deal("train", seed, lane) for lane in range(_GAMES_A_ROUND))
+        return [taken for deal in deals for taken in _milliseconds(game, agent, deal)]
+
+    play_round(0)
+    # A full garbage collection takes up to a second once torch and JAX are loaded, and would be charged to
+    # whichever prompt it interrupts. So the collector sees only the objects that the rounds make.
+    gc.freeze()
+    try:
+        rounds = [play_round(1 + number) for number in range(effort.rounds)]
+    finally:
+        gc.unfreeze()
     return [
         Figure(f"{table.title}, mean", MILLISECONDS, [float(np.mean(times)) for times in rounds]),
         Figure(f"{table.title}, slowest", MILLISECONDS, list(map(max, rounds))),

@@ -8,7 +8,7 @@ PACKAGES := agents benchmarks cli envs training web
 # Most of pip's time would go on compiling modules that we never import. Python keeps those that we do.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: setup test test-gpu test-lowest integrations lint types demo
+.PHONY: setup test test-quick test-tutorials test-gpu test-lowest integrations lint types docs demo
 
 setup: .venv/installed
 
@@ -16,10 +16,16 @@ setup: .venv/installed
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --upgrade pip
 	$(BIN)/pip install --quiet --no-compile --editable ".[dev]"
-	touch $@
+	touch $@ .venv/docs
 
 test: setup
 	$(BIN)/pytest --numprocesses auto --dist loadfile
+
+test-quick: setup
+	$(BIN)/pytest --numprocesses auto --dist loadfile $(QUICK_TESTS)
+
+test-tutorials: setup
+	$(BIN)/python tests/follow_tutorials.py
 
 # Without the variable, these tests use a stand-in where there is no GPU.
 test-gpu: setup
@@ -63,6 +69,18 @@ integrations: integration-rllib_selfplay integration-torchrl_ppo integration-min
 
 demo: .venv/demo
 	$(BIN)/python -m meadowgym.training.demo
+
+# Only what the site needs, so that a reader can build it without torch.
+.venv/docs: pyproject.toml
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --no-compile --editable ".[docs]"
+	touch $@
+
+# From scratch, because Sphinx checks the links only of the pages that it builds.
+docs: .venv/docs
+	rm -rf build/site build/doctrees
+	$(BIN)/sphinx-build --quiet --fail-on-warning --conf-dir docs --doctree-dir build/doctrees . build/site
+	@echo "Open build/site/index.html"
 
 lint: setup
 	$(BIN)/ruff check .

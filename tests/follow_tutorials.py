@@ -5,7 +5,9 @@
 
 It stops at the first error. It prints each step's output and seconds, from which a page can be refreshed.
 A Python block is saved under the name that the paragraph before it gives, as in "Save this as `mine.py`".
-Any other Python block is run as a script. Each tutorial compiles from nothing, unless MEADOWGYM_CACHE_DIR is set.
+Any other Python block is run as a script.
+
+Each tutorial compiles from nothing, unless MEADOWGYM_CACHE_DIR names a cache for them to share.
 """
 
 import os
@@ -56,9 +58,10 @@ def run(shell, command):
     shell.stdin.flush()
     for line in shell.stdout:
         output, finished, status = line.rstrip("\n").partition(FINISHED)
+        if output or not finished:
+            print(output)
         if finished:
             return int(status)
-        print(output)
         if table := re.match(r"The table is at (http://127\.0\.0\.1:\S+)", output):
             visit_table(table[1])
             os.killpg(shell.pid, signal.SIGINT)  # Ctrl-C
@@ -96,7 +99,7 @@ def main(names):
         start = time.monotonic()
         with tempfile.TemporaryDirectory() as scratch:
             follow(name, Path(scratch))
-        print(f"\n== {name} works, in {(time.monotonic() - start) / 60:.1f} minutes\n")
+            print(f"\n== {name} works, in {(time.monotonic() - start) / 60:.1f} minutes\n")
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from support import ROOT
 every_notebook = pytest.mark.parametrize(
     "path", sorted((ROOT / "notebooks").glob("*.ipynb")), ids=lambda path: path.stem
 )
-SMALL = "GAMES, MINUTES = 8, 0.005"
+SMALL = "GAMES, STEPS, WIDTH = 8, 1, 2"
 
 
 def pictures(notebook):

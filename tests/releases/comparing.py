@@ -1,5 +1,6 @@
 """Compare what a release gave with what today's code gives. Today's may hold more."""
 
+import csv
 import hashlib
 import json
 import math
@@ -37,6 +38,26 @@ def demand_none(faults):
 
 def demand_kept(stored, today):
     demand_none(losses(stored, plain(today)))
+
+
+def _key_paths(value, place=""):
+    if isinstance(value, dict):
+        for key, item in value.items():
+            yield f"{place}/{key}"
+            yield from _key_paths(item, f"{place}/{key}")
+    elif isinstance(value, list):
+        for item in value:
+            yield from _key_paths(item, f"{place}/*")
+
+
+def demand_keys(stored, today):
+    """Today's value has every key at every depth, whatever the figures."""
+    demand_none(f"{path} is gone" for path in sorted(set(_key_paths(stored)) - set(_key_paths(today))))
+
+
+def demand_columns(stored, today):
+    """Both are the text of a CSV file."""
+    demand_keys(*(dict.fromkeys(next(csv.reader(text.splitlines()))) for text in (stored, today)))
 
 
 class Digests:

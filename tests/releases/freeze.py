@@ -6,12 +6,15 @@ This writes tests/data/releases/VERSION/. Run it with the release's own code. It
 set lacks, and never changes a file that is there. It also puts the Python blocks of the manual in
 tests/data/manual/, in place of those of the release before.
 
+A case is left out if another set has it already, with the same result and the same bytes in its files.
+
 Each module of `KINDS` has `CASES`, `freeze(case)` and `check(case, stored)`. A set keeps each case, with
 what `freeze` returned, in KIND/NAME.json, and the files that the case names under files/. The tests read
 their cases from the sets, so `CASES` may change freely, but `check` must go on accepting the old ones.
 """
 
 import contextlib
+import filecmp
 import importlib
 import json
 import re
@@ -25,7 +28,11 @@ import meadowgym
 
 TESTS = Path(__file__).resolve().parents[1]
 SETS = TESTS / "data" / "releases"
-KINDS = ("games", "records", "decks", "results", "weights", "checkpoints", "models")
+KINDS = (
+    *("games", "records", "positions", "puzzles", "decks", "tables"),
+    *("results", "outputs", "answers", "studies"),
+    *("weights", "checkpoints", "models"),
+)
 FORFEIT_WARNING = "An illegal action forfeited"
 
 
@@ -39,8 +46,16 @@ def _as_text(entry):
     return re.sub(r"\[\n[^\[\]{}]*\n *\]", lambda found: json.dumps(json.loads(found[0])), text) + "\n"
 
 
+def _holds(folder, names):
+    """Whether a set has these files of the working folder, byte for byte."""
+    return len(filecmp.cmpfiles(".", folder, names, shallow=False)[0]) == len(names)
+
+
 def _add(folder, entry, module, case):
-    """Write one case in the working folder, see that it passes, and only then copy it into the set."""
+    """Write one case in the working folder, see that it passes, and only then copy it into the set.
+
+    Return whether it was copied.
+    """
     names = [*case.get("files", ()), entry]
     for name in names:
         if (folder / name).exists():
@@ -49,9 +64,12 @@ def _add(folder, entry, module, case):
     text = _as_text({"case": case, "stored": module.freeze(case)})
     module.check(**json.loads(text))
     Path(entry).write_text(text, encoding="utf-8")
+    if any(_holds(other, names) for other in folder.parent.iterdir()):
+        return False
     for name in names:
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(name, folder / name)
+    return True
 
 
 def complete(folder, kinds=KINDS):
@@ -63,8 +81,8 @@ def complete(folder, kinds=KINDS):
         for kind in kinds:
             module = kind_module(kind)
             for name, case in module.CASES.items():
-                if not (folder / (entry := f"{kind}/{name}.json")).exists():
-                    _add(folder, entry, module, case)
+                entry = f"{kind}/{name}.json"
+                if not (folder / entry).exists() and _add(folder, entry, module, case):
                     yield entry
 
 

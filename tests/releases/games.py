@@ -2,8 +2,12 @@
 
 from releases.comparing import demand_kept
 from releases.playing import INTERFACES
+from support import DATA
+
+from meadowgym import envs
 
 OWN_DECK = [[3 * (1 + card // 12), *((card + kind) % 3 for kind in range(4)), card % 2] for card in range(36)]
+POSITIONS = {each["game"]: dict(each) for each in envs.read_positions(DATA / "formats" / "positions-1.jsonc")}
 _STEPS = {"dandelions": 80, "dreadful_meadows": 450, "sour_solo": 250}  # enough for games to end
 _OPTIONS = {
     "dandelions": {
@@ -57,13 +61,20 @@ def _cases():
             ("vector", {"autoreset_mode": "Disabled"} | last_seat),
             ("sb3", last_seat),
             ("vector", {"observation": "float32", "infos": "numeric"}),
-            ("vector", {"observation": "raw"}),
         ]
         plays = [{"interface": name, "steps": steps, "arguments": given} for name, given in arguments]
         yield f"{game}-arguments", table(game, {}, plays=plays, seed=2**40 + 1)
 
         plays = [{"interface": name, "steps": 12} for name in ("single", "vector", "sb3")]
         yield f"{game}-forfeit", table(game, {}, plays=plays, forfeit_step=5)
+
+        plays = [{"interface": name, "steps": 30} for name in ("single", "vector", "sb3", "tokens", "text")]
+        plays += [{"interface": "vector", "steps": 30, "arguments": {"observation": "raw"}}]
+        yield f"{game}-default-forms", table(game, {}, plays=plays, defaults=True)
+
+        plays = [{"interface": name, "steps": steps} for name in ("batch", "aec", "single", "vector", "sb3")]
+        plays += [{"interface": "text", "steps": 30}]
+        yield f"{game}-position", table(game, {}, plays=plays, defaults=True, position=POSITIONS[game])
 
 
 CASES = dict(_cases())

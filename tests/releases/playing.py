@@ -14,7 +14,16 @@ from releases.comparing import Digests
 from meadowgym import envs, training
 
 ROWS = 3
-_INT8 = {"observation": "int8"}  # what a case has that names no form
+
+
+def _with_form(case, arguments):
+    """Up to 0.2.0 the default form was int8. A case with `defaults` holds today's default instead."""
+    return arguments if case.get("defaults") else {"observation": "int8"} | arguments
+
+
+def start_options(case):
+    """The options of a first `reset`."""
+    return {"position": case["position"]} if "position" in case else None
 
 
 def choose(masks, step):
@@ -121,7 +130,8 @@ class View(Interface):
 class Batch(Interface):
     @staticmethod
     def make(case, **arguments):
-        return envs.batch(case["game"], ROWS, seed=case["seed"], **arguments)
+        games = [case["position"]] * ROWS if "position" in case else ROWS
+        return envs.batch(case["game"], games, seed=case["seed"], **arguments)
 
     def start(self):
         batch = self.subject
@@ -149,7 +159,7 @@ class Aec(Interface):
         return pettingzoo.make("aec", case["env"], **arguments)
 
     def start(self):
-        self.subject.reset(seed=self.case["seed"])
+        self.subject.reset(seed=self.case["seed"], options=start_options(self.case))
 
     def step(self, step):
         env = self.subject
@@ -172,10 +182,10 @@ class Aec(Interface):
 class Single(Interface):
     @staticmethod
     def make(case, **arguments):
-        return gymnasium.make(case["env"], **_INT8 | arguments)
+        return gymnasium.make(case["env"], **_with_form(case, arguments))
 
     def start(self):
-        self.reset(seed=self.case["seed"])
+        self.reset(seed=self.case["seed"], options=start_options(self.case))
 
     def reset(self, **arguments):
         observation, info = self.subject.reset(**arguments)
@@ -203,7 +213,7 @@ class Single(Interface):
 class Vector(Single):
     @staticmethod
     def make(case, **arguments):
-        return gymnasium.make_vec(case["env"], ROWS, **_INT8 | arguments)
+        return gymnasium.make_vec(case["env"], ROWS, **_with_form(case, arguments))
 
     def step(self, step):
         masks = self.subject.action_masks()
@@ -215,9 +225,10 @@ class Vector(Single):
 class Sb3(Single):
     @staticmethod
     def make(case, **arguments):
-        return training.MeadowVecEnv(case["game"], ROWS, seed=case["seed"], **_INT8 | arguments)
+        return training.MeadowVecEnv(case["game"], ROWS, seed=case["seed"], **_with_form(case, arguments))
 
     def start(self):
+        self.subject.set_options(start_options(self.case))
         self.note(observation=self.subject.reset())
 
     def step(self, step):
@@ -228,4 +239,35 @@ class Sb3(Single):
         self.note(masks=masks, observation=observation, reward=reward, done=done, info=infos)
 
 
-INTERFACES = {kind.__name__.lower(): kind for kind in (Game, States, View, Batch, Aec, Single, Vector, Sb3)}
+class Tokens(Batch):
+    """A user's stored network reads these."""
+
+    def finish(self):
+        tokens = envs.Tokens(self.subject.game)
+        self.note(features=tokens.features, actions=tokens.actions)
+        self.note(split=tokens.split(self.subject.observations))
+
+
+class Text(Interface):
+    """The prompts have a version and a digest of their own, so they are not noted."""
+
+    @staticmethod
+    def make(case, **arguments):
+        return envs.text(case["game"], **arguments)
+
+    def start(self):
+        self.subject.reset(seed=self.case["seed"], **start_options(self.case) or {})
+
+    def step(self, step):
+        env = self.subject
+        if env.done:
+            self.note(outcome=env.outcome, played=env.record["moves"])
+            env.reset(seed=step)
+        env.play(f"Move: {env.moves[choose([[True] * len(env.moves)], step)[0]]}")
+        self.note(moves=env.moves, seat=env.seat, reward=env.reward, returns=env.returns, done=env.done)
+
+
+INTERFACES = {
+    kind.__name__.lower(): kind
+    for kind in (Game, States, View, Batch, Aec, Single, Vector, Sb3, Tokens, Text)
+}

@@ -4,8 +4,8 @@ import json
 
 from releases.commands import run
 from releases.comparing import Digests, demand_kept
-from releases.games import OWN_DECK, table
-from releases.playing import Batch, Single, choose
+from releases.games import OWN_DECK, POSITIONS, table
+from releases.playing import Batch, Single, choose, start_options
 
 from meadowgym import envs
 from meadowgym.envs import drawing
@@ -20,6 +20,10 @@ _TABLES = {
 CASES = {
     name.split(".")[0]: table(*setup, files=[f"files/records/{name}"]) for name, setup in _TABLES.items()
 }
+CASES |= {
+    f"{game}-position": table(game, {}, position=position, files=[f"files/records/{game}-position.jsonl.gz"])
+    for game, position in POSITIONS.items()
+}
 
 
 def _write(case, path):
@@ -27,7 +31,7 @@ def _write(case, path):
     while not batch.done.all():
         batch.step(choose(batch.masks, batch.states().moves.sum()))
     env = Single.make(case, **case["options"])
-    env.reset(seed=case["seed"])
+    env.reset(seed=case["seed"], options=start_options(case))
     for step in range(5):
         env.step(choose([env.action_masks()], step)[0])
     unfinished = env.record() | {"a key of the user's": "is ignored"}

@@ -5,8 +5,8 @@ import json
 import shutil
 
 import pytest
-from releases.comparing import Digests, losses
-from releases.freeze import FORFEIT_WARNING, SETS, complete, kind_module
+from releases.comparing import Digests, demand_columns, demand_keys, losses
+from releases.freeze import FORFEIT_WARNING, KINDS, SETS, complete, kind_module
 
 ENTRIES = [path.relative_to(SETS) for path in sorted(SETS.glob("*/*/*.json"))]
 
@@ -28,10 +28,12 @@ def test_what_a_release_did_still_holds(entry, copy_of, monkeypatch):
 
 
 def test_each_release_has_its_set():
-    assert {entry.parts[0] for entry in ENTRIES} >= {"0.1.0", "0.2.0"}
+    assert {entry.parts[0] for entry in ENTRIES} >= {"0.1.0", "0.2.0", "0.3.0"}
+    assert {entry.parts[1] for entry in ENTRIES} == set(KINDS)
 
 
 def test_freezing_adds_what_is_missing_and_changes_nothing(tmp_path):
+    tmp_path /= "set"  # the folders beside a set count as other sets
     assert "decks/csv.json" in list(complete(tmp_path, ["decks"]))
     deck, entry = tmp_path / "files/decks/cards.csv", tmp_path / "decks/csv.json"
     deck.write_text("as it was")
@@ -42,6 +44,24 @@ def test_freezing_adds_what_is_missing_and_changes_nothing(tmp_path):
     assert deck.read_text() == "as it was"
     deck.unlink()
     assert list(complete(tmp_path, ["decks"])) == ["decks/csv.json"]
+
+
+def test_a_case_that_another_set_has_is_stored_again_only_if_it_differs(tmp_path):
+    old, new = tmp_path / "old", tmp_path / "new"
+    assert len(list(complete(old, ["decks"]))) == 3
+    assert not {"decks/csv.json", "decks/tsv.json"} & set(complete(new, ["decks"]))
+    (old / "files/decks/cards.csv").write_text("another file")
+    (old / "decks/tsv.json").write_text("another result")
+    assert {"decks/csv.json", "decks/tsv.json"} <= set(complete(new, ["decks"]))
+
+
+def test_an_output_may_change_its_figures_and_gain_keys_but_lose_none():
+    demand_keys({"rows": [{"a": 1}, {"b": 2}]}, {"rows": [{"a": 3, "b": 4, "c": 5}]})
+    with pytest.raises(AssertionError, match=r"/rows/\*/b is gone"):
+        demand_keys({"rows": [{"a": 1}, {"b": 2}]}, {"rows": [{"a": 1}], "b": 2})
+    demand_columns("a,b\n1,2", "a,b,c\n3,4,5")
+    with pytest.raises(AssertionError, match="/b is gone"):
+        demand_columns("a,b\n1,2", "a,bb\n1,2")
 
 
 @pytest.mark.parametrize(

@@ -1,24 +1,33 @@
 """Weights of each kind, which must value moves as they did, up to a processor's rounding."""
 
+import itertools
 import shutil
 import tempfile
 from pathlib import Path
 
 import numpy as np
+from releases.comparing import demand_kept
 from releases.games import table
 from releases.playing import choose
 
 from meadowgym import agents, envs, training
 
 QUIETLY = {"evaluations": 0, "progress_bar": False, "threads": 1}
-_PPO = {"width": 6, "row_width": 6, "envs": 8, "rollout": 8, "batch": 32, "learning_rate": 0.1}
-_TORCH = _PPO | {"learning_rate": 0.02, "precision": "float32"}
+MODULE = "releases.network:Network"
+_SMALL = {"envs": 8, "rollout": 8, "batch": 32}
+_ROWS, _MLP = {"policy": "rows", "width": 6, "row_width": 6}, {"policy": "mlp", "width": 6}
+_PPO = _SMALL | {"learning_rate": 0.1, "baseline": "random"}
+_AZ = _SMALL | {"learning_rate": 0.02, "simulations": 2}
+_SELFPLAY = _PPO | {"learning_rate": 0.02}
+_POOL = {"snapshots": 2, "snapshot_every": 2}
 _TD = {"lanes": 1, "samples": 16, "batch": 16, "learning_rate": 0.0}
 _TRAINING = {
-    "rows": {"algo": "ppo", "steps": 512, "settings": _PPO | {"policy": "rows", "baseline": "random"}},
-    "mlp": {"algo": "ppo", "steps": 512, "settings": _PPO | {"policy": "mlp", "baseline": "random"}},
-    "selfplay": {"algo": "selfplay", "steps": 512, "settings": _TORCH | {"baseline": "random"}},
-    "az": {"algo": "az", "steps": 128, "settings": _TORCH | {"simulations": 2}},
+    "rows": {"algo": "ppo", "steps": 512, "settings": _PPO | _ROWS},
+    "mlp": {"algo": "ppo", "steps": 512, "settings": _PPO | _MLP},
+    "selfplay": {"algo": "selfplay", "steps": 512, "settings": _SELFPLAY | _ROWS},
+    "az": {"algo": "az", "steps": 128, "settings": _AZ | _ROWS},
+    "pool": {"algo": "selfplay", "steps": 512, "settings": _SELFPLAY | _MLP | _POOL},
+    "module": {"algo": "selfplay", "steps": 512, "settings": _SELFPLAY, "module": f"{MODULE}:width=5"},
     "value": {"algo": "td", "steps": 1, "settings": _TD},
 }
 _TOLERANCE = {"probability": 1e-4, "points": 1e-2}
@@ -26,13 +35,18 @@ _LARGE, _KEPT_SHARE = 10_000, 0.04
 
 
 def training_case(kind, game, path):
-    return table(game, {}, training=_TRAINING[kind], moves=[0, 3, 8, 13, 17, 21], files=[path])
+    recipe = _TRAINING[kind]
+    if game == "sour_solo":  # which has no opponent
+        recipe = recipe | {"settings": {k: v for k, v in recipe["settings"].items() if k != "baseline"}}
+    return table(game, {}, training=recipe, moves=[0, 3, 8, 13, 17, 21], files=[path], whole_values=True)
 
 
 CASES = {
     f"{kind}-{game}": training_case(kind, game, f"files/weights/{kind}-{game}.npz")
-    for kind in _TRAINING
-    for game in ("dandelions", "dreadful_meadows")
+    for kind, game in [
+        *itertools.product(("rows", "mlp", "selfplay", "az", "value"), ("dandelions", "dreadful_meadows")),
+        *[("selfplay", "sour_solo"), ("value", "sour_solo"), ("module", "dandelions")],
+    ]
 }
 
 
@@ -81,9 +95,27 @@ def demand_same_play(stored, values, actions, tolerance):
         assert old[str(action)] >= max(old.values()) - 2 * tolerance
 
 
+def module_of(case):
+    """The class is named again without its arguments, which the file must supply."""
+    return MODULE if "module" in case["training"] else None
+
+
+def _load(path, case):
+    return agents.load(f"{path}:module={MODULE}" if module_of(case) else path)
+
+
+def _forecasts(agent, view):
+    """What a policy expects for each seat."""
+    return agent.predict(view.observations, view.masks)[1].astype(float).round(6).tolist()
+
+
 def opinions(path, case):
-    agent = agents.load(path)
-    return [{"unit": agent.value_unit(view), "values": weighed(agent.values(view))} for view in views(case)]
+    agent, found = _load(path, case), []
+    for view in views(case):
+        found.append({"unit": agent.value_unit(view), "values": weighed(agent.values(view))})
+        if case["training"]["algo"] in ("selfplay", "az"):
+            found[-1] |= {"forecasts": _forecasts(agent, view), "payoff": agent.payoff()._asdict()}
+    return found
 
 
 def demand_same_differences(stored, view, values, tolerance):
@@ -98,14 +130,17 @@ def demand_same_differences(stored, view, values, tolerance):
 
 
 def demand_opinions(path, case, stored):
-    agent = agents.load(path)
+    agent = _load(path, case)
     for old, view in zip(stored, views(case), strict=True):
         assert agent.value_unit(view) == old["unit"]
         values, tolerance = agent.values(view), _TOLERANCE[old["unit"]]
-        if old["unit"] == "points" and case["game"] == "dreadful_meadows":
+        if old["unit"] == "points" and case["game"] == "dreadful_meadows" and not case.get("whole_values"):
             demand_same_differences(old["values"], view, values, tolerance)
         else:
             demand_same_play(old["values"], values, agent.act(view), tolerance)
+        if "forecasts" in old:
+            np.testing.assert_allclose(_forecasts(agent, view), old["forecasts"], rtol=0, atol=1e-3)
+            demand_kept(old["payoff"], agent.payoff()._asdict())
 
 
 def freeze(case):

@@ -35,7 +35,7 @@ def option_text(value: Any) -> str:
 def heading(stamp: dict[str, Any]) -> str:
     given = {name: value for name, value in stamp["options"].items() if value is not None}
     options = " ".join(f"{name}={option_text(value)}" for name, value in given.items())
-    deals = f"{stamp['deals']:,} {stamp['split']} deals"
+    deals = f"{stamp['deals']:,} {stamp['split']} deal{'s' * (stamp['deals'] > 1)}"
     if "list_digest" in stamp:
         count = stamp.get("positions")
         source = "a list" if count is None else f"{count:,} position{'s' * (count > 1)}"

@@ -4,6 +4,7 @@ Importing it registers the envs with Gymnasium and PettingZoo. No game is loaded
 """
 
 import importlib
+from pathlib import Path
 from types import ModuleType
 from typing import Any
 
@@ -11,6 +12,11 @@ from . import games  # noqa: F401 (it declares them)
 
 __version__ = "0.3.0"
 __all__ = ["__version__"]
+
+# In a clone, `envs` and the other subpackages lie beside this folder. Python finds this copy of the package
+# before an installed one whenever it starts in the clone's root.
+if not (_folder := Path(__file__).parent).joinpath("envs").is_dir():
+    __path__.append(str(_folder.parent))
 
 
 def _load_agent(spec: Any) -> Any:

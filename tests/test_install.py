@@ -164,6 +164,12 @@ def test_it_plays_with_nowhere_to_write(python, site, tmp_path):
     assert files_in(tmp_path) == {"file"}
 
 
+def test_python_can_start_in_a_clone_after_a_plain_install(python, source):
+    """The clone's own `meadowgym` folder then hides the installed package."""
+    found = python(source, "-c", "from meadowgym import envs; print(envs.__file__)")
+    assert Path(found.strip()).samefile(source / "envs" / "__init__.py")
+
+
 @pytest.mark.parametrize("folder", sorted(set(FOLDERS.values()) - {"meadowgym"}))
 def test_a_bare_import_in_the_checkout_is_refused_with_the_right_one(folder):
     done = subprocess.run(

@@ -6,6 +6,7 @@ from html import escape, unescape
 import numpy as np
 import pytest
 from click.testing import CliRunner
+from releases.studies import demand_earlier_outputs
 from support import DATA
 
 from meadowgym import envs
@@ -220,6 +221,7 @@ def test_format_1_keeps_its_files_and_columns(folder):
     assert json.loads((folder / "study.json").read_text()).keys() >= sample.keys()
     columns = {f"{path.name}: {path.read_text().splitlines()[0]}" for path in folder.glob("*.csv")}
     assert columns >= set((DATA / "formats" / "study-1-columns.txt").read_text().splitlines())
+    demand_earlier_outputs(folder)
 
 
 def test_plain_lines_open_the_report(folder):

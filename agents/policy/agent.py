@@ -120,7 +120,7 @@ class PolicyAgent(Agent):
     def predict(
         self, observations: Any, masks: Any, game: str | Game | None = None
     ) -> tuple[Array, Array | None]:
-        """Compute the policy's probabilities and values for stored observations, with no live game.
+        """Compute the policy's probabilities and values for stored observations, without a running game.
 
         The inputs may be numpy arrays, tensors or lists. `...` stands for any leading axes, or none.
 
@@ -187,7 +187,7 @@ class PolicyAgent(Agent):
             return Payoff.read(weights.network["payoff"])
 
     def evaluate(self, view: View) -> tuple[Array, Array]:
-        """Run the network on live games. This method can serve as the `evaluate` of `tree_search`.
+        """Run the network on a view. You can pass this method to `tree_search` as its `evaluate`.
 
         Args:
             view: An `envs.View` of the games.

@@ -26,7 +26,7 @@ TUNING: dict[str, tuple[str, dict[str, float]]] = {
 class UntrainedWarning(UserWarning):
     """A `UserWarning` that an agent is playing a deck or rule outside its training, and so may be weak.
 
-    The message gives the command that tunes the agent to those options.
+    The message gives the command that fine-tunes the agent for those options.
     """
 
 

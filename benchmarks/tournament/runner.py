@@ -28,7 +28,7 @@ def checked_size(size: object) -> float:
 
 
 def local_ray(cores: int | None = None) -> contextlib.AbstractContextManager[str]:
-    """Start a private Ray for the length of a `with` block. It listens only on loopback.
+    """Start a private Ray instance for the length of a `with` block. It listens only on loopback.
 
     It has no dashboard and no GPUs, and sends no usage reports.
 

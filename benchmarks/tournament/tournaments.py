@@ -81,8 +81,8 @@ def evaluate(
             `games` is rounded up further.
         threads: The most threads to use. `None` means every core. With an agent that is given as an object,
             the games are played on one thread.
-        ray: `"local"` to play on a private Ray, or the address of a Ray cluster. `None` plays in this
-            process.
+        ray: `"local"` to play on a private Ray instance, or the address of a Ray cluster. `None` plays in
+            this process.
         pieces: The path of a folder in which finished shards are saved. The same call later resumes from
             them.
         progress: If True, show a progress bar.

@@ -243,7 +243,7 @@ class Collector(Tables):
     """
 
     def collect(self, policy: Callable[[Array, Array], tuple[Any, Any]], steps: int) -> Rollout:
-        """Play some moves in every game.
+        """Play a number of moves in every game, and return them as a rollout.
 
         The policy's actions are sampled from the softmax over legal actions.
 

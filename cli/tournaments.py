@@ -25,7 +25,7 @@ PIECES = click.option(
     "--pieces", type=PATH, metavar="DIR", help="Save games here as they finish, and resume."
 )
 _RUN = (
-    click.option("--seed", default=0, metavar="S", help="Fixes the deals and the agents' own chance."),
+    click.option("--seed", default=0, metavar="S", help="Fixes the deals and the agents' random choices."),
     click.option("--threads", type=int, metavar="N", help="Cores to use (all by default)."),
     click.option("--ray", metavar="local|ADDRESS", help="Play on Ray: a private one, or a cluster."),
 )

@@ -16,7 +16,7 @@ from ..tournaments import with_results
 @with_game
 @click.argument("agents", nargs=-1, required=True, metavar="AGENT AGENT...")
 @click.option(
-    "--games", default=1000, metavar="N", help="For each pair of agents; in a game for one, for each agent."
+    "--games", default=1000, metavar="N", help="For each pair of agents; in Sour Solo, for each agent."
 )
 @with_results(Results)
 def command(positions: Path | None, **values: Any) -> Results:

@@ -61,7 +61,7 @@ def _check_before_tuning(game: envs.Game, varied: dict[str, list[Any]], values: 
     metavar="OPTION=A,B,...",
     help="The first value is the baseline, and 'default' is one. Repeat the flag for values that are lists.",
 )
-@click.option("--opponent", metavar="SPEC", help="At a table, it holds every seat but the agent's.")
+@click.option("--opponent", metavar="SPEC", help="In a multiplayer game, it plays all the other seats.")
 @click.option("--games", default=1000, metavar="N", help="For each value.")
 @click.option(
     "--tune", type=float, metavar="MINUTES", help="First train the agent for each value, in runs/tuned."

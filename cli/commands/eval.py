@@ -22,8 +22,8 @@ from ..tournaments import with_results
 @click.option(
     "--opponent",
     metavar="SPEC",
-    help="At a table, it holds every other seat (greedy by default). "
-    "A game for one has no such seat: an agent named here plays the same deals, for comparison.",
+    help="In a multiplayer game, it plays all the other seats (greedy by default). "
+    "In a single-player game, it plays the same deals separately, for comparison.",
 )
 @click.option("--games", default=1000, metavar="N", help="Rounded up to whole deals.")
 @POSITIONS

@@ -25,7 +25,7 @@ def _text(number: int, advice: dict[str, Any], top: int) -> str:
 @click.command("hint")
 @click.argument("file", type=click.Path(path_type=Path))
 @click.option("--agent", "spec", default="champion", metavar="SPEC", help="The agent to ask.")
-@click.option("--seed", default=0, metavar="S", help="Fixes the agent's own chance.")
+@click.option("--seed", default=0, metavar="S", help="Fixes the agent's random choices.")
 @click.option("--top", default=8, type=click.IntRange(0), metavar="N", help="Alternatives to list.")
 @click.option(
     "--json", "as_json", is_flag=True, help="Print a line of JSON a record, with every alternative."

@@ -79,7 +79,7 @@ def _score(
     "--seed",
     type=int,
     metavar="S",
-    help=f"Fixes the agent's own chance (0 by default), or the deals of --make ({DEFAULT_SEED}).",
+    help=f"Fixes the agent's random choices (0 by default), or the deals of --make ({DEFAULT_SEED}).",
 )
 @click.option("--threads", type=int, metavar="N", help="Cores to use (all by default).")
 @with_game

@@ -62,7 +62,7 @@ def _draw(path: Path, totals: "Totals", names: Sequence[str]) -> None:
 @click.command("review")
 @click.argument("file", type=click.Path(path_type=Path))
 @click.option("--agent", "spec", default="champion", metavar="SPEC", help="The adviser.")
-@click.option("--seed", default=0, metavar="S", help="Fixes the adviser's own chance.")
+@click.option("--seed", default=0, metavar="S", help="Fixes the adviser's random choices.")
 @click.option("--top", default=3, type=click.IntRange(0), metavar="N", help="Costliest turns to list.")
 @click.option("--json", "as_json", is_flag=True, help="Print a line of JSON a record, with every move.")
 @click.option(

@@ -26,7 +26,7 @@ from ..tournaments import PATH, with_results
 @with_game
 @with_results(Solutions)
 def command(positions: Path | None, **values: Any) -> Solutions:
-    """Find the best known play for deals of a game for one, with the future in sight.
+    """Find the best known play for deals of a single-player game, with the future in sight.
 
     Each score is a lower bound, which --record proves. With --target, a deal's search stops at its first win.
     """

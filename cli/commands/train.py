@@ -92,7 +92,7 @@ def _list_settings(game: Game, algo: str, device: str, init: str | None, given: 
     "--minutes", type=float, help=f"Length, in minutes of learning ({configs.DEFAULT_MINUTES:g} by default)."
 )
 @click.option("--steps", type=int, help="Length, in the learner's moves. Such a run repeats from its seed.")
-@click.option("--seed", type=int, help="Fixes the deals and the learner's own chance (0 by default).")
+@click.option("--seed", type=int, help="Fixes the deals and the learner's random choices (0 by default).")
 @click.option(
     "--set", "settings", multiple=True, callback=_settings, metavar="NAME=VALUE", help="Change a setting."
 )

@@ -97,6 +97,7 @@ class MeadowEnv(SingleGame, Learner, gymnasium.Env[Array, Any]):
         Returns:
             A tuple `(observation, info)`. `observation` is `(size,)` in the env's dtype, which is float32 by
             default. `info` has the learner's `"seat"`, and `"action_mask"`, which is int8 `(actions,)`.
+            It also has the final info's text keys, with `""` for what only the end of the game tells.
 
         Raises:
             ValueError: The seed or the deal is invalid, the position is impossible or finished, or the game

@@ -88,9 +88,9 @@ class GpuStepResult:
 class GpuBatch:
     """A batch whose games are on a GPU, as `envs.batch(..., device="cuda")` returns it.
 
-    It has the attributes and methods of a batch on the CPU, and plays exactly the same games. Torch tensors
-    on the GPU replace the arrays, with the same shapes and dtypes. `states`, `view` and a result's
-    `final_states` wait for the GPU, and copy the games to the CPU.
+    It has the attributes and methods of a batch on the CPU, and is built to play exactly the same games. It
+    has never been run on a real GPU. Torch tensors on the GPU replace the arrays, with the same shapes and
+    dtypes. `states`, `view` and a result's `final_states` wait for the GPU, and copy the games to the CPU.
     """
 
     game: Game = fixed()

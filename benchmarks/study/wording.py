@@ -39,7 +39,8 @@ def percent(share: Estimate, *thresholds: float) -> str:
 
 
 def award_rate(rate: Estimate) -> str:
-    return percent(rate, *HOW_OFTEN)
+    """With enough decimals that a rare loss does not read as 100%, nor a rare award as 0%."""
+    return percent(rate, 0, *HOW_OFTEN, 1)
 
 
 def points_and_verdict(difference: Estimate) -> str:

@@ -130,6 +130,8 @@ def test_rounding_never_hides_whether_a_difference_is_resolved():
     assert wording.points_and_verdict(Estimate(0.21, 0.02, 0.4)) == "+0.21 [+0.02, +0.40] points"
     assert "[-0.02, +0.42] points, which is not" in wording.points_and_verdict(Estimate(0.2, -0.02, 0.42))
     assert wording.award_rate(Estimate(0.92, 0.9003, 0.94)) == "92.00% [90.03%, 94.00%]"
+    assert wording.award_rate(Estimate(0.99988, 0.999629, 0.999977)) == "99.988% [99.963%, 99.998%]"
+    assert wording.award_rate(Estimate(1, 0.977, 1)) == "100.0% [97.7%, 100.0%]"
     assert not wording.is_resolved(UNKNOWN)
 
 

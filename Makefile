@@ -2,6 +2,11 @@ PYTHON ?= python3
 BIN := .venv/bin
 LOWEST := build/lowest
 LOWEST_TESTS ?= tests/envs/adapters tests/envs/compiler tests/envs/engine tests/training tests/web/test_api.py
+# Some of every layer. It leaves out the browser, the GPU, the manual's programs and the longest tests.
+QUICK_TESTS := tests/envs tests/agents tests/cli tests/test_architecture.py tests/test_api_reference.py \
+	tests/benchmarks/comparison tests/benchmarks/statistics tests/benchmarks/tournament/test_tournaments.py \
+	tests/training/neural tests/training/run tests/training/selfplay tests/web/test_api.py \
+	--deselect tests/envs/test_conformance.py::test_every_position_survives_being_written_and_read
 TORCH := $(shell grep -oE 'torch==[0-9.]+' pyproject.toml)
 PACKAGES := agents benchmarks cli envs training web
 

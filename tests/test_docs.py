@@ -5,6 +5,9 @@ import itertools
 import pkgutil
 import re
 import shlex
+import shutil
+import subprocess
+import sys
 import tomllib
 from urllib.parse import unquote, urlsplit
 
@@ -13,7 +16,7 @@ import pytest
 from manual import PAGES, blocks, run_python, tokens
 from support import ROOT
 
-from meadowgym import envs
+from meadowgym import __version__, envs
 from meadowgym.cli import meadowgym
 from meadowgym.envs.registry import options_of
 
@@ -163,3 +166,27 @@ def test_the_table_of_limits_gives_the_limits_in_the_code():
         for what, number, unit in re.findall(r"^\| (.+) \| ([\d,]+)( MiB)? \|$", table, re.MULTILINE)
     }
     assert stated == {what: pkgutil.resolve_name(f"meadowgym.{name}") for what, name in LIMITS.items()}
+
+
+def test_the_citation_and_the_changelog_have_this_version():
+    assert f"\nversion: {__version__}\n" in (ROOT / "CITATION.cff").read_text(encoding="utf-8")
+    assert f"\n## {__version__}\n" in (ROOT / "CHANGELOG.md").read_text(encoding="utf-8")
+
+
+def test_the_site_is_refused_for_each_kind_of_broken_link(tmp_path):
+    shutil.copytree(ROOT / "docs" / "theme", tmp_path / "docs" / "theme")
+    shutil.copy(ROOT / "docs" / "conf.py", tmp_path / "docs")
+    front = "# Front\n\n## Pages\n\n| Page |\n| --- |\n| [Listed](listed.md) |\n"
+    (tmp_path / "docs" / "index.md").write_text(front)
+    (tmp_path / "docs" / "listed.md").write_text(
+        "# Listed\n\n[a](index.md#pages) [b](no-page.md) [c](index.md#no-anchor) [d](../no-file.py)\n\n"
+        '<img src="no-picture.png">\n'
+    )
+    (tmp_path / "docs" / "unlisted.md").write_text("# Unlisted\n")
+    (recipe,) = re.findall(r"sphinx-build (.+)", (ROOT / "Makefile").read_text(encoding="utf-8"))
+    command = [sys.executable, "-m", "sphinx", *recipe.split()]
+    built = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    faults = ["no-page", "no-anchor", "no-file", "no-picture", "unlisted"]
+    assert built.returncode == 1
+    assert built.stderr.count("WARNING") == len(faults), built.stderr
+    assert [fault for fault in faults if fault not in built.stderr] == []

@@ -205,7 +205,11 @@ class States:
         Raises:
             ValueError: The copies would not fit in memory, or in 4,194,304 rows.
         """
-        times = whole_number("times", times, 1, MAX_GAMES // max(len(self), 1))
+        return self._repeat(times, "times")
+
+    def _repeat(self, times: int, name: str) -> "States":
+        """`name` is what the caller's own argument is called, for an error."""
+        times = whole_number(name, times, 1, MAX_GAMES // max(len(self), 1))
         return self[np.repeat(np.arange(len(self)), times)]
 
     @property

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from ..util.attributes import fixed
-from ..util.checks import MAX_GAMES, seed_number, whole_number
+from ..util.checks import seed_number
 from . import kernels
 from .core import Array
 from .game import Game
@@ -108,7 +108,7 @@ class View:
         Raises:
             ValueError: The states would not fit in memory, or in 4,194,304 rows.
         """
-        states = self._states.repeat(whole_number("count", count, 1, MAX_GAMES // max(len(self), 1)))
+        states = self._states._repeat(count, "count")
         if not self.clairvoyant:
             kernels.redraw_rows(states._records, seed_number(seed), np.arange(len(states)) % count)
         return states

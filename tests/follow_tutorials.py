@@ -21,9 +21,9 @@ import time
 import urllib.request
 from pathlib import Path
 
-from markdown_it import MarkdownIt
+from manual import tokens
+from support import ROOT
 
-ROOT = Path(__file__).resolve().parent.parent
 FOLDER = Path("docs", "tutorials")
 FINISHED = "== the command's exit status:"
 
@@ -31,7 +31,7 @@ FINISHED = "== the command's exit status:"
 def commands(page):
     """Everything that the page asks of its reader, as shell commands."""
     paragraph = ""
-    for token in MarkdownIt().parse(page.read_text(encoding="utf-8")):
+    for token in tokens(page):
         if token.type == "inline":
             paragraph = token.content
         elif token.info == "sh":

@@ -17,7 +17,7 @@ from meadowgym.benchmarks.study import run, run_study
 from meadowgym.benchmarks.study.plan import Plan
 
 CASES = {"tiny": {"cards": "cheap", "seed": 5, "decks": 2, "files": ["files/studies/tiny.tar.xz"]}}
-_TINY = Plan(
+TINY = Plan(
     size=1e-4,
     budgets={"mcts": (1, 3), "champion": (1,)},
     simulations=2,
@@ -28,7 +28,7 @@ _TINY = Plan(
 
 
 def freeze(case):
-    with tempfile.TemporaryDirectory() as folder, mock.patch.object(run, "QUICK", _TINY):
+    with tempfile.TemporaryDirectory() as folder, mock.patch.object(run, "QUICK", TINY):
         run_study(folder, quick=True, cards=case["cards"], seed=case["seed"], decks=case["decks"], threads=1)
         for table in Path(folder).glob("*.csv"):
             table.write_bytes(b"".join(table.read_bytes().splitlines(keepends=True)[:2]))

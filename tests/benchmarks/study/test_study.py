@@ -6,7 +6,7 @@ from html import escape, unescape
 import numpy as np
 import pytest
 from click.testing import CliRunner
-from releases.studies import demand_earlier_outputs
+from releases.studies import TINY, demand_earlier_outputs
 from support import DATA
 
 from meadowgym import envs
@@ -24,14 +24,6 @@ from meadowgym.cli import meadowgym
 from meadowgym.envs.records.format import last_position
 
 NAMES = ["jack", "nina", "igor", "luna", "leaf"]
-TINY = Plan(
-    size=1e-4,
-    budgets={"mcts": (1, 3), "champion": (1,)},
-    simulations=2,
-    decks=2,
-    width=4,
-    proof_widths=(2, 16),
-)
 
 
 @pytest.fixture(scope="module")
